@@ -1,0 +1,3 @@
+from mpcbench_cli.main import main
+
+main()

@@ -1,0 +1,72 @@
+"""Options that several subcommands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from mpcbench import options as limits
+from mpcbench.options import RunOptions
+from mpcbench.targets import TARGETS, find_target
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON document on standard output."
+)
+implementation_option = click.option(
+    "--impl", "implementation", help="By default the fastest that the target supports."
+)
+target_option = click.option(
+    "--target",
+    default="host",
+    show_default=True,
+    callback=lambda _context, _option, name: find_target(name).name,
+    help=f"One of {', '.join(TARGETS)}.",
+)
+toolchain_option = click.option(
+    "--toolchain",
+    default=limits.DEFAULT_TOOLCHAIN,
+    show_default=True,
+    help="A named compiler with its flags.",
+)
+_RUN_OPTIONS = (
+    implementation_option,
+    target_option,
+    toolchain_option,
+    click.option(
+        "--message-bytes",
+        type=click.IntRange(0, limits.MAX_MESSAGE_BYTES),
+        default=limits.DEFAULT_MESSAGE_BYTES,
+        show_default=True,
+        help="Length of each signed message.",
+    ),
+    click.option(
+        "--samples",
+        type=click.IntRange(1, limits.MAX_SAMPLES),
+        help="Timed calls of each operation.  [default: 100 on a host, 3 on a board]",
+    ),
+    click.option(
+        "--seed",
+        type=click.IntRange(0, limits.MAX_SEED),
+        default=0,
+        help="Fixes every key, message and random byte.",
+    ),
+    click.option("--profile", is_flag=True, help="Also break each operation down by phase."),
+    click.option(
+        "--constant-time", is_flag=True, help="Also check for secret branches and addresses."
+    ),
+)
+
+
+def run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the measuring options, and hands them to the command as one `options` argument."""
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> None:
+        chosen = {name: arguments.pop(name) for name in RunOptions.model_fields}
+        command(options=RunOptions(**chosen), **arguments)
+
+    decorated: Callable[..., None] = with_options
+    for option in reversed(_RUN_OPTIONS):
+        decorated = option(decorated)
+    return decorated

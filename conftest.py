@@ -1,0 +1,61 @@
+"""Options and fixtures for every test folder."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Builds are cached by content, so all tests can share one home, and keep it between runs.
+os.environ["MPCBENCH_HOME"] = str(ROOT / "build" / "test-home")
+for name in ("DATABASE_URL", "MPCBENCH_URL", "MPCBENCH_TOKEN"):
+    os.environ.pop(name, None)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="run the exhaustive cases too")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
+        items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Gives the path of one of other people's vectors or samples, or skips the test."""
+
+    def locate(relative):
+        path = ROOT.parent / "shared" / relative
+        if not path.exists():
+            pytest.skip(f"third-party file {relative} is not beside the checkout")
+        return path
+
+    return locate
+
+
+@pytest.fixture(scope="session")
+def mpcbench():
+    """Runs the command as a user would, and checks that it never shows a traceback."""
+
+    def run(*arguments, env=None, **options):
+        finished = subprocess.run(
+            [sys.executable, "-m", "mpcbench_cli", *map(str, arguments)],
+            env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+            capture_output=True,
+            text=True,
+            check=False,
+            **options,
+        )
+        assert "Traceback" not in finished.stderr, finished.stderr
+        return finished
+
+    return run

@@ -1,0 +1,1 @@
+"""What every part shares: manifests, specs, results, statistics, calculators, file formats."""

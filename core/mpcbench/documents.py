@@ -1,0 +1,28 @@
+"""The base of every document that is read, stored or sent, and the field types they share."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$", max_length=80)]
+Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+# PostgreSQL stores no NUL in text.
+Line = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=2000)]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Document(BaseModel):
+    """Written by programs: unknown keys are passed over, so that versions can be mixed."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+class StrictDocument(Document):
+    """Written by people: an unknown key is a misspelling, and is refused."""
+
+    model_config = ConfigDict(extra="forbid")

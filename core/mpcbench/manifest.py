@@ -1,0 +1,169 @@
+"""The schema of `engine.toml`."""
+
+import re
+import tomllib
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, StringConstraints, ValidationError, model_validator
+
+from mpcbench.documents import Digest, Line, Name, StrictDocument
+from mpcbench.errors import InputError, describe_invalid
+from mpcbench.expressions import Value, check_expression
+from mpcbench.parameters import Expression, Identifier, Parameter
+
+MANIFEST_FILE = "engine.toml"
+
+
+def _inside_the_tree(path: str) -> str:
+    if path.startswith(("/", "-")) or ".." in path.split("/"):
+        raise ValueError(f"{path!r} must be a relative path inside the engine's tree")
+    return path
+
+
+TreePath = Annotated[Line, AfterValidator(_inside_the_tree)]
+MacroText = Annotated[str, StringConstraints(pattern=r"^[^\x00\r\n\\]*$", max_length=400)]
+Level = Annotated[int, Field(ge=1, le=5)]
+Platform = Literal["host", "cortex-m4"]
+
+
+class BuildInputs(StrictDocument):
+    """What the engine, a set or an implementation adds to a build. Paths may be globs."""
+
+    sources: list[TreePath] = []
+    """Compiled one by one (.c, .cc, .cpp, .s, .S), or only included and exported (any other)."""
+    exclude: list[TreePath] = []
+    include_dirs: list[TreePath] = []
+    defines: dict[Identifier, int | MacroText] = {}
+    flags: list[Line] = []
+    """Compiler options that the code cannot do without, such as an instruction set."""
+
+    @property
+    def adds_to_the_build(self) -> bool:
+        return any((self.sources, self.exclude, self.include_dirs, self.defines, self.flags))
+
+
+class Implementation(BuildInputs):
+    description: Line = ""
+    platforms: list[Platform] = ["host"]
+    architectures: list[Name] = []
+    """Host architectures as `uname -m` spells them. None listed means any."""
+    cpu_features: list[Name] = []
+    """As /proc/cpuinfo spells them."""
+    preference: int = 0
+    """Of the implementations that a target supports, the highest is its default."""
+    when: Expression | None = None
+    """It exists only for the sets where this holds."""
+
+
+class NamedSet(BuildInputs):
+    description: Line = ""
+    extends: Name | None = None
+    """An earlier set whose parameters this one starts from."""
+    parameters: dict[Identifier, Value] = {}
+    level: Level | None = None
+    """The NIST level that its authors claim."""
+    namesake: Name | None = None
+    """Its name within its own specification version, where a current set has taken that name."""
+    known_answer: Digest | None = None
+    """SHA-256 of the text of record 0 of the NIST response file."""
+    checksum_small: Digest | None = None
+    checksum_big: Digest | None = None
+
+
+class Constraint(StrictDocument):
+    require: Expression
+    message: Line
+    parameter: Identifier | None = None
+    """The field at which a form shows the message."""
+    when: Expression | None = None
+
+
+class SchemeWarning(StrictDocument):
+    id: Name
+    text: Line
+    when: Expression | None = None
+
+
+class OtherVersion(StrictDocument):
+    """The sets that follow another version of the specification than the engine's current one."""
+
+    version: Name
+    when: Expression
+    superseded: bool = False
+
+
+class Preparation(StrictDocument):
+    command: list[Line] = Field(min_length=1)
+    uses: list[Identifier] = []
+    """The parameters that its output depends on; other sets share the cached output."""
+    sources: list[TreePath] = []
+    """Generated files to compile, relative to MPCBENCH_OUT."""
+
+
+class Manifest(BuildInputs):
+    manifest_version: Literal[1] = 1
+    name: Name
+    version: Name
+    """The version of the scheme's specification."""
+    description: Line = ""
+    licence: Line
+    imports: dict[Name, Line] = {}
+    """Folders beside the engine's own that appear in its tree, under these names."""
+    hashing_sources: list[TreePath] = []
+    """The sources whose code size is also given apart, as hashing."""
+    calculator: Name | None = None
+    """The formulas that predict its sizes, cost and security. Built-in engines only."""
+    scheme: Expression | None = None
+    """The scheme's name as a function of the parameters, if the engine holds several."""
+    level: Expression | None = None
+    """The NIST level aimed at, as a function of the parameters."""
+    other_versions: list[OtherVersion] = []
+    warnings: list[SchemeWarning] = []
+    parameters: dict[Identifier, Parameter] = {}
+    constraints: list[Constraint] = []
+    prepare: Preparation | None = None
+    sets: dict[Name, NamedSet] = Field(min_length=1)
+    implementations: dict[Name, Implementation] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _expressions_are_sound(self) -> Self:
+        earlier: list[str] = []
+        for name, parameter in self.parameters.items():
+            if parameter.when:
+                check_expression(parameter.when, earlier)
+            earlier.append(name)
+        expressions = [self.scheme, self.level, *(rule.require for rule in self.constraints)]
+        for group in (self.other_versions, self.warnings, self.constraints):
+            expressions += [entry.when for entry in group]
+        expressions += [entry.when for entry in self.implementations.values()]
+        for expression in filter(None, expressions):
+            check_expression(expression, self.parameters)
+        return self
+
+    @model_validator(mode="after")
+    def _names_are_declared(self) -> Self:
+        used = list(self.prepare.uses) if self.prepare else []
+        earlier: dict[str, str] = {}
+        for name, named in self.sets.items():
+            if named.extends and named.extends not in earlier.values():
+                raise ValueError(f"set {name} extends {named.extends}, which is no earlier set")
+            if (twin := earlier.setdefault(fold_name(name), name)) != name:
+                raise ValueError(f"sets {twin} and {name} differ only in case or punctuation")
+            used += named.parameters
+        if undeclared := sorted(set(used) - set(self.parameters)):
+            raise ValueError(f"no parameter is declared as {', '.join(undeclared)}")
+        return self
+
+
+def fold_name(name: str) -> str:
+    """Names of sets and engines ignore case and punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def parse_manifest(content: bytes, origin: str = MANIFEST_FILE) -> Manifest:
+    try:
+        return Manifest.model_validate(tomllib.loads(content.decode("utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{origin} is not valid TOML: {error}") from error
+    except ValidationError as error:
+        raise InputError(f"{origin}: {describe_invalid(error)}") from error

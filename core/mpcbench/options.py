@@ -1,0 +1,56 @@
+"""How a set is to be measured: the same choices for `run`, `submit` and an agent's job."""
+
+from pydantic import Field
+
+from mpcbench.documents import Name, StrictDocument
+from mpcbench.errors import InputError, suggestion
+from mpcbench.manifest import Implementation
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench.targets import find_target
+
+DEFAULT_MESSAGE_BYTES = 59
+DEFAULT_TOOLCHAIN = "gcc"
+MAX_MESSAGE_BYTES = 2**24
+MAX_SAMPLES = 10_000
+# The largest integer that every JSON reader keeps exact.
+MAX_SEED = 2**53 - 1
+
+
+class RunOptions(StrictDocument):
+    target: Name = "host"
+    implementation: Name | None = None
+    """By default the fastest that the target supports."""
+    toolchain: Name = DEFAULT_TOOLCHAIN
+    message_bytes: int = Field(DEFAULT_MESSAGE_BYTES, ge=0, le=MAX_MESSAGE_BYTES)
+    samples: int | None = Field(None, ge=1, le=MAX_SAMPLES)
+    """By default the target's own number."""
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    """Fixes every key, message and random byte of the run."""
+    profile: bool = False
+    """Also break each operation down by phase, in a build apart from the timed one."""
+    constant_time: bool = False
+    """Also check under Valgrind that no branch or address depends on a secret."""
+
+
+def candidate_implementations(
+    parameter_set: ParameterSet, options: RunOptions
+) -> dict[str, Implementation]:
+    """Those that the options allow, the preferred first. Only a runner knows which its CPU has."""
+    target = find_target(options.target)
+    offered = {
+        name: implementation
+        for name, implementation in parameter_set.implementations.items()
+        if target.platform in implementation.platforms
+    }
+    if options.implementation is not None:
+        wanted = options.implementation
+        hint = suggestion(wanted, offered)
+        offered = {name: entry for name, entry in offered.items() if name.lower() == wanted.lower()}
+        if not offered:
+            raise InputError(
+                f"{parameter_set.spec} has no implementation {wanted!r} for {target.name}{hint}",
+                "implementation",
+            )
+    if not offered:
+        raise InputError(f"{parameter_set.spec} has no implementation for {target.name}", "target")
+    return dict(sorted(offered.items(), key=lambda entry: -entry[1].preference))

@@ -1,0 +1,144 @@
+"""The result document: a measurement, summarised and labelled with what was measured."""
+
+import hashlib
+import json
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from mpcbench.calculator import meets_level
+from mpcbench.documents import Document
+from mpcbench.expressions import Value
+from mpcbench.measurement import (
+    Counter,
+    Measurement,
+    OperationFacts,
+    OperationName,
+    OperationSamples,
+    Provenance,
+)
+from mpcbench.options import RunOptions
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench.statistics import SizeDistribution, Summary, size_distribution, summarise
+
+Origin = Literal["measured", "imported", "published"]
+
+
+class SetWarning(Document):
+    id: str
+    text: str
+
+
+class SetDescription(Document):
+    """What is shown wherever a set is shown."""
+
+    spec: str
+    set_fingerprint: str
+    engine: str
+    scheme: str
+    version: str
+    superseded: bool
+    parameters: dict[str, Value]
+    level: int | None
+    meets_level: bool | None
+    """None where the level is only its authors' claim."""
+    warnings: list[SetWarning]
+
+
+class Sizes(Document):
+    public_key: int | None
+    secret_key: int | None
+    signature: SizeDistribution | None
+    exchanged: SizeDistribution | None = None
+    """In identification, in place of `signature`: the bytes of all three moves."""
+
+
+class Operation(Summary, OperationFacts):
+    median_nanoseconds: float | None
+
+
+class Result(Provenance, SetDescription):
+    format_version: Literal[1] = 1
+    origin: Origin = "measured"
+    target: str
+    testbed: str
+    testbed_description: str
+    counter: Counter
+    toolchain: str
+    compiler: str
+    flags: list[str]
+    binary_digest: str | None
+    sandbox: str
+    snapshot: str
+    message_bytes: int
+    seed: int
+    measured_at: AwareDatetime
+    sizes: Sizes
+    operations: dict[OperationName, Operation]
+
+    @property
+    def ranking(self) -> tuple[str, str, str | None, int]:
+        """Figures can be ranked against each other only where this is equal."""
+        return self.testbed, self.counter.value, self.counter_version, self.message_bytes
+
+    def series_fingerprint(self, tracked_ref: str | None = None) -> str:
+        """Equal for the points of one history, whatever their snapshot or compiler release."""
+        series = [self.set_fingerprint, self.implementation, self.toolchain, tracked_ref]
+        return hashlib.sha256(json.dumps([*series, *self.ranking]).encode()).hexdigest()
+
+
+def describe_set(parameter_set: ParameterSet) -> SetDescription:
+    return SetDescription(
+        spec=parameter_set.spec,
+        set_fingerprint=parameter_set.fingerprint,
+        engine=parameter_set.manifest.name,
+        scheme=parameter_set.scheme,
+        version=parameter_set.version,
+        superseded=parameter_set.superseded,
+        parameters=dict(parameter_set.values),
+        level=parameter_set.level,
+        meets_level=meets_level(parameter_set),
+        warnings=[SetWarning(id=w.id, text=w.text) for w in parameter_set.warnings],
+    )
+
+
+def make_result(
+    subject: SetDescription, snapshot: str, options: RunOptions, measurement: Measurement
+) -> Result:
+    """Identity comes from the caller's own record, and every statistic from the raw samples."""
+    return Result(
+        **dict(subject),
+        **{name: getattr(measurement, name) for name in Provenance.model_fields},
+        **dict(measurement.build),
+        target=options.target,
+        testbed=measurement.testbed.name,
+        testbed_description=measurement.testbed.description,
+        counter=measurement.counter,
+        toolchain=options.toolchain,
+        snapshot=snapshot,
+        message_bytes=options.message_bytes,
+        seed=options.seed,
+        measured_at=measurement.measured_at,
+        sizes=_sizes(measurement),
+        operations={name: _operation(entry) for name, entry in measurement.operations.items()},
+    )
+
+
+def _sizes(measurement: Measurement) -> Sizes:
+    observed = measurement.signature_bytes
+    distribution = size_distribution(observed) if observed else None
+    interactive = "prover" in measurement.operations
+    return Sizes(
+        public_key=measurement.public_key_bytes,
+        secret_key=measurement.secret_key_bytes,
+        signature=None if interactive else distribution,
+        exchanged=distribution if interactive else None,
+    )
+
+
+def _operation(observed: OperationSamples) -> Operation:
+    return Operation(
+        **dict(summarise(observed.samples)),
+        **{name: getattr(observed, name) for name in OperationFacts.model_fields},
+        median_nanoseconds=summarise(observed.nanoseconds).median if observed.nanoseconds else None,
+    )

@@ -1,0 +1,31 @@
+"""The one place where figures become text."""
+
+from decimal import Decimal
+
+UNKNOWN = "–"
+
+
+def significant(value: float, digits: int = 3) -> str:
+    return format(Decimal(f"{value:.{digits - 1}e}"), "f")
+
+
+def _scaled(value: float, units: tuple[str, ...]) -> str:
+    # Rounding comes first, so that 999,999 reads "1.00 M" and not "1000 k".
+    rounded = float(f"{value:.2e}")
+    power = min((len(str(int(rounded))) - 1) // 3, len(units) - 1)
+    return f"{significant(rounded / 1000**power)} {units[power]}"
+
+
+def format_count(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    return f"{value:.0f}" if value < 1000 else _scaled(value, ("", "k", "M", "G", "T"))
+
+
+def format_time(nanoseconds: float | None) -> str:
+    return UNKNOWN if nanoseconds is None else _scaled(nanoseconds, ("ns", "µs", "ms", "s"))
+
+
+def format_bytes(value: float | None) -> str:
+    """In full: sizes are compared to the byte."""
+    return UNKNOWN if value is None else f"{value:,.0f}"

@@ -1,0 +1,1 @@
+"""Builds, checks and measures engines, on this machine or on a board."""
