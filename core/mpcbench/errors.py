@@ -24,12 +24,13 @@ class LabFaultError(MpcbenchError):
 
 def suggestion(given: str, known: Iterable[str]) -> str:
     """What to add to a complaint about an unknown name: the nearest, or all of a short list."""
-    by_folded = {name.casefold(): name for name in known}
+    names = list(dict.fromkeys(known))
+    by_folded = {name.casefold(): name for name in names}
     nearest = difflib.get_close_matches(given.casefold(), by_folded, n=3)
     if nearest:
         return f"; did you mean {' or '.join(by_folded[name] for name in nearest)}?"
-    if 0 < len(by_folded) <= 16:
-        return f"; choose from {', '.join(by_folded.values())}"
+    if 0 < len(names) <= 16:
+        return f"; choose from {', '.join(names)}"
     return ""
 
 
