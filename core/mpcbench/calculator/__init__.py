@@ -1,8 +1,73 @@
-"""Sizes, cost and security of a set, from formulas alone."""
+"""Sizes, cost and security of a set, from formulas alone.
 
+Formulas are known for the built-in engines only. For any other, each function gives None.
+"""
+
+from mpcbench.calculator import (
+    biscuit_format,
+    biscuit_security,
+    picnic_format,
+    picnic_security,
+    picnic_work,
+)
+from mpcbench.calculator.biscuit_format import Biscuit
+from mpcbench.calculator.figures import (
+    DEFAULT_IDENTIFICATION_BITS,
+    Component,
+    PredictedSizes,
+    Work,
+)
+from mpcbench.calculator.picnic_format import Picnic
 from mpcbench.parameter_sets import ParameterSet
 
 
-def meets_level(parameter_set: ParameterSet) -> bool | None:
-    """None where no formulas are known."""
+def subject_of(parameter_set: ParameterSet) -> Picnic | Biscuit | None:
+    """A third party's manifest may name a calculator, but nothing says that its code obeys it."""
+    if not parameter_set.engine.built_in:
+        return None
+    if parameter_set.manifest.calculator == "picnic":
+        return Picnic.of(parameter_set.values)
+    if parameter_set.manifest.calculator == "biscuit":
+        return Biscuit.of(parameter_set.values)
     return None
+
+
+def predict_sizes(parameter_set: ParameterSet) -> PredictedSizes | None:
+    subject = subject_of(parameter_set)
+    if isinstance(subject, Picnic):
+        return picnic_format.sizes(subject)
+    return biscuit_format.sizes(subject) if subject else None
+
+
+def predict_work(parameter_set: ParameterSet, message_bytes: int) -> Work | None:
+    subject = subject_of(parameter_set)
+    if isinstance(subject, Picnic):
+        return picnic_work.work(subject, message_bytes)
+    return biscuit_format.work(subject, message_bytes) if subject else None
+
+
+def security_components(
+    parameter_set: ParameterSet,
+    *,
+    identification_bits: int = DEFAULT_IDENTIFICATION_BITS,
+    unreviewed: bool = True,
+) -> list[Component] | None:
+    subject = subject_of(parameter_set)
+    if isinstance(subject, Picnic):
+        return picnic_security.components(subject, identification_bits)
+    level = parameter_set.level or 1
+    return biscuit_security.components(subject, level, unreviewed=unreviewed) if subject else None
+
+
+def meets_level(parameter_set: ParameterSet) -> bool | None:
+    """None where the level is only its authors' claim."""
+    components = security_components(parameter_set, unreviewed=False)
+    return None if components is None else all(component.meets for component in components)
+
+
+def soundness_bits(parameter_set: ParameterSet) -> float | None:
+    """How unlikely it is that a verifier accepts a changed message or signature by chance."""
+    subject = subject_of(parameter_set)
+    if isinstance(subject, Picnic):
+        return picnic_security.soundness_bits(subject)
+    return biscuit_security.soundness_bits(subject) if subject else None

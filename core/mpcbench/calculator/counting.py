@@ -1,0 +1,67 @@
+"""Counting that both schemes need: bytes, sponge calls, rejection sampling, least values."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import NormalDist
+
+
+def ceil_div(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
+def whole_bytes(bits: int) -> int:
+    return ceil_div(bits, 8)
+
+
+def ceil_log2(number: int) -> int:
+    return (number - 1).bit_length()
+
+
+def log2_binomial(total: int, chosen: int) -> float:
+    logarithm = math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
+    return logarithm / math.log(2)
+
+
+def least(low: int, high: int, suffices: Callable[[int], bool]) -> int | None:
+    """The least value that suffices, where more never hurts. Small values are tried first."""
+    step = 1
+    while low <= high:
+        top = min(low + step - 1, high)
+        if suffices(top):
+            return low + bisect_left(range(low, top), True, key=suffices)
+        low, step = top + 1, 2 * step
+    return None
+
+
+@dataclass(frozen=True)
+class Draws:
+    """How many tries rejection sampling takes."""
+
+    mean: float
+    variance: float = 0
+
+    @classmethod
+    def accepting(cls, count: int, chance: float) -> "Draws":
+        return cls(count / chance, count * (1 - chance) / chance**2)
+
+    def blocks(self, tries_per_block: float) -> float:
+        """The mean number of blocks touched, by the normal approximation where it varies."""
+        if not self.variance:
+            return math.ceil(self.mean / tries_per_block)
+        tries = NormalDist(self.mean, math.sqrt(self.variance))
+        if tries.stdev > tries_per_block:
+            return (self.mean - 0.5) / tries_per_block + 0.5
+        certain = max(1, int((self.mean - 8 * tries.stdev) / tries_per_block))
+        further = range(certain, int((self.mean + 8 * tries.stdev) / tries_per_block) + 1)
+        return certain + sum(1 - tries.cdf(full * tries_per_block + 0.5) for full in further)
+
+
+@dataclass(frozen=True)
+class Sponge:
+    rate: int
+
+    def __call__(self, absorbed: int, squeezed: int) -> int:
+        """Permutations for one input and output. The padding always takes a byte."""
+        return absorbed // self.rate + ceil_div(squeezed, self.rate)
