@@ -1,8 +1,10 @@
 """Options and fixtures for every test folder."""
 
+import atexit
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,10 @@ settings.load_profile("seeded")
 
 # Builds are cached by content, so all tests can share one home, and keep it between runs.
 os.environ["MPCBENCH_HOME"] = str(ROOT / "build" / "test-home")
+# Tests assert nothing about speed, so parallel workers need not wait for each other's silence.
+_private = tempfile.TemporaryDirectory(prefix="mpcbench-tests-")
+atexit.register(_private.cleanup)
+os.environ["MPCBENCH_QUIET_LOCK"] = str(Path(_private.name) / "quiet")
 for name in ("DATABASE_URL", "MPCBENCH_URL", "MPCBENCH_TOKEN"):
     os.environ.pop(name, None)
 
