@@ -63,22 +63,29 @@ class SourceTree:
         return gzip.compress(archive.getvalue(), compresslevel=6, mtime=0)
 
 
-def collect(files: Iterable[tuple[str, SourceFile]]) -> SourceTree:
-    """Gathers files as they are read, stopping as soon as a limit is passed."""
-    gathered: dict[str, SourceFile] = {}
-    total = 0
-    for count, (path, file) in enumerate(files, start=1):
-        total += len(file.content)
-        _check_size(total)
-        if count > MAX_FILES:
+class SizeBudget:
+    """Counts files as they are met, so that reading stops as soon as a limit is passed."""
+
+    def __init__(self) -> None:
+        self._files = 0
+        self._bytes = 0
+
+    def spend(self, size: int) -> None:
+        self._files += 1
+        self._bytes += size
+        if self._files > MAX_FILES:
             raise InputError(f"the source tree has more than {MAX_FILES:,} files")
+        if self._bytes > MAX_UNPACKED_BYTES:
+            raise InputError(f"the source tree is larger than {MAX_UNPACKED_BYTES // 2**20} MB")
+
+
+def collect(files: Iterable[tuple[str, SourceFile]]) -> SourceTree:
+    gathered: dict[str, SourceFile] = {}
+    budget = SizeBudget()
+    for path, file in files:
+        budget.spend(len(file.content))
         gathered[path] = file
     return SourceTree(gathered)
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"the source tree is larger than {MAX_UNPACKED_BYTES // 2**20} MB")
 
 
 def unpack(archive: bytes) -> SourceTree:
@@ -95,7 +102,7 @@ def _members(tar: tarfile.TarFile) -> Iterator[tuple[str, SourceFile]]:
         content = tar.extractfile(member) if member.isfile() else None
         if content is None:
             raise InputError(f"{member.name!r} in the snapshot is not a regular file")
-        _check_size(member.size)
+        SizeBudget().spend(member.size)
         yield member.name, SourceFile(content.read(), bool(member.mode & 0o100))
 
 
@@ -114,7 +121,7 @@ def walk(
             yield from walk(entry, root, f"{prefix}{entry.name}/", _above | {real_folder})
         elif real.is_file():
             status = real.stat()
-            _check_size(status.st_size)
+            SizeBudget().spend(status.st_size)
             yield prefix + entry.name, SourceFile(real.read_bytes(), bool(status.st_mode & 0o100))
 
 
