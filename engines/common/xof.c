@@ -1,0 +1,90 @@
+#include "xof.h"
+#include "profile.h"
+
+static void next_block(struct xof *xof) {
+    PROFILE_HASH_BEGIN();
+    permute_one(xof->state);
+    PROFILE_HASH_END(1);
+    xof->offset = 0;
+}
+
+ALWAYS_INLINE void flush_partial(struct xof *xof) {
+    state_xor_words(&xof->state[xof->offset / 8], (const uint8_t *)&xof->partial, 1);
+}
+
+void xof_absorb_word(struct xof *xof, uint64_t word, unsigned length) {
+    const unsigned used = xof->offset % 8;
+    size_t end = xof->offset + length;
+    xof->partial |= word << (8 * used);
+    if (used + length >= 8) {
+        flush_partial(xof);
+        xof->partial = word >> (56 - 8 * used) >> 8;
+        if (end >= XOF_RATE) {
+            next_block(xof);
+            end -= XOF_RATE;
+        }
+    }
+    xof->offset = end;
+}
+
+void xof_absorb(struct xof *xof, const uint8_t *in, size_t length) {
+    if (xof->offset % 8 != 0 && length > 0) {
+        const size_t taken = MIN_OF(length, 8 - xof->offset % 8);
+        xof_absorb_word(xof, load_short(in, taken), (unsigned)taken);
+        in += taken;
+        length -= taken;
+    }
+    while (length >= 8) {
+        const size_t count = MIN_OF(length, XOF_RATE - xof->offset) / 8;
+        if (count == XOF_RATE_WORDS) { /* a constant count unrolls */
+            state_xor_words(xof->state, in, XOF_RATE_WORDS);
+        } else {
+            state_xor_words(&xof->state[xof->offset / 8], in, count);
+        }
+        in += 8 * count;
+        length -= 8 * count;
+        xof->offset += 8 * count;
+        if (xof->offset == XOF_RATE) {
+            next_block(xof);
+        }
+    }
+    if (length > 0) {
+        xof->partial = load_short(in, length);
+        xof->offset += length;
+    }
+}
+
+void xof_finish(struct xof *xof) {
+    xof->partial |= (uint64_t)XOF_DOMAIN_BYTE << (xof->offset % 8 * 8);
+    flush_partial(xof);
+    xof->state[XOF_RATE_WORDS - 1] ^= XOF_LAST_BIT; /* interleaving leaves this bit in place */
+    xof->offset = XOF_RATE;
+}
+
+void xof_squeeze(struct xof *xof, uint8_t *out, size_t length) {
+    while (length > 0) {
+        if (xof->offset == XOF_RATE) {
+            next_block(xof);
+        }
+        size_t taken = MIN_OF(length, XOF_RATE - xof->offset);
+#if XOF_INTERLEAVED
+        const uint64_t *word = &xof->state[xof->offset / 8];
+        const size_t used = xof->offset % 8;
+        if (used == 0 && taken >= 8) {
+            taken -= taken % 8;
+            state_read_words(word, out, taken / 8);
+        } else {
+            if (used == 0) {
+                state_read_words(word, (uint8_t *)&xof->partial, 1);
+            }
+            taken = MIN_OF(taken, 8 - used);
+            store_short(out, xof->partial >> (8 * used), taken);
+        }
+#else
+        memcpy(out, (const uint8_t *)xof->state + xof->offset, taken);
+#endif
+        out += taken;
+        length -= taken;
+        xof->offset += taken;
+    }
+}

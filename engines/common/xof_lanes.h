@@ -1,0 +1,162 @@
+/* XOF_LANES sponges in step, used as in xof.h. Every lane takes and gives the same lengths.
+ *
+ * Short constant lengths are handled inline, so a hash written out in one function compiles to a
+ * few stores and the permutation. With one lane this is the single sponge under another name. */
+#ifndef XOF_LANES_H
+#define XOF_LANES_H
+
+#include "profile.h"
+#include "xof.h"
+
+#if XOF_LANES == 1
+#include "xof_one_lane.h"
+#else
+
+#define XOF_INLINE_BYTES XOF_RATE
+#define XOF_IS_SHORT(length) (__builtin_constant_p(length) && (length) <= XOF_INLINE_BYTES)
+
+struct xof_lanes {
+    lane_word state[XOF_STATE_WORDS];
+    unsigned offset;
+    unsigned active; /* how many lanes carry work; only the profile's count depends on it */
+};
+
+/* Keeps a loop that fills or copies words from becoming a slow string instruction. */
+ALWAYS_INLINE lane_word lanes_in_register(lane_word word) {
+#ifndef MPCBENCH_EMULATED_SIMD
+    __asm__("" : "+v"(word));
+#endif
+    return word;
+}
+
+ALWAYS_INLINE void xof_lanes_init(struct xof_lanes *xof, unsigned active) {
+    const lane_word zero = {0};
+    UNROLLED
+    for (int k = 0; k < XOF_STATE_WORDS; k++) {
+        xof->state[k] = zero;
+    }
+    xof->offset = 0;
+    xof->active = active;
+}
+
+ALWAYS_INLINE void xof_lanes_next_block(struct xof_lanes *xof) {
+    PROFILE_HASH_BEGIN();
+    permute_lanes(xof->state);
+    PROFILE_HASH_END(xof->active);
+    xof->offset = 0;
+}
+
+/* The first `length` bytes of `word`, 1 to 8. Its other bytes must be zero. */
+ALWAYS_INLINE void xof_lanes_absorb_word(struct xof_lanes *xof, lane_word word, unsigned length) {
+    const unsigned used = xof->offset % 8;
+    unsigned end = xof->offset + length;
+    xof->state[xof->offset / 8] ^= word << (8 * used);
+    if (end >= XOF_RATE) {
+        xof_lanes_next_block(xof);
+        end -= XOF_RATE;
+    }
+    if (used + length > 8) {
+        xof->state[end / 8] ^= word >> (64 - 8 * used);
+    }
+    xof->offset = end;
+}
+
+ALWAYS_INLINE void xof_lanes_absorb_u8(struct xof_lanes *xof, uint8_t value) {
+    xof_lanes_absorb_word(xof, lanes_broadcast(value), 1);
+}
+
+ALWAYS_INLINE void xof_lanes_absorb_u16(struct xof_lanes *xof, lane_word values) {
+    xof_lanes_absorb_word(xof, values & 0xFFFF, 2);
+}
+
+#define xof_lanes_absorb_long ENGINE_NAMESPACE(xof_lanes_absorb_long)
+void xof_lanes_absorb_long(struct xof_lanes *xof, const lane_word *in, size_t count);
+
+/* `length` bytes in lane order. Spare bytes of the last word are ignored. */
+ALWAYS_INLINE void xof_lanes_absorb(struct xof_lanes *xof, const lane_word *in, size_t length) {
+    if (XOF_IS_SHORT(length)) {
+        UNROLLED
+        for (size_t k = 0; k < length / 8; k++) {
+            xof_lanes_absorb_word(xof, in[k], 8);
+        }
+    } else {
+        xof_lanes_absorb_long(xof, in, length / 8);
+    }
+    if (length % 8 != 0) {
+        xof_lanes_absorb_word(xof, in[length / 8] & first_bytes_mask(length % 8), length % 8);
+    }
+}
+
+#define xof_lanes_absorb_shared_long ENGINE_NAMESPACE(xof_lanes_absorb_shared_long)
+void xof_lanes_absorb_shared_long(struct xof_lanes *xof, const uint8_t *in, size_t count);
+
+/* The same bytes in every lane. */
+ALWAYS_INLINE void xof_lanes_absorb_shared(struct xof_lanes *xof, const uint8_t *in,
+                                           size_t length) {
+    if (XOF_IS_SHORT(length)) {
+        UNROLLED
+        for (size_t k = 0; k < length / 8; k++) {
+            xof_lanes_absorb_word(xof, lanes_broadcast(load64(in + 8 * k)), 8);
+        }
+    } else {
+        xof_lanes_absorb_shared_long(xof, in, length / 8);
+    }
+    if (length % 8 != 0) {
+        const uint64_t last = load_short(in + length - length % 8, length % 8);
+        xof_lanes_absorb_word(xof, lanes_broadcast(last), length % 8);
+    }
+}
+
+/* A byte string for each lane. */
+#define xof_lanes_absorb_each ENGINE_NAMESPACE(xof_lanes_absorb_each)
+void xof_lanes_absorb_each(struct xof_lanes *xof, const uint8_t *const in[XOF_LANES],
+                           size_t length);
+
+ALWAYS_INLINE void xof_lanes_finish(struct xof_lanes *xof) {
+    xof->state[xof->offset / 8] ^= (uint64_t)XOF_DOMAIN_BYTE << (xof->offset % 8 * 8);
+    xof->state[XOF_RATE_WORDS - 1] ^= XOF_LAST_BIT;
+    xof->offset = XOF_RATE;
+}
+
+/* The next 1 to 8 bytes, with zeros above them. */
+ALWAYS_INLINE lane_word xof_lanes_squeeze_word(struct xof_lanes *xof, unsigned length) {
+    if (xof->offset == XOF_RATE) {
+        xof_lanes_next_block(xof);
+    }
+    const unsigned used = xof->offset % 8;
+    unsigned end = xof->offset + length;
+    lane_word word = xof->state[xof->offset / 8] >> (8 * used);
+    if (end > XOF_RATE) {
+        xof_lanes_next_block(xof);
+        end -= XOF_RATE;
+    }
+    if (used + length > 8) {
+        word |= xof->state[end / 8] << (64 - 8 * used);
+    }
+    xof->offset = end;
+    return word & first_bytes_mask(length);
+}
+
+#define xof_lanes_squeeze_long ENGINE_NAMESPACE(xof_lanes_squeeze_long)
+void xof_lanes_squeeze_long(struct xof_lanes *xof, lane_word *out, size_t count);
+
+/* The next `length` bytes as WORDS_FOR_BYTES(length) words, whose spare bytes are zero. */
+ALWAYS_INLINE void xof_lanes_squeeze(struct xof_lanes *xof, lane_word *out, size_t length) {
+    if (XOF_IS_SHORT(length)) {
+        UNROLLED
+        for (size_t k = 0; k < length / 8; k++) {
+            out[k] = xof_lanes_squeeze_word(xof, 8);
+        }
+    } else {
+        xof_lanes_squeeze_long(xof, out, length / 8);
+    }
+    if (length % 8 != 0) {
+        out[length / 8] = xof_lanes_squeeze_word(xof, length % 8);
+    }
+}
+
+#define xof_lanes_squeeze_each ENGINE_NAMESPACE(xof_lanes_squeeze_each)
+void xof_lanes_squeeze_each(struct xof_lanes *xof, uint8_t *const out[XOF_LANES], size_t length);
+
+#endif
+#endif

@@ -1,0 +1,64 @@
+/* The interface of xof_lanes.h where XOF_LANES is 1: lane order is then plain byte order. */
+#ifndef XOF_ONE_LANE_H
+#define XOF_ONE_LANE_H
+
+#include "xof.h"
+
+struct xof_lanes {
+    struct xof one;
+};
+
+ALWAYS_INLINE void xof_lanes_init(struct xof_lanes *xof, unsigned active) {
+    (void)active;
+    xof_init(&xof->one);
+}
+
+ALWAYS_INLINE void xof_lanes_absorb_word(struct xof_lanes *xof, lane_word word, unsigned length) {
+    xof_absorb_word(&xof->one, word, length);
+}
+
+ALWAYS_INLINE void xof_lanes_absorb_u8(struct xof_lanes *xof, uint8_t value) {
+    xof_absorb_u8(&xof->one, value);
+}
+
+ALWAYS_INLINE void xof_lanes_absorb_u16(struct xof_lanes *xof, lane_word values) {
+    xof_absorb_u16(&xof->one, (uint32_t)values);
+}
+
+ALWAYS_INLINE void xof_lanes_absorb(struct xof_lanes *xof, const lane_word *in, size_t length) {
+    xof_absorb(&xof->one, (const uint8_t *)in, length);
+}
+
+ALWAYS_INLINE void xof_lanes_absorb_shared(struct xof_lanes *xof, const uint8_t *in,
+                                           size_t length) {
+    xof_absorb(&xof->one, in, length);
+}
+
+ALWAYS_INLINE void xof_lanes_absorb_each(struct xof_lanes *xof, const uint8_t *const in[1],
+                                         size_t length) {
+    xof_absorb(&xof->one, in[0], length);
+}
+
+ALWAYS_INLINE void xof_lanes_finish(struct xof_lanes *xof) {
+    xof_finish(&xof->one);
+}
+
+ALWAYS_INLINE void xof_lanes_squeeze(struct xof_lanes *xof, lane_word *out, size_t length) {
+    if (length % 8 != 0) {
+        out[length / 8] = 0;
+    }
+    xof_squeeze(&xof->one, (uint8_t *)out, length);
+}
+
+ALWAYS_INLINE lane_word xof_lanes_squeeze_word(struct xof_lanes *xof, unsigned length) {
+    lane_word word = 0;
+    xof_squeeze(&xof->one, (uint8_t *)&word, length);
+    return word;
+}
+
+ALWAYS_INLINE void xof_lanes_squeeze_each(struct xof_lanes *xof, uint8_t *const out[1],
+                                          size_t length) {
+    xof_squeeze(&xof->one, out[0], length);
+}
+
+#endif
