@@ -1,0 +1,36 @@
+"""What the subcommands that build engines on this machine share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from mpcbench_cli.output import stderr
+from mpcbench_runner.compiler import BuildError
+from mpcbench_runner.host.harness import EngineError
+
+_LOG_LINES = 40
+
+unsandboxed_option = click.option(
+    "--allow-unsandboxed",
+    is_flag=True,
+    help="Run added engines with your own rights where bubblewrap does not work.",
+)
+
+
+def print_log(log: str) -> None:
+    """The start of a compiler's or an engine's output, without the codes that steer a terminal."""
+    lines = log.splitlines()
+    for line in lines[:_LOG_LINES]:
+        stderr.print("".join(c for c in line[:500] if c.isprintable()), soft_wrap=True)
+    if len(lines) > _LOG_LINES:
+        stderr.print(f"[{len(lines) - _LOG_LINES:,} more lines]")
+
+
+@contextmanager
+def log_on_failure() -> Iterator[None]:
+    try:
+        yield
+    except (BuildError, EngineError) as error:
+        print_log(error.log)
+        raise

@@ -1,0 +1,131 @@
+"""Runs build tools in the sandbox, and compiles one file to one cached object."""
+
+import errno
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mpcbench.errors import InputError, LabFaultError, MpcbenchError
+from mpcbench.sources import SourceFile, SourceTree, collect, walk
+from mpcbench_runner import cache
+from mpcbench_runner.host import machine
+from mpcbench_runner.processes import MEBIBYTE, Limits
+from mpcbench_runner.recipe import CXX_SUFFIXES
+from mpcbench_runner.sandbox import Sandbox
+from mpcbench_runner.toolchains import Toolchain, installation_of
+
+LOG_FILE = "mpcbench.log"
+BUILD_LIMITS = Limits(seconds=900)
+_NEARLY_FULL_BYTES = 16 * MEBIBYTE
+_COMPLAINT = re.compile(r"\berror\b|undefined reference|multiple definition|overflowed", re.I)
+
+
+class BuildError(MpcbenchError):
+    """The engine's fault: the status `build-failed`."""
+
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.log = log
+
+
+def run_step(
+    sandbox: Sandbox,
+    what: str,
+    command: Callable[[Path], Sequence[str | Path]],
+    readable: Mapping[str, Path],
+    *,
+    tool: Path,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> SourceTree:
+    """`command` is given an empty folder. What it leaves there comes back, with its log."""
+    with cache.scratch() as out:
+        finished = sandbox.run(
+            command(out),
+            readable=readable,
+            writable=out,
+            tools=installation_of(tool),
+            folder=folder or out,
+            environment={**(environment or {}), "MPCBENCH_OUT": str(out)},
+            limits=BUILD_LIMITS,
+        )
+        if not finished.succeeded:
+            if shutil.disk_usage(out).free < _NEARLY_FULL_BYTES:
+                raise LabFaultError(f"{what} failed: {os.strerror(errno.ENOSPC).lower()}")
+            lines = finished.output.splitlines()
+            cause = next(filter(_COMPLAINT.search, lines), f"it {finished.ending}")
+            raise BuildError(f"{what} failed: {cause.strip()[:500]}", finished.output)
+        try:
+            made = collect(walk(out, out))
+        except (InputError, PermissionError) as error:
+            raise BuildError(f"{what} left unusable output: {error}", finished.output) from error
+    return SourceTree({**made.files, LOG_FILE: SourceFile(finished.output.encode())})
+
+
+def content_of(made: SourceTree, name: str) -> bytes:
+    if name not in made.files:
+        raise BuildError(f"the compiler wrote no {name}; check the manifest's flags")
+    return made.files[name].content
+
+
+def toolchain_identity(toolchain: Toolchain, flags: Sequence[str]) -> list[object]:
+    """All that decides what a compiler makes of a given text."""
+    native = any(flag.endswith("=native") for flag in flags)
+    cpu = [machine.cpu_model(), sorted(machine.cpu_features())] if native else None
+    return [toolchain.cc, toolchain.cxx, toolchain.compiler, list(flags), cpu]
+
+
+@dataclass(frozen=True)
+class Compiler:
+    toolchain: Toolchain
+    sandbox: Sandbox
+    flags: Sequence[str]
+    readable: Mapping[str, Path]
+    preprocessor_flags: Sequence[str]
+    """They act only through the preprocessed text, so they are no part of an object's key."""
+
+    def compile(self, folder: Path, source: str) -> Path:
+        """Sets share the object of any file that their parameters do not reach."""
+        is_cxx = source.endswith(CXX_SUFFIXES)
+        tool = self.toolchain.cxx_compiler if is_cxx else self.toolchain.c_compiler
+        # One list of flags serves both languages, but a standard belongs to one.
+        flags = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) == is_cxx]
+        preprocessing = self.preprocessor_flags
+        if source.endswith(".s"):
+            preprocessing = [flag for flag in preprocessing if flag.startswith("-I")]
+
+        def step(options: Sequence[str], output: str) -> SourceTree:
+            command = [str(tool), *flags, *preprocessing, *options, f"./{source}", "-o"]
+            return run_step(
+                self.sandbox,
+                f"compiling {source}",
+                lambda out: [*command, out / output],
+                self.readable,
+                tool=tool,
+                folder=folder,
+            )
+
+        def make() -> SourceTree:
+            made = step(["-c"], "unit.o")
+            content_of(made, "unit.o")
+            return made
+
+        text = b""
+        if not source.endswith(".s"):
+            keeps_lines = any(flag.startswith("-g") for flag in flags)
+            text = content_of(step(["-E"] if keeps_lines else ["-E", "-P"], "text"), "text")
+        # The assembler reads files that the preprocessor knows nothing of.
+        opaque = not text or re.search(rb"\.(incbin|include)\b", text)
+        surroundings = [self.readable, preprocessing] if opaque else None
+        identity = toolchain_identity(self.toolchain, flags)
+        key = cache.key_of(identity, source, hashlib.sha256(text).hexdigest(), surroundings)
+        return cache.cached("objects", key, make) / "unit.o"
+
+
+def log_of(product: Path) -> str:
+    """What the tool printed when it made this cached file."""
+    return product.with_name(LOG_FILE).read_text()

@@ -1,0 +1,1 @@
+"""Checks and measures engines on the machine itself."""

@@ -1,0 +1,133 @@
+"""Links and runs the programs of runners/x86, and turns the way that one ends into a status."""
+
+import signal
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mpcbench import locations
+from mpcbench.errors import LabFaultError, MpcbenchError
+from mpcbench.measurement import Status
+from mpcbench_runner import cache
+from mpcbench_runner.builder import EngineBuild, support_folder
+from mpcbench_runner.compiler import BuildError, run_step
+from mpcbench_runner.linker import Program, copy_of, link_program
+from mpcbench_runner.processes import MEBIBYTE, Finished, Limits
+from mpcbench_runner.sandbox import Sandbox, sandbox_mode
+from mpcbench_runner.toolchains import find_toolchain
+
+_IN_EVERY_PROGRAM = ("report.c", "randomness.c", "sample.c", "crashes.c")
+_SUPPORT_SOURCES = ("drbg.c", "seeded.c")
+_FLAGS = ("-D_GNU_SOURCE",)
+
+
+class EngineError(MpcbenchError):
+    """An engine ran, and did not do what it should."""
+
+    def __init__(self, status: Status, detail: str, log: str = "", check: str = "") -> None:
+        super().__init__(detail)
+        self.status = status
+        self.log = log
+        self.check = check
+        """The check that was under way, if the program named one."""
+
+
+@dataclass
+class Report:
+    """A program's lines by their first word."""
+
+    lines: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    output: str = ""
+
+    def last(self, word: str) -> str:
+        return self.lines[word][-1] if self.lines[word] else ""
+
+    def numbers(self, word: str) -> list[list[int]]:
+        return [[int(number) for number in line.split()] for line in self.lines[word]]
+
+    def take(self, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        self.lines[word].append(rest)
+
+
+def harness_folder() -> Path:
+    return locations.bundled("runners/x86")
+
+
+def link_harness(build: EngineBuild, *mains: str, link_flags: Sequence[str] = ()) -> Program:
+    sources = [harness_folder() / name for name in (*mains, *_IN_EVERY_PROGRAM)]
+    sources += [locations.bundled("runners/support") / name for name in _SUPPORT_SOURCES]
+    # Lazy binding would charge the loader's time and stack to an engine's first call.
+    return link_program(build, sources, flags=_FLAGS, link_flags=["-Wl,-z,now", *link_flags, "-lm"])
+
+
+def run_harness(
+    program: Program,
+    arguments: Sequence[object],
+    limits: Limits,
+    *,
+    readable: Mapping[str, Path] | None = None,
+    under: Sequence[str] = (),
+    on_line: Callable[[str], None] | None = None,
+) -> Report:
+    """Raises EngineError unless the program came to its proper end."""
+    report = Report()
+
+    def take(line: str) -> None:
+        report.take(line)
+        if on_line:
+            on_line(line)
+
+    finished = program.run(arguments, limits=limits, readable=readable, under=under, on_report=take)
+    report.output = finished.output
+    _judge(report, finished)
+    return report
+
+
+def _judge(report: Report, finished: Finished) -> None:
+    if finished.succeeded and report.lines["finished"]:
+        return
+    if fault := report.last("fault"):
+        raise LabFaultError(f"the harness failed at {fault}")
+    raise EngineError(*_diagnose(report, finished), finished.output, report.last("check"))
+
+
+def _diagnose(report: Report, finished: Finished) -> tuple[Status, str]:
+    limits, cause = finished.limits, ""
+    if report.last("exhausted") == "stack":
+        cause = f", past the limit of {limits.stack_bytes // MEBIBYTE:,} MB of stack"
+    elif report.last("exhausted") and limits.memory_bytes:
+        cause = f", past the limit of {limits.memory_bytes // MEBIBYTE:,} MB of memory"
+    elif finished.status == 128 + signal.SIGILL:
+        cause = ", at a trap or an instruction that this CPU lacks"
+    if failure := report.last("failed"):
+        return Status.DOES_NOT_FIT if cause else Status.INCORRECT, failure + cause
+    late = finished.exceeded in ("time", "silence")
+    return Status.TIMED_OUT if late else Status.CRASHED, f"the engine {finished.ending}{cause}"
+
+
+def run_tool(sources: Sequence[str], arguments: Sequence[object]) -> Report:
+    """Builds and runs one of the programs that need no engine."""
+    toolchain, sandbox = find_toolchain(), Sandbox(sandbox_mode())
+    harness, support = copy_of(harness_folder()), support_folder()
+    files = [*(harness / name for name in (*sources, "report.c")), support / "drbg.c"]
+    command: list[str | Path] = [toolchain.c_compiler, "-O2", *_FLAGS, f"-I{support}", *files, "-o"]
+    try:
+        folder = cache.cached(
+            "tools",
+            cache.key_of(toolchain.compiler, command),
+            lambda: run_step(
+                sandbox,
+                "building the harness",
+                lambda out: [*command, out / "tool"],
+                {"harness": harness, "support": support},
+                tool=toolchain.c_compiler,
+            ),
+        )
+        report = Report()
+        run = [str(part) for part in (folder / "tool", *arguments)]
+        _judge(report, sandbox.run(run, readable={"tool": folder}, on_report=report.take))
+    except (BuildError, EngineError) as error:
+        raise LabFaultError(f"the harness does not work on this machine: {error}") from error
+    return report

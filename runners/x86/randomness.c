@@ -1,0 +1,39 @@
+#include "randomness.h"
+
+#include "crypto_declassify.h"
+#include "seeded.h"
+
+static struct mpcbench_seeded generator;
+static random_source *current = draw_seeded;
+static uint64_t drawn;
+
+void use_random_source(random_source *source) {
+    current = source;
+}
+
+void seed_randomness(uint64_t seed, uint64_t stream) {
+    mpcbench_seeded_start(&generator, seed, stream);
+}
+
+void draw_seeded(uint8_t *out, size_t length) {
+    mpcbench_seeded_draw(&generator, out, length);
+}
+
+uint64_t take_random_byte_count(void) {
+    uint64_t count = drawn;
+    drawn = 0;
+    return count;
+}
+
+/* SUPERCOP's returns nothing, but code written for NIST's or PQClean's looks for a zero. An
+ * engine that brings its own still links, and the gate then says what is wrong with it. */
+__attribute__((weak)) int randombytes(unsigned char *out, unsigned long long length) {
+    drawn += length;
+    current(out, length);
+    return 0;
+}
+
+__attribute__((weak)) void crypto_declassify(void *data, unsigned long long length) {
+    (void)data;
+    (void)length;
+}
