@@ -1,3 +1,5 @@
 from mpcbench_cli.main import main
 
-main()
+# The server's worker processes import this file too.
+if __name__ == "__main__":
+    main()

@@ -29,17 +29,18 @@ toolchain_option = click.option(
     show_default=True,
     help="A named compiler with its flags.",
 )
+message_bytes_option = click.option(
+    "--message-bytes",
+    type=click.IntRange(0, limits.MAX_MESSAGE_BYTES),
+    default=limits.DEFAULT_MESSAGE_BYTES,
+    show_default=True,
+    help="Length of each signed message.",
+)
 _RUN_OPTIONS = (
     implementation_option,
     target_option,
     toolchain_option,
-    click.option(
-        "--message-bytes",
-        type=click.IntRange(0, limits.MAX_MESSAGE_BYTES),
-        default=limits.DEFAULT_MESSAGE_BYTES,
-        show_default=True,
-        help="Length of each signed message.",
-    ),
+    message_bytes_option,
     click.option(
         "--samples",
         type=click.IntRange(1, limits.MAX_SAMPLES),

@@ -24,10 +24,11 @@ class Catalogue:
 
     def resolve(self, spec: str | Spec) -> ParameterSet:
         parsed = parse_spec(spec) if isinstance(spec, str) else spec
-        engine, name = self._find(parsed)
+        engine, name = self.find(parsed)
         return derive(engine, name, parsed.overrides)
 
-    def _find(self, spec: Spec) -> tuple[Engine, str]:
+    def find(self, spec: Spec) -> tuple[Engine, str]:
+        """The named set that a spec starts from, whatever its overrides."""
         wanted = fold_name(spec.set_name)
         offered = [
             (engine, name) for engine in self._engines(spec) for name in engine.manifest.sets

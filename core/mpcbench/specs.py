@@ -28,12 +28,18 @@ def parse_spec(text: str) -> Spec:
             "as in picnic3-L1:N=32,M=258,tau=32",
             "spec",
         )
-    overrides = tuple(_override(item) for item in tail.split(",") if item.strip())
-    return Spec(parts["set"].strip(), overrides, parts["engine"], parts["version"])
+    return Spec(parts["set"].strip(), parse_overrides(tail), parts["engine"], parts["version"])
 
 
-def _override(item: str) -> tuple[str, str]:
-    name, _, value = (part.strip() for part in item.partition("="))
-    if not name or not value:
-        raise InputError(f"{item.strip()!r} is not an override; write name=value", "spec")
-    return name, value
+def parse_overrides(text: str) -> tuple[tuple[str, str], ...]:
+    """A bare value continues the list before it, as in a sweep's `N=16,32,64`."""
+    overrides: list[tuple[str, str]] = []
+    for item in filter(None, map(str.strip, text.split(","))):
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if overrides and not equals:
+            name, earlier = overrides.pop()
+            value = f"{earlier},{item}"
+        if not name or not value:
+            raise InputError(f"{item!r} is not an override; write name=value", "spec")
+        overrides.append((name, value))
+    return tuple(overrides)

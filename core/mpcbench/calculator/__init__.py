@@ -18,18 +18,21 @@ from mpcbench.calculator.figures import (
     Work,
 )
 from mpcbench.calculator.picnic_format import Picnic
+from mpcbench.engines import Engine
 from mpcbench.parameter_sets import ParameterSet
+
+_SUBJECTS: dict[str | None, type[Picnic | Biscuit]] = {"picnic": Picnic, "biscuit": Biscuit}
+
+
+def has_formulas(engine: Engine) -> bool:
+    """A third party's manifest may name a calculator, but nothing says that its code obeys it."""
+    return engine.built_in and engine.manifest.calculator in _SUBJECTS
 
 
 def subject_of(parameter_set: ParameterSet) -> Picnic | Biscuit | None:
-    """A third party's manifest may name a calculator, but nothing says that its code obeys it."""
-    if not parameter_set.engine.built_in:
+    if not has_formulas(parameter_set.engine):
         return None
-    if parameter_set.manifest.calculator == "picnic":
-        return Picnic.of(parameter_set.values)
-    if parameter_set.manifest.calculator == "biscuit":
-        return Biscuit.of(parameter_set.values)
-    return None
+    return _SUBJECTS[parameter_set.manifest.calculator].of(parameter_set.values)
 
 
 def predict_sizes(parameter_set: ParameterSet) -> PredictedSizes | None:

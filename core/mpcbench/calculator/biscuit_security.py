@@ -144,3 +144,7 @@ def soundness_bits(biscuit: Biscuit) -> float:
     """Of one run against a key that is wrong in one equation, or the seed's length if less."""
     passing = 1 / biscuit.parties + (1 - 1 / biscuit.parties) / biscuit.field
     return min(-biscuit.repetitions * math.log2(passing), 8 * biscuit.seed)
+
+
+def resists_key_recovery(forger: Forger, goal: int) -> bool:
+    return key_recovery_bits(forger.field, forger.unknowns, forger.equations) >= goal

@@ -7,6 +7,7 @@ from mpcbench.documents import Document
 ATTEMPTS_BY_LEVEL = {1: 128, 3: 192, 5: 256}
 BIT_OPERATIONS_BY_LEVEL = {1: 143, 3: 207, 5: 272}
 DEFAULT_IDENTIFICATION_BITS = 40
+MAX_IDENTIFICATION_BITS = 256
 
 
 class SizePart(Document):

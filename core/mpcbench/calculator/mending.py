@@ -1,0 +1,102 @@
+"""The smallest changes that bring a set up to its level."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mpcbench.calculator import lowmc, picnic_security, security_components, subject_of
+from mpcbench.calculator.biscuit_format import Biscuit
+from mpcbench.calculator.counting import ceil_div, least
+from mpcbench.calculator.figures import ATTEMPTS_BY_LEVEL, BIT_OPERATIONS_BY_LEVEL
+from mpcbench.calculator.least_values import solvers
+from mpcbench.calculator.picnic_format import Picnic
+from mpcbench.calculator.quadratic_systems import key_recovery_bits
+from mpcbench.errors import InputError
+from mpcbench.parameter_sets import ParameterSet
+
+Changes = dict[str, int]
+# Each further equation helps the attacker, so a larger surplus is given up in a mend.
+_MOST_SURPLUS = 16
+
+
+def mends(parameter_set: ParameterSet, identification_bits: int) -> list[ParameterSet]:
+    """The alternatives, that with the smallest relative change of parameters first."""
+
+    def meets(candidate: ParameterSet) -> bool:
+        components = security_components(
+            candidate, identification_bits=identification_bits, unreviewed=False
+        )
+        return all(component.meets for component in components or [])
+
+    found = []
+    for keyed in _applied(parameter_set, _key_changes(parameter_set)):
+        if meets(keyed):
+            found.append(keyed)
+        else:
+            found += filter(meets, _applied(keyed, _proof_changes(keyed, identification_bits)))
+    return sorted(found, key=lambda mended: _distance(parameter_set, mended))
+
+
+def _applied(parameter_set: ParameterSet, options: list[Changes]) -> Iterator[ParameterSet]:
+    for changes in options:
+        with suppress(InputError):
+            yield parameter_set.with_overrides(changes)
+
+
+def _distance(before: ParameterSet, after: ParameterSet) -> float:
+    changed = (name for name, value in after.values.items() if value != before.values[name])
+    return sum(abs(math.log(int(after.values[n]) / int(before.values[n]))) for n in changed)
+
+
+def _key_changes(parameter_set: ParameterSet) -> list[Changes]:
+    """To the one-way function. One empty change if it needs none."""
+    subject = subject_of(parameter_set)
+    if isinstance(subject, Picnic):
+        return _cipher_changes(subject)
+    assert subject is not None
+    level = parameter_set.level or 1
+    seed = {"lambda": max(8 * subject.seed, ATTEMPTS_BY_LEVEL[level])}
+    return [seed | system for system in _system_changes(subject, BIT_OPERATIONS_BY_LEVEL[level])]
+
+
+def _cipher_changes(picnic: Picnic) -> list[Changes]:
+    bits = max(picnic.bits, picnic_security.least_key_bits(picnic))
+    ciphers = [(bits, picnic.sboxes)]
+    if bits > picnic.bits == 3 * picnic.sboxes:
+        ciphers.append((3 * ceil_div(bits, 3), ceil_div(bits, 3)))
+    return [
+        {"n": n, "s": s, "r": max(picnic.rounds, lowmc.required_rounds(n, s))} for n, s in ciphers
+    ]
+
+
+def _system_changes(biscuit: Biscuit, goal: int) -> list[Changes]:
+    def resists(unknowns: int, equations: int) -> bool:
+        return key_recovery_bits(biscuit.field, unknowns, equations) >= goal
+
+    if resists(biscuit.unknowns, biscuit.equations):
+        return [{}]
+    surplus = min(max(0, biscuit.equations - biscuit.unknowns), _MOST_SURPLUS)
+    # Guessing half the unknowns solves the system, so fewer than this never resist.
+    fewest = int((goal - 40) / math.log2(biscuit.field))
+    unknowns = least(fewest, 4 * goal, lambda n: resists(n, n + surplus))
+    assert unknowns is not None
+    if biscuit.unknowns < unknowns:
+        return [{"n": unknowns, "m": unknowns + surplus}]
+    kept = biscuit.unknowns
+    too_many = least(kept, biscuit.equations, lambda m: not resists(kept, m))
+    return [{"m": unknowns if too_many is None else too_many - 1}]
+
+
+def _proof_changes(parameter_set: ParameterSet, identification_bits: int) -> list[Changes]:
+    available = solvers(parameter_set, identification_bits)
+    available.pop("r", None)
+    singles = [{name: value} for name, solve in available.items() if (value := solve())]
+    if singles or "M" not in available:
+        return singles
+    # Too few instances for any tau, and too few of them online for any M.
+    pairs = []
+    for opened in range(1, 2 * ATTEMPTS_BY_LEVEL[parameter_set.level or 1]):
+        trial = parameter_set.with_overrides({"M": opened + 1, "tau": opened})
+        if instances := solvers(trial, identification_bits)["M"]():
+            pairs.append({"M": instances, "tau": opened})
+    return [min(pairs, key=lambda pair: pair["M"] * pair["tau"])] if pairs else []

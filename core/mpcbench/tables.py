@@ -1,0 +1,177 @@
+"""Reads text, tables and numbers as people and spreadsheets really save them."""
+
+import codecs
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from typing import Literal
+
+from mpcbench.errors import InputError
+
+DecimalMark = Literal[".", ","]
+
+# UTF-32's little-endian mark starts like UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad"))
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_HEADER_WITHIN_ROWS = 50
+_RULE = re.compile(r"[-=+:]{3,}|:?-+:?")
+_NUMBER = re.compile(
+    r"(?P<sign>[+-]?)(?P<digits>[0-9.,' ]*[0-9]\.?)(?P<power>[eE][+-]?[0-9]{1,2})?"
+)
+# Groups of three, or the Indian groups of two before the last.
+_GROUPED = re.compile(
+    r"[1-9][0-9]{0,2}([.,' ])(?:[0-9]{3}\1)*[0-9]{3}|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
+)
+
+
+def decode_text(content: bytes, origin: str) -> str:
+    """With plain line ends and no byte-order marks. What is not Unicode is read as Windows-1252."""
+    if content.startswith(_WORKBOOKS):
+        raise InputError(f"{origin} is a workbook or an archive; save the sheet as CSV", "file")
+    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
+    if encoding is None and b"\0" in content.rstrip(b"\0")[:64]:
+        encoding = "utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be"
+    try:
+        text = content.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        if encoding:
+            raise InputError(f"{origin} is not text, or is cut short: {error}", "file") from error
+        text = content.decode("cp1252", errors="replace")
+    text = text.replace("\ufeff", "").rstrip("\x1a\0")
+    if re.search(r"[\0-\x08\x0e-\x1a]", text):
+        raise InputError(f"{origin} is not a text file", "file")
+    return re.sub(r"\r*\n|\r", "\n", text) if "\r" in text else text
+
+
+def clean_cell(cell: str) -> str:
+    """Without stray or unusual spaces, or a spreadsheet's guard against reading it as a number."""
+    text = " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
+    guarded = re.fullmatch(r"=\"(.*)\"|'([^']*)", text)
+    return (guarded[1] or guarded[2] or "").strip() if guarded else text
+
+
+@dataclass(frozen=True)
+class TableRow:
+    line: int
+    cells: list[str]
+    """Cleaned, and at least as many as the header has. More means that the row is too long."""
+    short: bool = False
+    """Whether empty cells had to be added."""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    header_line: int
+    rows: list[TableRow]
+    separator: str
+
+
+def read_table(text: str, origin: str, is_column: Callable[[str], bool]) -> Table | None:
+    """Finds the separator and the header: the early row with the most known column names.
+
+    Titles above it, blank rows, comments, rules and repeats of the header are passed over.
+    None if no row names a known column.
+    """
+    declared = re.match(r'\s*"?sep=(.)"?[ \t]*\n', text, re.IGNORECASE)
+    best: tuple[int, int, str] | None = None
+    for separator in (declared[1],) if declared else _SEPARATORS:
+        for line, cells in islice(_rows(text, separator, origin), _HEADER_WITHIN_ROWS):
+            known = sum(map(is_column, filter(None, cells)))
+            # A title is words with spaces too, so spaces separate only where all names are known.
+            if known > (best[0] if best else 0) and (separator != " " or known == len(cells)):
+                best = known, line, separator
+    if best is None:
+        return None
+    _, header_line, separator = best
+    rows = list(_rows(text, separator, origin, strict_from=header_line))
+    header = _trimmed(next(cells for line, cells in rows if line == header_line))
+    body = [
+        TableRow(line, kept + [""] * (len(header) - len(kept)), len(cells) < len(header))
+        for line, cells in rows
+        if line > header_line and (kept := _trimmed(cells)) != header and not _is_comment(kept)
+    ]
+    return Table(header, header_line, body, separator)
+
+
+def _rows(
+    text: str, separator: str, origin: str, strict_from: int | None = None
+) -> Iterator[tuple[int, list[str]]]:
+    """Those that hold something, with the line on which each starts."""
+    lines = io.StringIO(text)
+    stripped = (f"{line.strip()}\n" for line in lines) if separator == " " else lines
+    reader = csv.reader(stripped, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for raw in reader:
+            if strict_from and line >= strict_from and raw and raw[-1].endswith("\n"):
+                _refuse_open_quote(text, line, origin)
+            cells = [clean_cell(cell) for cell in raw]
+            if not all(_RULE.fullmatch(cell) for cell in cells if cell):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict_from:
+            raise InputError(f"{origin}, line {line}: {error}; is a quote open?", "file") from error
+
+
+def _refuse_open_quote(text: str, line: int, origin: str) -> None:
+    """An open quote would swallow every later row."""
+    if text.split("\n", line - 1)[-1].count('"') % 2:
+        raise InputError(f"{origin}, line {line}: a quote is opened and never closed", "file")
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max(index for index, cell in enumerate(cells) if cell) + 1]
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A spreadsheet's errors (#N/A, #REF!) are values."""
+    return re.match(r"#(?![A-Z/0]+[!?]|N/A)", cells[0]) is not None
+
+
+def _readings(text: str) -> dict[DecimalMark, Decimal]:
+    """The number that the text is under each decimal mark that fits it."""
+    plain = " ".join(text.split()).replace("−", "-").replace("\u2019", "'")
+    parts = _NUMBER.fullmatch(plain) if len(plain) < 64 else None
+    readings: dict[DecimalMark, Decimal] = {}
+    marks: tuple[DecimalMark, ...] = (".", ",")
+    for mark in marks if parts else ():
+        assert parts is not None
+        whole, _, fraction = parts["digits"].partition(mark)
+        if _GROUPED.fullmatch(whole):
+            whole = re.sub(r"\D", "", whole)
+        if (whole + fraction).isdigit():
+            readings[mark] = Decimal(f"{parts['sign']}{whole}.{fraction}{parts['power'] or ''}")
+    return readings
+
+
+def decimal_mark(cells: Iterable[str]) -> DecimalMark | None:
+    """The mark of a file's numbers, if those that can be read in only one way agree on it."""
+    certain = {mark for found in map(_readings, set(cells)) if len(found) == 1 for mark in found}
+    return certain.pop() if len(certain) == 1 else None
+
+
+def read_number(text: str, mark: DecimalMark | None = None) -> Decimal | None:
+    """None if it is no number. `1,234` and `1.234` are refused unless `mark` settles them."""
+    readings = _readings(text)
+    if mark in readings:
+        return readings[mark]
+    values = sorted(set(readings.values()))
+    if len(values) > 1:
+        choices = " or ".join(format(value.normalize(), "f") for value in values)
+        raise InputError(f"{text!r} could be {choices}; write it without a thousands separator")
+    return values[0] if values else None
