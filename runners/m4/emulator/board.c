@@ -1,0 +1,61 @@
+/* Small services that every part of the board uses. */
+#include "board.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void give_up(const char *reason) {
+    (void)fprintf(stderr, "%s\n", reason);
+    _Exit(EXIT_FAILURE);
+}
+
+void must(uc_err error) {
+    if (error != UC_ERR_OK) {
+        give_up(uc_strerror(error));
+    }
+}
+
+void *allocate(size_t bytes) {
+    void *memory = calloc(bytes, 1);
+    if (memory == NULL) {
+        give_up("out of memory");
+    }
+    return memory;
+}
+
+uint32_t read_register(const struct board *board, int name) {
+    uint32_t value = 0;
+    must(uc_reg_read(board->engine, name, &value));
+    return value;
+}
+
+void write_register(const struct board *board, int name, uint32_t value) {
+    must(uc_reg_write(board->engine, name, &value));
+}
+
+/* Both strings must outlive the board; each pair is kept once. */
+void complain(struct board *board, const char *subject, const char *problem) {
+    for (unsigned i = 0; i < board->complaint_count; i++) {
+        if (board->complaints[i].subject == subject && board->complaints[i].problem == problem) {
+            return;
+        }
+    }
+    if (board->complaint_count < MAX_COMPLAINTS) {
+        board->complaints[board->complaint_count++] = (struct complaint){subject, problem};
+    }
+}
+
+void complain_unmodelled(struct board *board, uint32_t address) {
+    if (board->unmodelled_name[0] == '\0') {
+        (void)snprintf(board->unmodelled_name, sizeof board->unmodelled_name,
+                       "the register at 0x%08" PRIx32, address);
+    }
+    complain(board, board->unmodelled_name, "is not emulated: it reads as zero");
+}
+
+/* The host is served between blocks only, where it may safely change the board's state. */
+void report_soon(struct board *board, enum stop stop) {
+    board->to_report = stop;
+    call_attention(board);
+}

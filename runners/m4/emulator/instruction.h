@@ -1,0 +1,42 @@
+/* What the timing model needs to know of one Thumb instruction. */
+#ifndef INSTRUCTION_H
+#define INSTRUCTION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum instruction_kind {
+    KIND_PLAIN,
+    KIND_LOAD,
+    KIND_STORE_IMMEDIATE,
+    KIND_STORE_REGISTER,
+    KIND_STORE_FLOAT,
+    KIND_LOAD_MULTIPLE,
+    KIND_STORE_MULTIPLE,
+    KIND_TABLE_BRANCH,
+    KIND_BRANCH_TO_NEXT,
+    KIND_IF_THEN,
+    KIND_NOP,
+    KIND_DIVIDE,
+    KIND_MOVE_PAIR,
+    KIND_FLOAT_ACCUMULATE,
+    KIND_FLOAT_DIVIDE,
+};
+
+enum { SP_MASK = 1U << 13, PC_MASK = 1U << 15 };
+
+/* Sets of core registers are masks, with bit n for rn. */
+struct instruction {
+    enum instruction_kind kind;
+    unsigned bytes;
+    unsigned words; /* moved by a load or store multiple */
+    unsigned address_registers;
+    unsigned results;
+    unsigned written_back;
+    bool uses_fpu;
+};
+
+/* `second` is the halfword that follows, whether or not it belongs to the instruction. */
+struct instruction decode_instruction(uint16_t first, uint16_t second);
+
+#endif

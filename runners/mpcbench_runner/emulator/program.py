@@ -1,0 +1,65 @@
+"""Compiles the emulator against the installed Unicorn, once for each version of its sources."""
+
+import importlib.metadata
+import platform
+import re
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from mpcbench import locations
+from mpcbench.errors import LabFaultError
+from mpcbench.sources import SourceFile, SourceTree
+from mpcbench_runner import quiet
+from mpcbench_runner.cache import cached, key_of, scratch
+from mpcbench_runner.toolchains import find_tool
+
+SOURCES = locations.bundled("runners/m4/emulator")
+MODEL_VERSION = int(
+    re.findall(r"#define CYCLE_MODEL_VERSION (\d+)", (SOURCES / "timing.h").read_text("utf-8"))[0]
+)
+_NAME = "m4-emulator"
+_FLAGS = ("-std=gnu11", "-O2")
+
+
+def emulator_program() -> Path:
+    return cached("emulator", _key(), _compile) / _NAME
+
+
+def unicorn_folder() -> Path:
+    return Path(str(importlib.metadata.distribution("unicorn").locate_file("unicorn")))
+
+
+@cache
+def _key() -> str:
+    sources = {path.name: path.read_text("utf-8") for path in SOURCES.glob("*.[ch]")}
+    unicorn = importlib.metadata.version("unicorn")
+    return key_of(sources, _FLAGS, unicorn, platform.machine(), platform.libc_ver())
+
+
+def _compile() -> SourceTree:
+    compiler = next(filter(shutil.which, ("cc", "gcc", "clang")), None)
+    if compiler is None:
+        raise LabFaultError("the emulated boards need a C compiler for this machine: install gcc")
+    unicorn = unicorn_folder()
+    with quiet.busy(), scratch() as folder:
+        finished = subprocess.run(
+            [
+                find_tool(compiler),
+                *_FLAGS,
+                *("-isystem", unicorn / "include"),
+                *sorted(SOURCES.glob("*.c")),
+                unicorn / "lib" / "libunicorn.so.2",
+                *("-o", folder / _NAME),
+            ],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        if finished.returncode != 0:
+            lines = finished.stderr.splitlines() or ["no message"]
+            reason = next((line for line in lines if "error" in line), lines[-1])
+            raise LabFaultError(f"cannot compile the emulator: {reason}")
+        return SourceTree({_NAME: SourceFile((folder / _NAME).read_bytes(), executable=True)})
