@@ -1,0 +1,112 @@
+#include "calls.h"
+
+#include "heap.h"
+#include "memory_map.h"
+#include "mpcbench_engine.h"
+#include "profile.h"
+#include "randomness.h"
+#include "stopwatch.h"
+
+#define PAINT 0x9E3779B9U
+#define BYTES(index) (call->arguments[index].bytes)
+#define LENGTH(index) (call->arguments[index].length)
+
+typedef int (*operation_function)(const struct call *call);
+
+int firmware_call_on_stack(const struct call *call, operation_function function, void *stack_top);
+
+static struct outcome outcome;
+
+static int call_nothing(const struct call *call) {
+    (void)call;
+    return 0;
+}
+
+/* They are the engine's code, so they wait until it has a stack, a heap and a deadline. */
+static int call_constructors(const struct call *call) {
+    (void)call;
+    const uintptr_t bytes = (uintptr_t)constructors_end - (uintptr_t)constructors_start;
+    for (uintptr_t i = 0; i < bytes / sizeof *constructors_start; i++) {
+        constructors_start[i]();
+    }
+    return 0;
+}
+
+static int call_keypair(const struct call *call) {
+    return mpcbench_adapter.keypair(BYTES(0), BYTES(1));
+}
+
+static int call_sign(const struct call *call) {
+    return mpcbench_adapter.sign(BYTES(0), &outcome.length, BYTES(1), LENGTH(2), BYTES(3));
+}
+
+static int call_open(const struct call *call) {
+    return mpcbench_adapter.open(BYTES(0), &outcome.length, BYTES(1), LENGTH(2), BYTES(3));
+}
+
+static int call_commit(const struct call *call) {
+    return mpcbench_adapter.id_commit(BYTES(0), BYTES(1), BYTES(2), LENGTH(3), BYTES(4));
+}
+
+static int call_respond(const struct call *call) {
+    return mpcbench_adapter.id_respond(BYTES(0), &outcome.length, BYTES(1), BYTES(2));
+}
+
+static int call_verify(const struct call *call) {
+    return mpcbench_adapter.id_verify(BYTES(0), BYTES(1), BYTES(2), LENGTH(3), BYTES(4), LENGTH(5),
+                                      BYTES(6));
+}
+
+static int call_draw(const struct call *call) {
+    randomness_draw(BYTES(0), LENGTH(1));
+    return 0;
+}
+
+static const operation_function functions[OPERATION_COUNT] = {
+    [OPERATION_NOTHING] = call_nothing, [OPERATION_CONSTRUCTORS] = call_constructors,
+    [OPERATION_KEYPAIR] = call_keypair, [OPERATION_SIGN] = call_sign,
+    [OPERATION_OPEN] = call_open,       [OPERATION_COMMIT] = call_commit,
+    [OPERATION_RESPOND] = call_respond, [OPERATION_VERIFY] = call_verify,
+    [OPERATION_DRAW] = call_draw,
+};
+
+static void paint_stack(const uint32_t *top) {
+    for (uint32_t *word = ram_start; word < top; word++) {
+        *word = PAINT;
+    }
+}
+
+/* From the far end, so that an unwritten gap in a large frame hides nothing. */
+static uint32_t stack_depth(const uint32_t *top) {
+    const uint32_t *word = ram_start;
+    while (word < top && *word == PAINT) {
+        word++;
+    }
+    return (uintptr_t)top - (uintptr_t)word;
+}
+
+const struct outcome *calls_measure(const struct call *call) {
+    const operation_function function = functions[call->operation];
+    const uint64_t drawn_before = randomness_drawn();
+    outcome.length = 0;
+    heap_place(call->heap_start, call->heap_length);
+    heap_restart_count();
+    paint_stack(call->stack_top);
+    stopwatch_start();
+    profile_prepare();
+
+    profile_begin();
+    const struct instant start = stopwatch_read();
+    const int returned = firmware_call_on_stack(call, function, call->stack_top);
+    const struct instant end = stopwatch_read();
+    profile_end();
+
+    outcome.cycles = stopwatch_between(start, end);
+    outcome.coarse_cycles = stopwatch_coarse_between(start, end);
+    outcome.random_bytes = randomness_drawn() - drawn_before;
+    outcome.returned = returned;
+    outcome.stack_bytes = stack_depth(call->stack_top);
+    outcome.heap_bytes = heap_peak();
+    outcome.heap_extent = heap_extent();
+    return &outcome;
+}

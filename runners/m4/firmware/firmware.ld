@@ -1,0 +1,54 @@
+/* Both chips have flash and RAM at the same addresses. The runner defines ram_static_start, which
+ * puts static data at the very top of RAM, and checks the sizes against the board. What lies below
+ * is laid out at run time, with the engine's stack at the bottom, where an overflow faults. */
+ENTRY(firmware_reset)
+
+ram_start = 0x20000000;
+/* Seeding NIST's generator takes most of it. */
+FIRMWARE_STACK_BYTES = 1280;
+
+SECTIONS
+{
+    .text 0x08000000 : {
+        KEEP(*(.vectors))
+        *(.text .text.*)
+    }
+    .rodata : ALIGN(8) {
+        *(.rodata .rodata.*)
+    }
+    .ARM.extab : { *(.ARM.extab*) }
+    .ARM.exidx : {
+        __exidx_start = .;
+        *(.ARM.exidx*)
+        __exidx_end = .;
+    }
+    .init_array : ALIGN(4) {
+        constructors_start = .;
+        KEEP(*(.preinit_array))
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(.init_array))
+        constructors_end = .;
+    }
+    /* The runner fills this in after linking, with the digest of everything else. */
+    .identity : ALIGN(4) {
+        firmware_identity = .;
+        QUAD(0) QUAD(0) QUAD(0) QUAD(0)
+    }
+    data_in_flash = .;
+
+    .data ram_static_start : AT(data_in_flash) {
+        data_start = .;
+        *(.data .data.* .ramfunc .ramfunc.*)
+        . = ALIGN(4);
+        data_end = .;
+    }
+    .bss data_end (NOLOAD) : {
+        *(.bss .bss.* COMMON)
+        . = ALIGN(8);
+        bss_end = .;
+        . += FIRMWARE_STACK_BYTES;
+        firmware_stack_top = .;
+    }
+
+    /DISCARD/ : { *(.fini_array .fini_array.* .note.*) }
+}

@@ -1,0 +1,19 @@
+/* Addresses that firmware.ld defines. */
+#ifndef MPCBENCH_MEMORY_MAP_H
+#define MPCBENCH_MEMORY_MAP_H
+
+#include <stdint.h>
+
+#define IDENTITY_BYTES 32
+
+extern const uint8_t firmware_identity[IDENTITY_BYTES];
+extern void (*const constructors_start[])(void);
+extern void (*const constructors_end[])(void);
+extern const uint32_t data_in_flash[];
+extern uint32_t ram_start[];
+extern uint32_t data_start[];
+extern uint32_t data_end[];
+extern uint32_t bss_end[];
+extern uint32_t firmware_stack_top[];
+
+#endif

@@ -1,0 +1,119 @@
+#include "requests.h"
+
+#include <string.h>
+
+#include "board.h"
+#include "calls.h"
+#include "frames.h"
+#include "memory_map.h"
+#include "profile.h"
+#include "randomness.h"
+
+static bool read_whole(struct frame *request, void *payload, size_t length) {
+    return frame_read(request, payload, length) && frame_accept(request);
+}
+
+static bool is_free_ram(const void *start, uint32_t length) {
+    const uintptr_t address = (uintptr_t)start;
+    const uintptr_t end = (uintptr_t)data_start;
+    return address >= (uintptr_t)ram_start && address <= end && length <= end - address;
+}
+
+/* The nonce keeps an old reply, and the identity an old image, from answering for a new job. */
+static bool identify(struct frame *request, const uint32_t unique_id[UNIQUE_ID_WORDS]) {
+    struct {
+        uint8_t nonce[8];
+        uint8_t identity[IDENTITY_BYTES];
+        uint32_t unique_id[UNIQUE_ID_WORDS];
+        struct clock_registers clock;
+    } reply;
+    if (!read_whole(request, reply.nonce, sizeof reply.nonce)) {
+        return false;
+    }
+    memcpy(reply.identity, firmware_identity, sizeof reply.identity);
+    memcpy(reply.unique_id, unique_id, sizeof reply.unique_id);
+    reply.clock = board_clock();
+    frame_send(REPLY_DONE, &reply, sizeof reply);
+    return true;
+}
+
+/* The bytes land before their checksum is known; the runner starts again after a refusal. */
+static bool write_memory(struct frame *request) {
+    uint8_t *start;
+    if (!frame_read(request, &start, sizeof start) || !is_free_ram(start, request->unread) ||
+        !read_whole(request, start, request->unread)) {
+        return false;
+    }
+    frame_send(REPLY_DONE, NULL, 0);
+    return true;
+}
+
+static bool read_memory(struct frame *request) {
+    struct {
+        const uint8_t *start;
+        uint32_t length;
+    } wanted;
+    if (!read_whole(request, &wanted, sizeof wanted) || wanted.length > UINT16_MAX ||
+        !is_free_ram(wanted.start, wanted.length)) {
+        return false;
+    }
+    frame_send(REPLY_DONE, wanted.start, wanted.length);
+    return true;
+}
+
+static bool call_engine(struct frame *request) {
+    struct call call;
+    if (!read_whole(request, &call, sizeof call) || call.operation >= OPERATION_COUNT ||
+        !is_free_ram(call.stack_top, 0) || !is_free_ram(call.heap_start, call.heap_length)) {
+        return false;
+    }
+    frame_send(REPLY_STARTED, NULL, 0);
+    frame_send(REPLY_DONE, calls_measure(&call), sizeof(struct outcome));
+    return true;
+}
+
+static bool seed(struct frame *request) {
+    struct seed seed;
+    if (!read_whole(request, &seed, sizeof seed)) {
+        return false;
+    }
+    randomness_seed(&seed);
+    frame_send(REPLY_DONE, NULL, 0);
+    return true;
+}
+
+static bool report_profile(struct frame *request) {
+    if (!frame_accept(request)) {
+        return false;
+    }
+    profile_reply();
+    return true;
+}
+
+static bool answer(struct frame *request, const uint32_t unique_id[UNIQUE_ID_WORDS]) {
+    switch (request->kind) {
+    case REQUEST_IDENTIFY:
+        return identify(request, unique_id);
+    case REQUEST_WRITE:
+        return write_memory(request);
+    case REQUEST_READ:
+        return read_memory(request);
+    case REQUEST_SEED:
+        return seed(request);
+    case REQUEST_CALL:
+        return call_engine(request);
+    case REQUEST_PROFILE:
+        return report_profile(request);
+    default:
+        return false;
+    }
+}
+
+void requests_serve(const uint32_t unique_id[UNIQUE_ID_WORDS]) {
+    for (;;) {
+        struct frame request = frame_await();
+        if (!answer(&request, unique_id)) {
+            frame_send(REPLY_REFUSED, NULL, 0);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+"""Runs an image on an emulated board, through the driver that physical boards use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mpcbench.measurement import Counter, Status, Testbed
+from mpcbench.targets import TARGETS, Target
+from mpcbench_runner.emulator import MODEL_VERSION, EmulatedBoard, Stop
+from mpcbench_runner.host.harness import EngineError
+from mpcbench_runner.m4.board import T
+from mpcbench_runner.m4.chips import chip_facts
+from mpcbench_runner.m4.firmware import Firmware, OverdueError
+from mpcbench_runner.m4.frames import LineError
+from mpcbench_runner.m4.image import Image
+from mpcbench_runner.watch import Watch
+
+
+def emulated_testbed(target: Target) -> Testbed:
+    """The same on every machine, since the counts are."""
+    name = f"emu-{target.board}"
+    return Testbed(name=name, description=TARGETS[name].description, facts=chip_facts(target))
+
+
+@dataclass(frozen=True)
+class EmulatedLine:
+    board: EmulatedBoard
+
+    def send(self, data: bytes) -> None:
+        self.board.send(data)
+
+    def receive(self, patience_cycles: int) -> bytes:
+        stop = self.board.run(patience_cycles)
+        data = self.board.receive()
+        if not data and stop is Stop.LOCKED_UP:
+            raise LineError("the core locked up")
+        return data
+
+
+@dataclass(frozen=True)
+class Emulation:
+    target: Target
+    watch: Watch
+    counter: Counter = Counter.MODELLED_CYCLES
+    counter_version: str | None = str(MODEL_VERSION)
+
+    @property
+    def testbed(self) -> Testbed:
+        return emulated_testbed(self.target)
+
+    def run(self, image: Image, work: Callable[[Firmware], T]) -> T:
+        """An emulated line has no noise, so whatever goes wrong on it is the engine's doing."""
+        with EmulatedBoard(self.target, ram_bytes=image.ram_bytes, watch=self.watch) as board:
+            board.flash(image.program)
+            firmware = Firmware(EmulatedLine(board), image)
+            try:
+                firmware.greet()
+                done = work(firmware)
+            except OverdueError as error:
+                raise EngineError(Status.TIMED_OUT, str(error)) from error
+            except LineError as error:
+                fault = f"; {board.fault.describe()}" if board.fault else ""
+                detail = f"the engine disturbed the firmware: {error}{fault}"
+                raise EngineError(Status.CRASHED, detail) from error
+            if board.complaints:
+                detail = f"the emulated board cannot vouch for this run: {board.complaints[0]}"
+                raise EngineError(Status.UNSUPPORTED, detail)
+            return done

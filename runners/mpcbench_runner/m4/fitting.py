@@ -1,0 +1,115 @@
+"""Finds a layout in which an engine runs, or how much memory it would need."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mpcbench.measurement import Status
+from mpcbench.targets import Target
+from mpcbench_runner.builder import EngineBuild
+from mpcbench_runner.host.harness import EngineError
+from mpcbench_runner.m4.board import Board, T
+from mpcbench_runner.m4.emulated import Emulation
+from mpcbench_runner.m4.faults import DoesNotFitError, OutOfMemoryError
+from mpcbench_runner.m4.firmware import Firmware
+from mpcbench_runner.m4.image import Image, link_image
+from mpcbench_runner.m4.layout import (
+    Layout,
+    Needs,
+    Sharing,
+    first_sharing,
+    fixed_bytes,
+    lay_out,
+    needed_bytes,
+)
+from mpcbench_runner.m4.trial import Trial
+
+ROOMY_RAM_BYTES = 16 * 2**20
+_SIGNS_OF_OVERLAP = (Status.INCORRECT, Status.CRASHED)
+
+
+@dataclass(frozen=True)
+class Fitting:
+    build: EngineBuild
+    target: Target
+    message_bytes: int
+    """Of the longest message."""
+    deadline_cycles: int
+
+    def run(self, board: Board, work: Callable[[Trial], T]) -> T:
+        """Tries a likely layout first. If that fails for want of memory, or perhaps because the
+        engine cannot share buffers, the same work on an emulated board with far more RAM tells
+        what is needed: the work is seeded, so it needs the same wherever it runs."""
+        image = link_image(self.build, self.target)
+        self._check_flash(image)
+        sharing = first_sharing(image, self.message_bytes)
+        allowed = list(Sharing)
+        needs, sized = Needs(0, 0), False
+        layout = lay_out(image, self.message_bytes, sharing, needs)
+        while True:
+            try:
+                if layout is not None:
+                    return self._attempt(board, image, layout, work)
+            except OutOfMemoryError as error:
+                if sized:
+                    detail = f"it ran out of {error}, though not in an emulation of the same run"
+                    raise EngineError(Status.CRASHED, detail) from error
+                needs = Needs(error.stack_bytes, error.heap_bytes)
+            except EngineError as error:
+                assert layout is not None
+                if error.status not in _SIGNS_OF_OVERLAP or layout.sharing is Sharing.APART:
+                    raise
+                allowed = allowed[: allowed.index(layout.sharing)]
+            if not sized:
+                needs, sized = self._size(image, work, needs), True
+            layouts = (lay_out(image, self.message_bytes, choice, needs) for choice in allowed)
+            layout = next(filter(None, layouts), None)
+            if layout is None:
+                raise self._too_large(image, allowed[-1], needs)
+
+    def _attempt(self, board: Board, image: Image, layout: Layout, work: Callable[[Trial], T]) -> T:
+        def on_board(firmware: Firmware) -> T:
+            return work(Trial(firmware, layout, self.deadline_cycles))
+
+        return board.run(image, on_board)
+
+    def _size(self, image: Image, work: Callable[[Trial], object], known: Needs) -> Needs:
+        watch = self.build.sandbox.watch
+        watch.report("finding the memory needed")
+        if fixed_bytes(image, self.message_bytes, Sharing.APART) > ROOMY_RAM_BYTES // 2:
+            raise self._too_large(image, Sharing.ONE_BUFFER, known, exact=False)
+        roomy = link_image(self.build, self.target, ROOMY_RAM_BYTES)
+        layout = lay_out(roomy, self.message_bytes, Sharing.APART, Needs(0, 0))
+        assert layout is not None
+
+        def needs_of_work(trial: Trial) -> Needs:
+            work(trial)
+            return trial.needs
+
+        try:
+            return self._attempt(Emulation(self.target, watch), roomy, layout, needs_of_work)
+        except OutOfMemoryError as error:
+            least = Needs(error.stack_bytes, error.heap_bytes)
+            raise self._too_large(image, Sharing.ONE_BUFFER, least, exact=False) from error
+
+    def _check_flash(self, image: Image) -> None:
+        length, room = len(image.program.flash), self.target.flash_bytes
+        if room is not None and length > room:
+            detail = f"it needs {length:,} bytes of flash, and the board has {room:,}"
+            raise DoesNotFitError(detail, length)
+
+    def _too_large(
+        self, image: Image, sharing: Sharing, needs: Needs, *, exact: bool = True
+    ) -> DoesNotFitError:
+        total = needed_bytes(image, self.message_bytes, sharing, needs)
+        parts = {
+            "stack": needs.stack_bytes,
+            "heap": needs.heap_bytes,
+            "static data with the firmware's": image.static_bytes,
+            "buffers": fixed_bytes(image, self.message_bytes, sharing) - image.static_bytes,
+        }
+        listed = ", ".join(f"{name} {size:,}" for name, size in parts.items() if size)
+        return DoesNotFitError(
+            f"it needs {'' if exact else 'at least '}{total:,} bytes of RAM ({listed}), "
+            f"and the board has {image.ram_bytes:,}",
+            total,
+        )

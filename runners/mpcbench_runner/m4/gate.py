@@ -1,0 +1,89 @@
+"""The board's gate: one known answer and one rejection. A board is too slow for the full one."""
+
+from dataclasses import dataclass
+
+from mpcbench.calculator import soundness_bits
+from mpcbench.measurement import Check, Status
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench_runner.builder import BuildError, build_engine
+from mpcbench_runner.host import machine
+from mpcbench_runner.host.harness import EngineError
+from mpcbench_runner.known_answers import answer_on_host, nist_requests, record_digest
+from mpcbench_runner.m4.trial import Trial
+from mpcbench_runner.sandbox import Sandbox
+
+LEAST_SOUNDNESS_BITS = 40
+
+
+@dataclass(frozen=True)
+class KnownAnswer:
+    digest: str | None
+    origin: str
+    """Where the digest comes from, or why there is none."""
+
+
+def find_known_answer(parameter_set: ParameterSet, sandbox: Sandbox) -> KnownAnswer:
+    """The manifest's, or else what the plainest implementation answers on this machine."""
+    if parameter_set.named and parameter_set.named.known_answer:
+        return KnownAnswer(parameter_set.named.known_answer, "the manifest")
+    ranked = sorted(
+        (name != "portable", entry.preference, name)
+        for name, entry in parameter_set.implementations.items()
+        if "host" in entry.platforms and not machine.lacks(entry)
+    )
+    if not ranked:
+        return KnownAnswer(None, "the manifest has none, and no implementation runs on the host")
+    name = ranked[0][-1]
+    origin = f"{name} on the host"
+    try:
+        build = build_engine(parameter_set, name, sandbox=sandbox)
+        (answer,) = answer_on_host(build, nist_requests(1))
+    except (BuildError, EngineError) as error:
+        return KnownAnswer(None, f"the manifest has none, and {origin} gave none: {error}"[:1000])
+    return KnownAnswer(record_digest(answer), origin)
+
+
+def pass_gate(trial: Trial, parameter_set: ParameterSet, known: KnownAnswer) -> list[Check]:
+    """Raises EngineError, naming the check, at the first failure."""
+    request = nist_requests(1)[0]
+    answer = trial.answer(*request)
+    if not trial.random_bytes:
+        raise _failure("randomness", "key generation took no bytes from randombytes")
+    if known.digest not in (None, record_digest(answer)):
+        raise _failure("known-answer", f"record 0 differs from that of {known.origin}")
+    checks = [
+        Check(name="round-trip", outcome="passed"),
+        Check(name="randomness", outcome="passed"),
+        Check(
+            name="known-answer",
+            outcome="passed" if known.digest else "skipped",
+            detail=f"against {known.origin}" if known.digest else known.origin,
+        ),
+    ]
+    bits = soundness_bits(parameter_set)
+    if bits is not None and bits < LEAST_SOUNDNESS_BITS:
+        detail = f"with {bits:.1f} bits of soundness, a changed proof could pass by chance"
+        checks.append(Check(name="rejection", outcome="skipped", detail=detail))
+    else:
+        _check_rejection(trial, request.message, answer.signed_message)
+        checks.append(Check(name="rejection", outcome="passed"))
+    return [*checks, Check(name="canaries", outcome="passed")]
+
+
+def _check_rejection(trial: Trial, message: bytes, signed: bytes) -> None:
+    if trial.sizes.interactive:
+        trial.sample(0, 0, len(message))
+        if trial.accepts_changed_commitment():
+            raise _failure("rejection", "the verifier accepted a changed commitment")
+        return
+    # A scheme that does not carry the message in the clear may have bytes that nothing checks.
+    in_the_clear = message in signed
+    changed = bytearray(signed)
+    changed[signed.find(message) if in_the_clear else len(signed) // 2] ^= 1
+    opened = trial.opened(bytes(changed))
+    if opened is not None and (in_the_clear or opened != message):
+        raise _failure("rejection", "verification accepted a changed message")
+
+
+def _failure(check: str, detail: str) -> EngineError:
+    return EngineError(Status.INCORRECT, detail, check=check)

@@ -1,0 +1,115 @@
+"""Links an engine with the firmware into the image that a board and its emulation both run."""
+
+import hashlib
+import io
+import struct
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from mpcbench import locations
+from mpcbench.errors import InputError
+from mpcbench.targets import Target
+from mpcbench_runner import emulator
+from mpcbench_runner.builder import BuildError, EngineBuild
+from mpcbench_runner.emulator.image import FLASH_START, RAM_START
+from mpcbench_runner.linker import link_program
+
+_FIRMWARE = "runners/m4/firmware"
+_SOURCES = (
+    *("entry.S", "startup.c", "frames.c", "requests.c", "calls.c", "stopwatch.c"),
+    *("randomness.c", "profile.c", "heap.c", "libc_support.c"),
+)
+_SUPPORT_SOURCES = ("drbg.c", "seeded.c")
+# Whatever the toolchain's flags, the firmware must fit its small stack and leave the FPU alone.
+_FLAGS = ("-O2", "-fno-lto", "-mgeneral-regs-only")
+# `struct mpcbench_engine` on a 32-bit core, without its flag and its functions.
+_ADAPTER = struct.Struct("<3I16x4I")
+_LARGEST_IMAGE = 2**28
+
+
+@dataclass(frozen=True)
+class EngineSizes:
+    public_key: int
+    secret_key: int
+    signature: int
+    commit: int
+    challenge: int
+    response: int
+    state: int
+
+    @property
+    def interactive(self) -> bool:
+        return self.commit > 0
+
+
+@dataclass(frozen=True)
+class Image:
+    target: Target
+    program: emulator.Image = field(repr=False)
+    """It may be longer than the board's flash."""
+    identity: bytes
+    """The digest of the program without this digest, which the running firmware echoes."""
+    ram_bytes: int
+    static_bytes: int
+    """The engine's static data and all of the firmware's own RAM, at the top of RAM."""
+    sizes: EngineSizes
+    uses_heap: bool
+
+
+def link_image(build: EngineBuild, target: Target, ram_bytes: int | None = None) -> Image:
+    """Nothing is refused for its size here: the caller compares the image with the board."""
+    assert target.ram_bytes is not None
+    ram_bytes = ram_bytes or target.ram_bytes
+    unlimited = target.model_copy(update={"flash_bytes": _LARGEST_IMAGE})
+    try:
+        static_bytes = _static_bytes(_link(build, target, RAM_START))
+        path = _link(build, target, RAM_START + max(0, ram_bytes - static_bytes))
+        program = emulator.load_image(path, unlimited, max(ram_bytes, static_bytes))
+        symbols = _symbols(ELFFile(io.BytesIO(path.read_bytes())))
+        sizes = _ADAPTER.unpack_from(program.flash, symbols["mpcbench_adapter"] - FLASH_START)
+        offset = symbols["firmware_identity"] - FLASH_START
+    except (InputError, ELFError, KeyError, struct.error) as error:
+        raise BuildError(f"linking gave no usable image: {error}") from error
+    identity = hashlib.sha256(program.flash).digest()
+    flash = program.flash[:offset] + identity + program.flash[offset + len(identity) :]
+    return Image(
+        target=target,
+        program=replace(program, flash=flash),
+        identity=identity,
+        ram_bytes=ram_bytes,
+        static_bytes=static_bytes,
+        sizes=EngineSizes(*sizes),
+        uses_heap="heap_allocate" in symbols,
+    )
+
+
+def _link(build: EngineBuild, target: Target, static_start: int) -> Path:
+    firmware, support = locations.bundled(_FIRMWARE), locations.bundled("runners/support")
+    sources = [firmware / name for name in (*_SOURCES, f"{target.board}.c")]
+    placement = f"-Wl,--defsym=ram_static_start={static_start:#x}"
+    return link_program(
+        build,
+        [*sources, *(support / name for name in _SUPPORT_SOURCES)],
+        flags=_FLAGS,
+        link_flags=["-nostartfiles", "--specs=nosys.specs", placement, "-lm"],
+        linker_script=firmware / "firmware.ld",
+    ).path
+
+
+def _symbols(elf: ELFFile) -> dict[str, int]:
+    table = elf.get_section_by_name(".symtab")
+    symbols = table.iter_symbols() if isinstance(table, SymbolTableSection) else ()
+    return {symbol.name: symbol["st_value"] for symbol in symbols}
+
+
+def _static_bytes(path: Path) -> int:
+    """Padded so that the data keeps its alignment, and so its size, when it is moved up."""
+    elf = ELFFile(io.BytesIO(path.read_bytes()))
+    in_ram = (section for section in elf.iter_sections() if section["sh_addr"] >= RAM_START)
+    alignment = max([8, *(int(section["sh_addralign"]) for section in in_ram)])
+    length = _symbols(elf)["firmware_stack_top"] - RAM_START
+    return length + -length % alignment

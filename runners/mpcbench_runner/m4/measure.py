@@ -1,0 +1,188 @@
+"""Measures an engine, or has it answer NIST's requests, on a physical or an emulated board."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from mpcbench.limits import deadline_seconds
+from mpcbench.measurement import (
+    Build,
+    Check,
+    Conditions,
+    ConstantTime,
+    Gate,
+    Measurement,
+    OperationName,
+    Profile,
+    Status,
+)
+from mpcbench.options import RunOptions
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench.targets import Target, find_target
+from mpcbench_runner.builder import BuildError, build_engine
+from mpcbench_runner.host.harness import EngineError
+from mpcbench_runner.known_answers import Answer, nist_requests
+from mpcbench_runner.m4 import figures
+from mpcbench_runner.m4.board import Board
+from mpcbench_runner.m4.chips import chip_of
+from mpcbench_runner.m4.emulated import Emulation
+from mpcbench_runner.m4.faults import DoesNotFitError
+from mpcbench_runner.m4.fitting import Fitting
+from mpcbench_runner.m4.gate import find_known_answer, pass_gate
+from mpcbench_runner.m4.lab import LabBoard, boards_for, claim_one, load_lab
+from mpcbench_runner.m4.physical import PhysicalBoard
+from mpcbench_runner.m4.trial import Sample, Trial
+from mpcbench_runner.sandbox import Sandbox
+from mpcbench_runner.toolchains import find_toolchain
+from mpcbench_runner.variants import PROFILE, Variant
+
+
+@dataclass(frozen=True)
+class _Job:
+    parameter_set: ParameterSet
+    options: RunOptions
+    implementation: str
+    sandbox: Sandbox
+
+    @property
+    def target(self) -> Target:
+        return find_target(self.options.target)
+
+    @contextmanager
+    def board(self, chosen: LabBoard | None) -> Iterator[Board]:
+        watch = self.sandbox.watch
+        if self.target.kind == "emulated":
+            yield Emulation(self.target, watch)
+            return
+        offered = [chosen] if chosen else load_lab()
+        boards = boards_for(self.target, self.parameter_set.engine.built_in, offered)
+        with claim_one(boards, watch) as lab_board:
+            yield PhysicalBoard(lab_board, watch)
+
+    def build(self, longest_message: int, *variants: Variant) -> Fitting:
+        toolchain = find_toolchain(self.options.toolchain, "cortex-m4")
+        build = build_engine(
+            self.parameter_set, self.implementation, toolchain, variants, self.sandbox
+        )
+        # In the board's own time, so that an emulated board gives up exactly where it would.
+        one_call = RunOptions(
+            target=str(self.target.board), samples=1, message_bytes=self.options.message_bytes
+        )
+        seconds = deadline_seconds(self.parameter_set, one_call)
+        cycles = min(int(seconds * chip_of(self.target).hertz), 2**47)
+        return Fitting(build, self.target, longest_message, cycles)
+
+    def take_samples(self, trial: Trial, *, profile: bool = False) -> list[Sample]:
+        count = self.options.samples or self.target.default_samples
+        samples = []
+        for index in range(count):
+            self.sandbox.watch.report("profiling" if profile else "measuring", index, count)
+            samples.append(
+                trial.sample(self.options.seed, index, self.options.message_bytes, profile=profile)
+            )
+        return samples
+
+
+def measure_m4(
+    parameter_set: ParameterSet,
+    options: RunOptions,
+    implementation: str,
+    sandbox: Sandbox,
+    board: LabBoard | None = None,
+) -> Measurement:
+    """Without `board`, a physical target takes the first free one of the machine's lab file."""
+    job = _Job(parameter_set, options, implementation, sandbox)
+    compiler = find_toolchain(options.toolchain, "cortex-m4").compiler
+    found: dict[str, Any] = {"build": Build(compiler=compiler, sandbox=sandbox.mode), "log": ""}
+    with job.board(board) as claimed:
+        try:
+            fitting = job.build(max(options.message_bytes, len(nist_requests(1)[0].message)))
+            build = fitting.build
+            found = {**dict(build.footprint), "build": build.description, "log": build.log}
+            found |= _measure(job, fitting, claimed)
+        except BuildError as error:
+            found |= _failure(Status.BUILD_FAILED, error, found["log"] + error.log)
+        except EngineError as error:
+            found |= _failure(error.status, error, f"{found['log']}{error}\n")
+            if isinstance(error, DoesNotFitError):
+                found["needed_bytes"] = error.needed_bytes
+            elif error.check:
+                failed = Check(name=error.check, outcome="failed", detail=found["detail"])
+                found["gate"] = Gate(name="board", checks=[failed])
+    return Measurement(
+        implementation=implementation,
+        testbed=claimed.testbed,
+        counter=claimed.counter,
+        counter_version=claimed.counter_version,
+        measured_at=datetime.now(UTC),
+        **found,
+    )
+
+
+def sign_records(
+    parameter_set: ParameterSet,
+    options: RunOptions,
+    implementation: str,
+    sandbox: Sandbox,
+    requests: Sequence[tuple[bytes, bytes]],
+) -> list[Answer]:
+    """Each answer has been opened again. Raises EngineError if that, or anything else, fails."""
+    job = _Job(parameter_set, options, implementation, sandbox)
+
+    def answer_all(trial: Trial) -> list[Answer]:
+        answers = []
+        for done, request in enumerate(requests):
+            sandbox.watch.report("signing", done, len(requests))
+            answers.append(trial.answer(*request))
+        return answers
+
+    fitting = job.build(max((len(message) for _, message in requests), default=0))
+    with job.board(None) as board:
+        return fitting.run(board, answer_all)
+
+
+def _failure(status: Status, error: Exception, log: str) -> dict[str, Any]:
+    return {"status": status, "detail": str(error).replace("\0", "")[:2000], "log": log}
+
+
+def _measure(job: _Job, fitting: Fitting, board: Board) -> dict[str, Any]:
+    known = find_known_answer(job.parameter_set, job.sandbox)
+
+    def gate_and_samples(trial: Trial) -> tuple[Trial, list[Check], list[Sample]]:
+        job.sandbox.watch.report("checking")
+        return trial, pass_gate(trial, job.parameter_set, known), job.take_samples(trial)
+
+    trial, checks, samples = fitting.run(board, gate_and_samples)
+    notes, profiles = [trial.layout.describe()], {}
+    if job.options.profile:
+        try:
+            profiles = _profile(job, board)
+        except (BuildError, EngineError) as error:
+            notes.append(f"the profiling build failed: {error}"[:2000])
+    unchecked = ConstantTime(verdict="not-checkable", detail="Valgrind runs on the host only")
+    return {
+        "status": Status.OK,
+        "gate": Gate(name="board", checks=checks),
+        "constant_time": unchecked if job.options.constant_time else None,
+        "conditions": Conditions(counter_overhead=trial.overhead_cycles, notes=notes),
+        "public_key_bytes": trial.sizes.public_key,
+        "secret_key_bytes": trial.sizes.secret_key,
+        "buffer_bytes": figures.buffer_bytes(trial.sizes, job.options.message_bytes),
+        "signature_bytes": [sample.proof_bytes for sample in samples],
+        "operations": {
+            name: figures.operation_samples([s.readings[name] for s in samples], profiles.get(name))
+            for name in samples[0].readings
+        },
+    }
+
+
+def _profile(job: _Job, board: Board) -> dict[OperationName, Profile]:
+    """An engine without the hooks has no profile, rather than one that shows no hashing."""
+    fitting = job.build(job.options.message_bytes, PROFILE)
+    samples = fitting.run(board, lambda trial: job.take_samples(trial, profile=True))
+    readings = {name: [s.readings[name] for s in samples] for name in samples[0].readings}
+    if not any(map(figures.has_hooks, readings.values())):
+        return {}
+    return {name: figures.operation_profile(entries) for name, entries in readings.items()}

@@ -1,0 +1,123 @@
+"""Runs an image on a lab's board, and decides whose fault it is when the board stops answering."""
+
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from mpcbench.errors import LabFaultError
+from mpcbench.measurement import Counter, Status, Testbed
+from mpcbench.targets import TARGETS
+from mpcbench_runner.host.harness import EngineError
+from mpcbench_runner.m4 import openocd
+from mpcbench_runner.m4.board import T
+from mpcbench_runner.m4.chips import chip_of
+from mpcbench_runner.m4.faults import OutOfMemoryError
+from mpcbench_runner.m4.firmware import Firmware, OverdueError
+from mpcbench_runner.m4.frames import LineError
+from mpcbench_runner.m4.image import Image
+from mpcbench_runner.m4.known_good import exercise, known_good_image
+from mpcbench_runner.m4.lab import LabBoard
+from mpcbench_runner.m4.serial_line import open_line
+from mpcbench_runner.watch import Watch
+
+ATTEMPTS = 3
+_POWER_CYCLE_SECONDS = 60
+_REAPPEARANCE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class PhysicalBoard:
+    """The caller holds the board's claim."""
+
+    lab_board: LabBoard
+    watch: Watch
+    counter: Counter = Counter.CORE_CYCLES
+    counter_version: str | None = None
+
+    @property
+    def testbed(self) -> Testbed:
+        return self.lab_board.testbed
+
+    def run(self, image: Image, work: Callable[[Firmware], T]) -> T:
+        # Built first: a missing compiler is no reason to quarantine a board.
+        known_good = known_good_image(TARGETS[self.lab_board.target])
+        suspect_requests = []
+        for attempt in range(ATTEMPTS):
+            firmware = None
+            try:
+                if attempt:
+                    self._power_cycle()
+                with self._started(image) as firmware:
+                    return work(firmware)
+            except LabFaultError as error:
+                reason = str(error)
+            except LineError as error:
+                reason = str(error)
+                if firmware is None:
+                    continue
+                if fault := self.fault(known_good):
+                    reason += f", and the known-good image fails too: {fault}"
+                elif isinstance(error, OverdueError):
+                    raise EngineError(Status.TIMED_OUT, reason) from error
+                else:
+                    suspect_requests.append(firmware.requests_sent)
+        # Noise strikes anywhere. An engine that wrecks the firmware does so at the same step.
+        if len(suspect_requests) == ATTEMPTS and len(set(suspect_requests)) == 1:
+            raise EngineError(Status.CRASHED, f"the engine disturbed the firmware: {reason}")
+        self.lab_board.set_quarantine(reason)
+        raise LabFaultError(
+            f"board {self.lab_board.name} is quarantined after {ATTEMPTS} attempts: {reason}"
+        )
+
+    def fault(self, known_good: Image) -> str | None:
+        """What is wrong with the board, if it cannot run the known-good image."""
+        try:
+            with self._started(known_good) as firmware:
+                exercise(firmware)
+        except (LabFaultError, LineError, EngineError) as error:
+            return str(error)
+        except OutOfMemoryError as error:
+            return f"the board reports that it is out of {error}"
+        return None
+
+    @contextmanager
+    def _started(self, image: Image) -> Iterator[Firmware]:
+        board, chip = self.lab_board, chip_of(image.target)
+        self.watch.report("flashing")
+        report = openocd.flash(board.openocd, chip, board.entry.probe, image.program.flash)
+        if report.written:
+            board.count_flash()
+        if report.failure:
+            raise LabFaultError(f"flashing failed: {report.failure}")
+        with open_line(board.entry.port, chip.hertz, self.watch) as line:
+            firmware = Firmware(line, image)
+            if firmware.greet() != report.unique_id:
+                raise LabFaultError(
+                    f"the port {board.entry.port} and the probe {board.entry.probe} "
+                    "lead to different boards"
+                )
+            yield firmware
+
+    def _power_cycle(self) -> None:
+        """Without a command for it, the reset that ends every flash has to do."""
+        entry = self.lab_board.entry
+        if entry.power_cycle is None:
+            return
+        self.watch.report("power-cycling the board")
+        try:
+            subprocess.run(
+                entry.power_cycle,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                timeout=_POWER_CYCLE_SECONDS,
+                check=True,
+            )
+        except (OSError, subprocess.SubprocessError) as error:
+            raise LabFaultError(f"the power-cycle command failed: {error}") from error
+        deadline = time.monotonic() + _REAPPEARANCE_SECONDS
+        while not Path(entry.port).exists() and time.monotonic() < deadline:
+            self.watch.check()
+            time.sleep(0.1)
