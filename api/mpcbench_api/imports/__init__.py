@@ -1,0 +1,1 @@
+"""Stores other people's figures, apart from everything that we measured."""

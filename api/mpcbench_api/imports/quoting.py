@@ -1,0 +1,52 @@
+"""Finds the imported and published rows that a comparison asks for."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Select, or_, select
+from sqlalchemy.orm import Session
+
+from mpcbench.documents import Line
+from mpcbench.protocol.imports import StoredQuotedRow
+from mpcbench_api.comparison import MAX_ROWS, resolve_specs
+from mpcbench_api.dependencies import MAX_OFFSET
+from mpcbench_api.imports.tables import ImportRow, QuotationRow
+
+QuotedOrigin = Literal["imported", "published"]
+
+
+class QuotationQuery(BaseModel):
+    """A name may be repeated, to allow any of its values."""
+
+    origin: list[QuotedOrigin] = []
+    spec: list[Line] = Field([], max_length=1000, description="Rows linked to these sets of ours.")
+    name: list[Line] = Field([], description="Also rows whose printed name holds this text.")
+    import_id: list[Annotated[int, Field(ge=1, lt=2**53)]] = []
+    limit: int = Field(1000, ge=1, le=MAX_ROWS)
+    offset: int = Field(0, ge=0, le=MAX_OFFSET)
+
+
+def quotations(session: Session, wanted: QuotationQuery) -> Select[QuotationRow]:
+    query = select(QuotationRow).join(ImportRow).order_by(QuotationRow.id)
+    if wanted.origin:
+        query = query.where(ImportRow.origin.in_(wanted.origin))
+    if wanted.import_id:
+        query = query.where(ImportRow.id.in_(wanted.import_id))
+    if wanted.spec or wanted.name:
+        linked = QuotationRow.set_fingerprint.in_(resolve_specs(session, wanted.spec))
+        named = (QuotationRow.name.icontains(text, autoescape=True) for text in wanted.name)
+        query = query.where(or_(linked, *named))
+    return query
+
+
+def describe_quotations(rows: Sequence[QuotationRow]) -> list[StoredQuotedRow]:
+    return [
+        StoredQuotedRow(
+            **row.document,
+            id=row.id,
+            import_id=row.import_id,
+            citation=(row.source.paper or {}).get("citation"),
+        )
+        for row in rows
+    ]

@@ -1,0 +1,1 @@
+"""Writes results in the formats of papers, spreadsheets, SUPERCOP and pqm4."""

@@ -1,0 +1,115 @@
+"""A comparison as plain cells: one sheet for each group of figures that can be ranked together."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mpcbench.figures.rows import QuotedOperation, QuotedRow
+from mpcbench.measurement import OperationName
+from mpcbench.results import Operation, Result
+
+Cell = str | int | float | None
+Row = dict[str, Cell]
+OPERATIONS: tuple[OperationName, ...] = ("keygen", "sign", "verify", "prover", "verifier")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    origin: str
+    testbed: str | None
+    counter: str | None
+    message_bytes: int | None
+    rows: list[Row]
+    warnings: dict[str, str]
+    """The text of each warning that a row names."""
+
+
+def sheets(results: Iterable[Result], quoted: Iterable[QuotedRow] = ()) -> list[Sheet]:
+    groups: dict[object, list[Result | QuotedRow]] = defaultdict(list)
+    for result in results:
+        groups[result.ranking, "prover" in result.operations].append(result)
+    for row in quoted:
+        groups[row.source, row.testbed, row.counter, row.message_bytes].append(row)
+    return [
+        Sheet(
+            origin=group[0].origin,
+            testbed=_testbed(group[0]),
+            counter=_counter(group[0]),
+            message_bytes=group[0].message_bytes,
+            rows=[_cells(entry) for entry in group],
+            warnings={w.id: w.text for entry in group for w in entry.warnings},
+        )
+        for group in groups.values()
+    ]
+
+
+def _testbed(entry: Result | QuotedRow) -> str | None:
+    if isinstance(entry, Result):
+        return f"{entry.testbed} ({entry.testbed_description})"
+    return entry.testbed
+
+
+def _counter(entry: Result | QuotedRow) -> str | None:
+    if isinstance(entry, Result) and entry.counter_version:
+        return f"{entry.counter} (model {entry.counter_version})"
+    return entry.counter and str(entry.counter)
+
+
+def _cells(entry: Result | QuotedRow) -> Row:
+    measured = isinstance(entry, Result)
+    cells: Row = {
+        "spec": entry.spec,
+        "version": entry.version,
+        "level": entry.level,
+        "flags": "; ".join(_flags(entry)),
+        "warnings": " ".join(warning.id for warning in entry.warnings),
+        "implementation": entry.implementation,
+        "origin": entry.origin,
+        "status": entry.status and str(entry.status),
+        "testbed": entry.testbed,
+        "counter": _counter(entry),
+        "compiler": entry.compiler,
+        "message_bytes": entry.message_bytes,
+        "public_key_bytes": entry.sizes.public_key,
+        "secret_key_bytes": entry.sizes.secret_key,
+        "code_bytes": entry.code_bytes,
+        "static_bytes": entry.static_bytes,
+    }
+    if isinstance(entry, Result):
+        signature, exchanged = entry.sizes.signature, entry.sizes.exchanged
+        cells["signature_bytes"] = signature.mean if signature else None
+        cells["exchanged_bytes"] = exchanged.mean if exchanged else None
+        cells["source"] = f"snapshot {entry.snapshot}"
+    else:
+        cells["signature_bytes"] = entry.sizes.signature.typical
+        cells["source"] = ", ".join(filter(None, (entry.source, entry.table)))
+        cells["licence"] = entry.licence
+    statistics = set()
+    for name in OPERATIONS:
+        if operation := entry.operations.get(name):
+            cells |= {f"{name}_{key}": cell for key, cell in _operation(operation).items()}
+            statistics.add("median" if measured else getattr(operation, "statistic", None))
+    return cells | {"statistic": " and ".join(sorted(filter(None, statistics))) or None}
+
+
+def _operation(operation: Operation | QuotedOperation) -> Row:
+    memory: Row = {"stack_bytes": operation.stack_bytes, "heap_bytes": operation.heap_bytes}
+    if isinstance(operation, QuotedOperation):
+        return {"count": operation.cycles, "nanoseconds": operation.nanoseconds} | memory
+    return {
+        "count": operation.median,
+        "ci_low": operation.ci_low,
+        "ci_high": operation.ci_high,
+        "samples": operation.sample_count,
+        "nanoseconds": operation.median_nanoseconds,
+    } | memory
+
+
+def _flags(entry: Result | QuotedRow) -> list[str]:
+    flags = ["below its level"] if entry.meets_level is False else []
+    if entry.meets_level is None and entry.level is not None:
+        flags.append("level as claimed")
+    if isinstance(entry, QuotedRow):
+        return flags + entry.flags
+    disturbed = entry.conditions is not None and bool(entry.conditions.disturbances)
+    return flags + ["superseded"] * entry.superseded + ["disturbed run"] * disturbed

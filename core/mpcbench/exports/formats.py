@@ -1,0 +1,43 @@
+"""The formats that a comparison can be written in."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from pydantic_core import to_json
+
+from mpcbench.exports.columns import sheets
+from mpcbench.exports.pqm4 import write_pqm4
+from mpcbench.exports.spreadsheet import write_csv
+from mpcbench.exports.typeset import write_latex, write_markdown
+from mpcbench.figures.rows import QuotedRow
+from mpcbench.results import Result
+
+SummaryFormat = Literal["csv", "json", "markdown", "latex", "pqm4"]
+"""Those that need no raw samples."""
+ExportFormat = Literal[SummaryFormat, "supercop"]
+
+
+class FileKind(NamedTuple):
+    media_type: str
+    suffix: str
+
+
+FORMATS: dict[ExportFormat, FileKind] = {
+    "csv": FileKind("text/csv", "csv"),
+    "json": FileKind("application/json", "json"),
+    "markdown": FileKind("text/markdown", "md"),
+    "latex": FileKind("application/x-tex", "tex"),
+    "supercop": FileKind("text/plain", "data"),
+    "pqm4": FileKind("text/csv", "csv"),
+}
+
+
+def write_comparison(
+    format_name: SummaryFormat, results: Sequence[Result], quoted: Sequence[QuotedRow] = ()
+) -> str:
+    if format_name == "json":
+        return to_json([*results, *quoted], indent=2).decode() + "\n"
+    if format_name == "pqm4":
+        return write_pqm4(results)
+    writers = {"csv": write_csv, "markdown": write_markdown, "latex": write_latex}
+    return writers[format_name](sheets(results, quoted))

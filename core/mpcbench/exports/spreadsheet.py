@@ -1,0 +1,43 @@
+"""A comparison as CSV, unrounded, with columns that never change places."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from mpcbench.exports.columns import OPERATIONS, Cell, Sheet
+
+_OF_AN_OPERATION = (
+    "count",
+    "ci_low",
+    "ci_high",
+    "samples",
+    "nanoseconds",
+    "stack_bytes",
+    "heap_bytes",
+)
+COLUMNS = (
+    *("spec", "version", "level", "flags", "warnings", "implementation", "origin", "status"),
+    *("testbed", "counter", "compiler", "message_bytes", "statistic"),
+    *("public_key_bytes", "secret_key_bytes", "signature_bytes", "exchanged_bytes"),
+    *("code_bytes", "static_bytes"),
+    *(f"{operation}_{name}" for operation in OPERATIONS for name in _OF_AN_OPERATION),
+    *("source", "licence"),
+)
+
+
+def inert(cell: Cell) -> Cell:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
+    if isinstance(cell, str):
+        runs = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if runs else cell
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+
+def write_csv(sheets: Iterable[Sheet]) -> str:
+    text = io.StringIO()
+    # Quoted, since a spreadsheet set to split at semicolons would start a new cell inside text.
+    writer = csv.DictWriter(text, COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    for sheet in sheets:
+        writer.writerows({name: inert(cell) for name, cell in row.items()} for row in sheet.rows)
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""Figures that others measured: imported from their files, or published in the papers."""

@@ -1,0 +1,36 @@
+"""Other people's figures: imported from their files, or published in the papers."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from mpcbench.documents import Document
+from mpcbench.figures.model import Figure, ImportSummary
+from mpcbench.figures.published import Paper
+from mpcbench.figures.rows import QuotedRow
+
+
+class Import(ImportSummary):
+    id: int
+    origin: Literal["imported", "published"]
+    paper: Paper | None
+    created_at: AwareDatetime
+
+
+class ImportOutcome(ImportSummary):
+    import_id: int | None
+    """None in a dry run of figures that are not stored yet."""
+    already_stored: bool
+    """The same figures were imported before, so nothing was added."""
+    figures: list[Figure] = []
+    """In a dry run, the first thousand."""
+
+
+class StagedImport(Document):
+    id: int
+
+
+class StoredQuotedRow(QuotedRow):
+    id: int
+    import_id: int
+    citation: str | None
