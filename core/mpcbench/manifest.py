@@ -24,6 +24,7 @@ TreePath = Annotated[Line, AfterValidator(_inside_the_tree)]
 MacroText = Annotated[str, StringConstraints(pattern=r"^[^\x00\r\n\\]*$", max_length=400)]
 Level = Annotated[int, Field(ge=1, le=5)]
 Platform = Literal["host", "cortex-m4"]
+SupercopDemand = Literal["alignment", "overlap", "exact-output", "no-files"]
 
 
 class BuildInputs(StrictDocument):
@@ -111,6 +112,8 @@ class Manifest(BuildInputs):
     """Folders beside the engine's own that appear in its tree, under these names."""
     hashing_sources: list[TreePath] = []
     """The sources whose code size is also given apart, as hashing."""
+    waived_checks: list[SupercopDemand] = []
+    """Demands of SUPERCOP's that the code never promised to meet. Results show them as skipped."""
     calculator: Name | None = None
     """The formulas that predict its sizes, cost and security. Built-in engines only."""
     scheme: Expression | None = None

@@ -1,0 +1,64 @@
+"""`mpcbench run`"""
+
+import click
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.errors import MpcbenchError
+from mpcbench.limits import enforce_limits
+from mpcbench.measurement import Status
+from mpcbench.options import RunOptions
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench.results import Result, describe_set, make_result
+from mpcbench.targets import find_target
+from mpcbench_cli.local_options import print_log, unsandboxed_option
+from mpcbench_cli.options import json_option, run_options
+from mpcbench_cli.output import print_json
+from mpcbench_cli.progress import progress_bar
+from mpcbench_cli.tables import print_results
+from mpcbench_runner.measure import measure
+from mpcbench_runner.selection import choose_implementation
+from mpcbench_runner.toolchains import find_toolchain
+
+
+@click.command()
+@click.argument("specs", metavar="SPEC...", nargs=-1, required=True)
+@run_options
+@unsandboxed_option
+@json_option
+def command(
+    specs: tuple[str, ...], options: RunOptions, allow_unsandboxed: bool, as_json: bool
+) -> None:
+    """Build, check and measure sets on this machine, with no server."""
+    catalogue = Catalogue.local()
+    parameter_sets = [catalogue.resolve(spec) for spec in specs]
+    # A mistake in the last spec must not show only after the others have run for minutes.
+    find_toolchain(options.toolchain, find_target(options.target).platform)
+    for parameter_set in parameter_sets:
+        enforce_limits(parameter_set, options.message_bytes)
+        choose_implementation(parameter_set, options)
+
+    results: list[Result] = []
+    try:
+        for parameter_set in parameter_sets:
+            results.append(_measure(parameter_set, options, allow_unsandboxed))
+    finally:
+        # What was measured before a fault or an interruption is still printed.
+        if results:
+            (print_json if as_json else print_results)(results)
+    for result in results:
+        if result.status is not Status.OK:
+            raise MpcbenchError(f"{result.spec}: {result.status}: {result.detail}")
+
+
+def _measure(parameter_set: ParameterSet, options: RunOptions, allow_unsandboxed: bool) -> Result:
+    with progress_bar() as show:
+        measurement = measure(
+            parameter_set,
+            options,
+            progress=lambda now: show(f"{parameter_set.spec}: {now.stage}", now.done, now.total),
+            allow_unsandboxed=allow_unsandboxed,
+        )
+    if measurement.status is not Status.OK:
+        print_log(measurement.log)
+    snapshot = parameter_set.engine.sources.digest
+    return make_result(describe_set(parameter_set), snapshot, options, measurement)

@@ -1,0 +1,58 @@
+"""TIMECOP's check: under Valgrind, does a branch or an address depend on a secret?"""
+
+import re
+from contextlib import suppress
+
+from mpcbench.measurement import ConstantTime
+from mpcbench_runner.builder import BuildError, EngineBuild, build_engine
+from mpcbench_runner.deadlines import host_limits
+from mpcbench_runner.host.harness import EngineError, link_harness, run_harness
+from mpcbench_runner.toolchains import find_tool
+from mpcbench_runner.variants import DEBUG, EMULATED_SIMD
+
+# The extensions that Valgrind does not decode. It also hides them from CPUID.
+_BEYOND_VALGRIND = re.compile(r"avx512.*|gfni|vaes|vpclmulqdq|sha_ni|sve.*")
+_LEAK = re.compile(r"== (Conditional jump|Use of uninitialised value).*\n==\d+== +at \w+: (.*)")
+_OPTIONS = ("-q", "--max-stackframe=67108864", "--vgdb=no")
+
+
+def check_constant_time(build: EngineBuild) -> ConstantTime:
+    """Checks key generation and signing, in the very objects that are timed."""
+    features = build.recipe.implementation.cpu_features
+    beyond = list(filter(_BEYOND_VALGRIND.fullmatch, features))
+    if beyond and EMULATED_SIMD not in build.variants:
+        return ConstantTime(verdict="not-checkable", detail=f"Valgrind cannot run {beyond[0]}")
+    build.sandbox.watch.report("checking for constant time")
+    verdict = _under_valgrind(build)
+    if verdict.verdict == "failed" and DEBUG not in build.variants:
+        # The same code with debugging information can name the line.
+        recipe, variants = build.recipe, [*build.variants, DEBUG]
+        with suppress(BuildError):
+            located = _under_valgrind(
+                build_engine(
+                    recipe.parameter_set, recipe.name, build.toolchain, variants, build.sandbox
+                )
+            )
+            return located if located.verdict == "failed" else verdict
+    return verdict
+
+
+def _under_valgrind(build: EngineBuild) -> ConstantTime:
+    limits = host_limits(build, samples=1, message_bytes=59, under_valgrind=True)
+    valgrind = [str(find_tool("valgrind")), *_OPTIONS, f"--main-stacksize={limits.stack_bytes}"]
+    program = link_harness(build, "constant_time.c")
+    try:
+        output, failure = run_harness(program, [], limits, under=valgrind).output, None
+    except EngineError as error:
+        output, failure = error.log, str(error)
+    if leaks := _LEAK.findall(output):
+        kind, place = leaks[0]
+        what = "a branch" if kind == "Conditional jump" else "an address"
+        more = f", and in {len(leaks) - 1} more places" if len(leaks) > 1 else ""
+        detail = f"{what} depends on a secret or on unset memory in {place[:300]}{more}"
+        return ConstantTime(verdict="failed", detail=detail)
+    if failure is None:
+        return ConstantTime(verdict="passed")
+    if "unhandled instruction" in output or "SIGILL" in failure:
+        failure = "the engine used an instruction that Valgrind does not know"
+    return ConstantTime(verdict="not-checkable", detail=f"under Valgrind, {failure}")

@@ -1,0 +1,42 @@
+"""The one path from a set and options to a measurement, for `mpcbench run` and for agents."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from mpcbench.limits import enforce_limits
+from mpcbench.measurement import Measurement
+from mpcbench.options import RunOptions
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench.targets import find_target
+from mpcbench_runner.host.measure import measure_host
+from mpcbench_runner.sandbox import open_sandbox
+from mpcbench_runner.selection import choose_implementation
+from mpcbench_runner.watch import Progress, Watch
+
+if TYPE_CHECKING:
+    from mpcbench_runner.m4.lab import LabBoard
+
+
+def measure(
+    parameter_set: ParameterSet,
+    options: RunOptions,
+    *,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+    allow_unsandboxed: bool = False,
+    board: "LabBoard | None" = None,
+) -> Measurement:
+    """Whatever the engine does becomes a status. Raises InputError for a request that cannot be
+    met, LabFaultError where the machine or board fails, and CancelledError once `cancel` is set.
+    """
+    enforce_limits(parameter_set, options.message_bytes)
+    implementation = choose_implementation(parameter_set, options)
+    watch = Watch(progress, cancel)
+    sandbox = open_sandbox(parameter_set.engine, watch, allow_unsandboxed=allow_unsandboxed)
+    if find_target(options.target).kind == "host":
+        return measure_host(parameter_set, options, implementation, sandbox)
+    # Imported late, since loading the emulator takes as long as a short measurement.
+    from mpcbench_runner.m4.measure import measure_m4
+
+    return measure_m4(parameter_set, options, implementation, sandbox, board)

@@ -1,0 +1,168 @@
+// benchmark CORE COUNTER SEED FIRST SAMPLES MESSAGE_BYTES WARM_UP_MILLISECONDS: the timed calls.
+//
+// Google Benchmark keeps no figure for a single iteration, and its own timer costs hundreds of
+// nanoseconds. So each call is one repetition of one iteration, with its readings as counters.
+#include <benchmark/benchmark.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cinttypes>
+#include <ctime>
+#include <vector>
+
+#include "counter.h"
+#include "mpcbench_engine.h"
+#include "report.h"
+#include "sample.h"
+
+namespace {
+
+// As in SUPERCOP, calls of one operation follow each other, each with a key and message of its
+// own. The batch is small enough for all operations to see the same stretch of the run.
+constexpr uint64_t kLargestBatch = 16;
+constexpr uint64_t kBatchBytes = uint64_t{64} << 20;
+constexpr uint64_t kFirstWarmUpIndex = uint64_t{1} << 40;
+
+counter the_counter;
+
+uint64_t Nanoseconds(clockid_t clock) {
+    timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * uint64_t{1000000000} + now.tv_nsec;
+}
+
+long Preemptions() {
+    rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nivcsw;
+}
+
+// Never inlined, so that the overhead is measured on the very code that measures engines.
+__attribute__((noinline)) uint64_t Count(operation *call, sample *subject, int *status) {
+    const counter source = the_counter;
+    uint64_t start = read_counter(&source);
+    *status = call(subject);
+    return read_counter(&source) - start;
+}
+
+uint64_t Overhead() {
+    operation *volatile nothing = [](sample *) { return 0; };
+    std::vector<uint64_t> readings(1001);
+    int status;
+    for (uint64_t &reading : readings) {
+        reading = Count(nothing, nullptr, &status);
+    }
+    std::sort(readings.begin(), readings.end());
+    return readings[readings.size() / 2];
+}
+
+void TimeOneCall(benchmark::State &state, sample *subject, step which) {
+    uint64_t count = 0, elapsed = 0, on_core = 0;
+    long preemptions = Preemptions();
+    int status = 0;
+    while (state.KeepRunning()) {
+        operation *call = prepare_step(subject, which);
+        on_core = Nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        elapsed = Nanoseconds(CLOCK_MONOTONIC_RAW);
+        count = Count(call, subject, &status);
+        elapsed = Nanoseconds(CLOCK_MONOTONIC_RAW) - elapsed;
+        on_core = Nanoseconds(CLOCK_THREAD_CPUTIME_ID) - on_core;
+    }
+    preemptions = Preemptions() - preemptions;
+    check_step(subject, which, status);
+    state.counters["step"] = which;
+    state.counters["count"] = static_cast<double>(count);
+    state.counters["nanoseconds"] = static_cast<double>(elapsed);
+    state.counters["off_core"] = static_cast<double>(elapsed - std::min(elapsed, on_core));
+    state.counters["preemptions"] = static_cast<double>(preemptions);
+    // Between slow calls, the runner must hear that the engine has not hung.
+    if (elapsed > 100000000) {
+        report("alive");
+    }
+}
+
+class Reporter : public benchmark::BenchmarkReporter {
+  public:
+    bool ReportContext(const Context &) override {
+        return true;
+    }
+
+    void ReportRuns(const std::vector<Run> &runs) override {
+        for (const Run &run : runs) {
+            if (run.run_type == Run::RT_Iteration) {
+                auto value = [&run](const char *name) { return run.counters.at(name).value; };
+                report("call %.0f %.0f %.0f %.0f %.0f", value("step"), value("count"),
+                       value("nanoseconds"), value("off_core"), value("preemptions"));
+            }
+        }
+    }
+};
+
+void WarmUp(sample *subject, uint64_t seed, uint64_t milliseconds) {
+    uint64_t end = Nanoseconds(CLOCK_MONOTONIC_RAW) + milliseconds * 1000000;
+    uint64_t index = kFirstWarmUpIndex;
+    do {
+        start_sample(subject, seed, index++);
+        for (step which : {KEYGEN, PROVE, VERIFY}) {
+            check_step(subject, which, prepare_step(subject, which)(subject));
+        }
+    } while (Nanoseconds(CLOCK_MONOTONIC_RAW) < end);
+    report("alive");
+}
+
+void TimeBatch(sample *batch, uint64_t size) {
+    Reporter reporter;
+    uint64_t calls = 0;
+    for (step which : {KEYGEN, PROVE, VERIFY}) {
+        auto time_next = [batch, size, which, &calls](benchmark::State &state) {
+            TimeOneCall(state, batch + calls++ % size, which);
+        };
+        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
+        benchmark::RegisterBenchmark("step", time_next)
+            ->Iterations(1)
+            ->Repetitions(static_cast<int>(size));
+    }
+    benchmark::RunSpecifiedBenchmarks(&reporter);
+    benchmark::ClearRegisteredBenchmarks();
+    for (uint64_t i = 0; i < size; i++) {
+        report("size %" PRIu64, proof_bytes(batch + i));
+    }
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+    uint64_t core = number_argument(argc, argv, 1), seed = number_argument(argc, argv, 3);
+    uint64_t first = number_argument(argc, argv, 4), samples = number_argument(argc, argv, 5);
+    uint64_t message_bytes = number_argument(argc, argv, 6);
+    uint64_t warm_up_milliseconds = number_argument(argc, argv, 7);
+    int without_options = 1;
+    benchmark::Initialize(&without_options, argv);
+    // The library may spin to estimate the clock rate when it first looks at the CPU.
+    benchmark::CPUInfo::Get();
+
+    pin_to_core(core);
+    if (const char *refusal = open_counter(&the_counter, argv[2], core)) {
+        report("unusable %s", refusal);
+        return report_finished();
+    }
+    uint64_t sample_bytes = 3 * (message_bytes + mpcbench_adapter.signature_bytes) + 1;
+    uint64_t fitting = std::max(kBatchBytes / sample_bytes, uint64_t{1});
+    std::vector<sample> batch(std::min({kLargestBatch, fitting, samples}));
+    for (sample &slot : batch) {
+        slot = new_sample(measured_protocol(), message_bytes);
+    }
+    WarmUp(batch.data(), seed, warm_up_milliseconds);
+    report("overhead %" PRIu64, Overhead());
+    for (uint64_t done = 0; done < samples; done += batch.size()) {
+        uint64_t size = std::min<uint64_t>(batch.size(), samples - done);
+        for (uint64_t i = 0; i < size; i++) {
+            start_sample(&batch[i], seed, first + done + i);
+        }
+        TimeBatch(batch.data(), size);
+    }
+    if (!counted_throughout(&the_counter)) {
+        report("unusable multiplexed");
+    }
+    return report_finished();
+}
