@@ -1,7 +1,7 @@
 """Runs any image on an emulated board and prints its serial output."""
 
+from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
@@ -11,7 +11,6 @@ from mpcbench_runner.emulator import MODEL_VERSION, EmulatedBoard, Image, Stop, 
 
 DEFAULT_MAX_CYCLES = 20_000_000_000
 _CYCLES_BETWEEN_PRINTS = 20_000_000
-_INPUT_CHUNK_BYTES = 65536
 _PROFILE_ROWS = 25
 _EMULATED = {name: target for name, target in TARGETS.items() if target.kind == "emulated"}
 
@@ -53,7 +52,7 @@ def _emulated_target(_context: click.Context, _option: click.Parameter, name: st
 def command(
     path: Path,
     target: Target,
-    serial_input: BinaryIO | None,
+    serial_input: BufferedIOBase | None,
     max_cycles: int,
     seed: int,
     profile: bool,
@@ -74,15 +73,13 @@ def command(
         _conclude(board, image, stop)
 
 
-def _run(board: EmulatedBoard, serial_input: BinaryIO | None, max_cycles: int) -> Stop:
+def _run(board: EmulatedBoard, serial_input: BufferedIOBase | None, max_cycles: int) -> Stop:
     output = click.get_binary_stream("stdout")
-    # read1 gives what a terminal or pipe has so far, where read would wait for a whole chunk.
-    read = serial_input and getattr(serial_input, "read1", serial_input.read)
     while board.cycles < max_cycles:
         stop = board.run(min(_CYCLES_BETWEEN_PRINTS, max_cycles - board.cycles))
         output.write(board.receive())
         output.flush()
-        if stop is Stop.WAITING and read and (data := read(_INPUT_CHUNK_BYTES)):
+        if stop is Stop.WAITING and serial_input and (data := serial_input.read1()):
             board.send(data)
         elif stop is not Stop.BUDGET:
             return stop

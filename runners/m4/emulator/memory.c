@@ -226,6 +226,12 @@ void map_memory(struct board *board, const uint8_t unique_id[UNIQUE_ID_BYTES]) {
     uc_hook hook = 0;
     must(uc_ctl_tlb_mode(engine, UC_TLB_VIRTUAL));
     must(uc_hook_add(engine, &hook, UC_HOOK_TLB_FILL, on_page_miss, board, 1, 0));
-    must(uc_hook_add(engine, &hook, UC_HOOK_MEM_READ_UNMAPPED | UC_HOOK_MEM_WRITE_INVALID,
-                     on_bad_access, board, 1, 0));
+    /* Stores are slow wherever any memory hook applies, even one that can never fire. */
+    const uint32_t not_ram[][2] = {{0, SIDE_RAM_BASE - 1},
+                                   {SIDE_RAM_BASE + SIDE_RAM_BYTES, RAM_BASE - 1},
+                                   {RAM_BASE + chip->ram_bytes, UINT32_MAX}};
+    for (size_t i = 0; i < sizeof not_ram / sizeof *not_ram; i++) {
+        must(uc_hook_add(engine, &hook, UC_HOOK_MEM_READ_UNMAPPED | UC_HOOK_MEM_WRITE_INVALID,
+                         on_bad_access, board, not_ram[i][0], not_ram[i][1]));
+    }
 }
