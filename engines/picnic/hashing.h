@@ -1,0 +1,74 @@
+/* Bit strings into and out of the lane sponges. */
+#ifndef PICNIC_HASHING_H
+#define PICNIC_HASHING_H
+
+#include "bitstring.h"
+#include "xof_lanes.h"
+
+/* A bit string whose padding is zero, where the sponge's offset need not be a constant. */
+ALWAYS_INLINE void hash_stream_bits(struct xof_lanes *restrict xof, const lane_word *restrict in,
+                                    size_t bits) {
+    const size_t whole = PICNIC_WORDS(bits) - 1;
+#if XOF_LANES == 1
+    for (size_t index = 0; index < whole; index++) {
+        xof_lanes_absorb_word(xof, lanes_swap_bytes(in[index]), 8);
+    }
+#else
+    const unsigned used = xof->offset % 8;
+    unsigned at = xof->offset / 8;
+    lane_word carry = lanes_broadcast(0);
+    for (size_t index = 0; index < whole; index++) {
+        const lane_word word = lanes_swap_bytes(in[index]);
+        xof->state[at++] ^= word << (8 * used) | carry;
+        carry = word >> 1 >> (63 - 8 * used);
+        if (at == XOF_RATE_WORDS) {
+            xof_lanes_next_block(xof);
+            at = 0;
+        }
+    }
+    xof->state[at] ^= carry;
+    xof->offset = 8 * at + used;
+#endif
+    xof_lanes_absorb_word(xof, lanes_swap_bytes(in[whole]),
+                          (unsigned)(PICNIC_BYTES(bits) - 8 * whole));
+}
+
+/* The same where the offset is a constant, so that a short string unrolls into plain stores. */
+ALWAYS_INLINE void hash_absorb_bits(struct xof_lanes *xof, const lane_word *in, size_t bits) {
+    if (XOF_LANES == 1 || PICNIC_BYTES(bits) > XOF_RATE + XOF_RATE / 2) {
+        hash_stream_bits(xof, in, bits);
+        return;
+    }
+    UNROLLED
+    for (size_t index = 0; index < PICNIC_WORDS(bits); index++) {
+        xof_lanes_absorb_word(xof, lanes_swap_bytes(in[index]),
+                              (unsigned)MIN_OF(PICNIC_BYTES(bits) - 8 * index, 8));
+    }
+}
+
+/* Ends the input and gives the first `words` words of output. */
+ALWAYS_INLINE void hash_output(struct xof_lanes *xof, lane_word *out, size_t words) {
+    xof_lanes_finish(xof);
+    xof_lanes_squeeze(xof, out, 8 * words);
+}
+
+/* Ends the input and gives a string of STRING_WORDS(bits) words, whose padding is arbitrary. */
+ALWAYS_INLINE void hash_output_bits(struct xof_lanes *restrict xof, lane_word *restrict out,
+                                    size_t bits) {
+    const size_t words = PICNIC_WORDS(bits);
+#if XOF_LANES == 1
+    hash_output(xof, out, words);
+    bits_swap(out, out, bits);
+#else
+    xof_lanes_finish(xof);
+    for (size_t done = 0; done < words; done += XOF_RATE_WORDS) {
+        xof_lanes_next_block(xof);
+        for (size_t index = 0; index < MIN_OF(words - done, XOF_RATE_WORDS); index++) {
+            out[done + index] = lanes_swap_bytes(xof->state[index]);
+        }
+    }
+#endif
+    out[words] = lanes_broadcast(0);
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* Each hash of Picnic2 and Picnic3, on a group of lanes (specification, sections 7.1 and 7.3). */
+#ifndef PICNIC_KKW_HASHES_H
+#define PICNIC_KKW_HASHES_H
+
+#include "kkw_mpc.h"
+#include "xof_lanes.h"
+
+/* What the hashes of a group share. */
+struct kkw_hasher {
+    struct xof_lanes xof;
+    lane_word instance; /* 0 for the seed tree over the instances */
+    const uint8_t *salt;
+    unsigned active; /* the lanes that carry work in the next hash, for the profile's count */
+};
+
+/* The seeds of both children of `node`, left then right. */
+#define kkw_child_seeds ENGINE_NAMESPACE(kkw_child_seeds)
+void kkw_child_seeds(struct kkw_hasher *restrict hasher, lane_word *restrict children,
+                     const lane_word *restrict seed, const lane_word *restrict node);
+
+/* The last party's product shares are left zero: aux takes their place. */
+#define kkw_expand_tape ENGINE_NAMESPACE(kkw_expand_tape)
+void kkw_expand_tape(struct kkw_hasher *restrict hasher, struct kkw_tape *restrict tape,
+                     const lane_word *restrict seed, const lane_word *restrict party);
+
+/* The commitment of any party but the last. */
+#define kkw_commit ENGINE_NAMESPACE(kkw_commit)
+void kkw_commit(struct kkw_hasher *restrict hasher, lane_word *restrict commitment,
+                const lane_word *restrict seed, const lane_word *restrict party);
+
+#define kkw_commit_last ENGINE_NAMESPACE(kkw_commit_last)
+void kkw_commit_last(struct kkw_hasher *restrict hasher, lane_word *restrict commitment,
+                     const lane_word *restrict seed, const lane_word *restrict aux);
+
+/* `children` holds two digests, of which a node with a lone leaf takes only the first. */
+#define kkw_merkle_parent ENGINE_NAMESPACE(kkw_merkle_parent)
+void kkw_merkle_parent(struct kkw_hasher *hasher, lane_word *digest, const lane_word *children,
+                       const lane_word *node, bool lone_leaf);
+
+/* An instance has two digests: of its parties' commitments, which are absorbed as they are, and of
+ * its views, which is the masked key followed by each party's broadcast. */
+#define kkw_views_start ENGINE_NAMESPACE(kkw_views_start)
+void kkw_views_start(struct xof_lanes *restrict views, const lane_word *restrict masked_key,
+                     unsigned active);
+
+#define kkw_views_add ENGINE_NAMESPACE(kkw_views_add)
+void kkw_views_add(struct xof_lanes *restrict views,
+                   const struct kkw_broadcast *restrict broadcast);
+
+#endif

@@ -1,0 +1,122 @@
+/* Picnic2 and Picnic3 with a batch's tapes and both trees over the instances in memory. */
+#ifndef PICNIC_STORED_KKW_H
+#define PICNIC_STORED_KKW_H
+
+#include "challenge.h"
+#include "kkw_hashes.h"
+
+#define INSTANCE_GROUPS CEIL_DIV(PICNIC_INSTANCES, XOF_LANES)
+#define BATCH_GROUPS MIN_OF(SLICE_GROUPS, INSTANCE_GROUPS)
+
+typedef uint8_t seed_tree[INSTANCE_TREE_NODES][SEED_BYTES];
+typedef uint8_t merkle_tree[INSTANCE_TREE_NODES][DIGEST_BYTES];
+
+/* Up to XOF_LANES instances. Idle lanes repeat the first, so that every lane holds valid data. */
+struct kkw_group {
+    struct xof_lanes digest; /* of the commitments, later of the views */
+    lane_word instance;
+    lane_word hidden_party; /* PICNIC_PARTIES where the instance is not opened */
+    lane_word last_seed[SEED_WORDS];
+    lane_word hidden_commitment[DIGEST_WORDS];
+    unsigned active;
+    /* Opened instances only: where each starts in the response, and how it is laid out. */
+    size_t offset[XOF_LANES];
+    struct instance_layout layout[XOF_LANES];
+};
+
+struct kkw_batch {
+    struct kkw_tape tapes[PICNIC_PARTIES][BATCH_GROUPS];
+    struct kkw_tape sums[BATCH_GROUPS];
+    struct kkw_broadcast broadcasts[BATCH_GROUPS];
+    struct kkw_record records[BATCH_GROUPS];
+    struct kkw_group group[BATCH_GROUPS];
+    struct mpc_scratch mpc;
+    struct kkw_hasher hasher;
+    lane_word party_seeds[PARTY_TREE_NODES][SEED_WORDS]; /* of one group at a time */
+    lane_word digests[2 * DIGEST_WORDS];
+    struct xof xof;
+    unsigned groups;
+};
+
+struct prover_state {
+    struct kkw_record records[INSTANCE_GROUPS];
+    uint8_t salt[SALT_BYTES];
+    seed_tree seeds;
+    merkle_tree merkle;
+};
+
+struct prover_scratch {
+    struct kkw_batch batch;
+    uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES];
+};
+
+struct verifier_scratch {
+    struct kkw_batch batch;
+    struct kkw_broadcast hidden_broadcasts[BATCH_GROUPS];
+    uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES];
+    seed_tree seeds;
+    merkle_tree merkle;
+};
+
+/* The trees over the instances. Without a challenge they cover every node; with one, those that a
+ * verifier can reach from the openings. */
+
+#define stored_expand_seeds ENGINE_NAMESPACE(stored_expand_seeds)
+void stored_expand_seeds(struct kkw_batch *batch, seed_tree seeds,
+                         const struct challenge *challenge);
+
+#define stored_build_merkle ENGINE_NAMESPACE(stored_build_merkle)
+void stored_build_merkle(struct kkw_batch *batch, merkle_tree merkle,
+                         const struct challenge *challenge);
+
+/* Fills the batch with instances from `*next` on, leaving out those that `challenge` opens, if
+ * there is one. Returns false when none is left. */
+#define stored_next_closed ENGINE_NAMESPACE(stored_next_closed)
+bool stored_next_closed(struct kkw_batch *batch, uint32_t *next, const struct challenge *challenge);
+
+/* Progress through the opened instances. */
+struct opened_cursor {
+    size_t index;
+    size_t offset;
+};
+
+#define stored_next_opened ENGINE_NAMESPACE(stored_next_opened)
+bool stored_next_opened(struct kkw_batch *batch, struct opened_cursor *cursor,
+                        const struct challenge *challenge);
+
+/* Sets the root of `party_seeds` to the seeds of a group's instances. */
+#define stored_load_root ENGINE_NAMESPACE(stored_load_root)
+void stored_load_root(struct kkw_batch *batch, const struct kkw_group *group, seed_tree seeds);
+
+/* From the root of `party_seeds`, or from the opening in `response` if there is one: the group's
+ * tapes and their sum, and every commitment but the last. Each party's tape is kept only with
+ * `keep_tapes`. */
+#define stored_expand_parties ENGINE_NAMESPACE(stored_expand_parties)
+void stored_expand_parties(struct kkw_batch *batch, unsigned index, const uint8_t *response,
+                           bool keep_tapes);
+
+/* Adds the last party's commitment, and writes each instance's digest of commitments. */
+#define stored_finish_commitments ENGINE_NAMESPACE(stored_finish_commitments)
+void stored_finish_commitments(struct kkw_batch *batch, const struct kkw_record *records,
+                               uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES]);
+
+/* Writes each instance's digest of views into its Merkle leaf. `hidden` may be NULL. */
+#define stored_commit_views ENGINE_NAMESPACE(stored_commit_views)
+void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *records,
+                         const struct kkw_broadcast *hidden, merkle_tree merkle);
+
+#define stored_digest ENGINE_NAMESPACE(stored_digest)
+void stored_digest(uint8_t digest[DIGEST_BYTES], struct kkw_batch *batch,
+                   uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES], merkle_tree merkle,
+                   const struct statement *statement);
+
+/* How many of the group's instances hide this party. */
+static inline unsigned lanes_hiding(const struct kkw_group *group, uint32_t party) {
+    unsigned count = 0;
+    for (unsigned lane = 0; lane < group->active; lane++) {
+        count += LANE(group->hidden_party, lane) == party;
+    }
+    return count;
+}
+
+#endif

@@ -1,0 +1,313 @@
+/* What the prover and the verifier of stored_kkw.h do alike. */
+#include "common.h"
+
+#if PICNIC_SCHEME != 1
+
+#include "hashing.h"
+#include "stored_kkw.h"
+
+static bool is_wanted(const struct challenge *challenge, uint32_t node, bool merkle) {
+    if (challenge == NULL) {
+        return true;
+    }
+    return merkle ? challenge_is_hot(challenge, node) : challenge_gives_seed(challenge, node);
+}
+
+/* The next wanted nodes below `end`, one for each lane. Returns how many there are. */
+static unsigned next_nodes(lane_word *nodes, uint32_t *next, uint32_t end,
+                           const struct challenge *challenge, bool merkle) {
+    unsigned count = 0;
+    for (; *next < end && count < XOF_LANES; ++*next) {
+        if (is_wanted(challenge, *next, merkle)) {
+            if (count == 0) {
+                *nodes = lanes_broadcast(*next);
+            }
+            LANE(*nodes, count++) = *next;
+        }
+    }
+    return count;
+}
+
+/* Between lane order and the rows of a table that `rows` names. */
+static void load_rows(lane_word *out, const uint8_t *table, size_t row_bytes, lane_word rows,
+                      size_t length) {
+    const uint8_t *strings[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        strings[lane] = table + LANE(rows, lane) * row_bytes;
+    }
+    lanes_from_bytes(out, strings, length);
+}
+
+static void store_rows(uint8_t *table, size_t row_bytes, lane_word rows, const lane_word *in,
+                       size_t length) {
+    uint8_t *strings[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        strings[lane] = table + LANE(rows, lane) * row_bytes;
+    }
+    lanes_to_bytes(strings, in, length);
+}
+
+void stored_expand_seeds(struct kkw_batch *batch, seed_tree seeds,
+                         const struct challenge *challenge) {
+    struct kkw_hasher *hasher = &batch->hasher;
+    lane_word *seed = batch->party_seeds[0];
+    lane_word nodes;
+    PROFILE_PHASE("seed-trees");
+    hasher->instance = lanes_broadcast(0);
+    for (unsigned height = INSTANCE_DEPTH; height > 0; height--) {
+        uint32_t next = tree_first(INSTANCE_TREE, height);
+        const uint32_t end = tree_last(INSTANCE_TREE, height) + 1;
+        while ((hasher->active = next_nodes(&nodes, &next, end, challenge, false)) > 0) {
+            load_rows(seed, (uint8_t *)seeds, SEED_BYTES, nodes, SEED_BYTES);
+            kkw_child_seeds(hasher, batch->digests, seed, &nodes);
+            store_rows((uint8_t *)seeds, SEED_BYTES, 2 * nodes + 1, batch->digests,
+                       (size_t)2 * SEED_BYTES);
+        }
+    }
+}
+
+static void hash_merkle_nodes(struct kkw_batch *batch, merkle_tree merkle, uint32_t next,
+                              uint32_t end, const struct challenge *challenge, bool lone_leaf) {
+    lane_word nodes;
+    while ((batch->hasher.active = next_nodes(&nodes, &next, end, challenge, true)) > 0) {
+        load_rows(batch->digests, (uint8_t *)merkle, DIGEST_BYTES, 2 * nodes + 1,
+                  (size_t)(lone_leaf ? 1 : 2) * DIGEST_BYTES);
+        kkw_merkle_parent(&batch->hasher, batch->digests, batch->digests, &nodes, lone_leaf);
+        store_rows((uint8_t *)merkle, DIGEST_BYTES, nodes, batch->digests, DIGEST_BYTES);
+    }
+}
+
+void stored_build_merkle(struct kkw_batch *batch, merkle_tree merkle,
+                         const struct challenge *challenge) {
+    PROFILE_PHASE("commitments");
+    for (unsigned height = 1; height <= INSTANCE_DEPTH; height++) {
+        uint32_t end = tree_last(INSTANCE_TREE, height) + 1;
+        if (tree_has_lone_leaf(INSTANCE_TREE, end - 1)) {
+            hash_merkle_nodes(batch, merkle, end - 1, end, challenge, true);
+            end--;
+        } else if (2 * end > tree_last(INSTANCE_TREE, height - 1)) {
+            /* Above the leaves, a missing right child counts as zeros. */
+            memset(merkle[(size_t)2 * end], 0, DIGEST_BYTES);
+        }
+        hash_merkle_nodes(batch, merkle, tree_first(INSTANCE_TREE, height), end, challenge, false);
+    }
+}
+
+/* Takes the next lane of the batch, which `count` lanes precede. */
+static struct kkw_group *add_instance(struct kkw_batch *batch, unsigned count, uint32_t instance,
+                                      uint32_t hidden_party) {
+    struct kkw_group *group = &batch->group[count / XOF_LANES];
+    if (count % XOF_LANES == 0) {
+        group->instance = lanes_broadcast(instance);
+        group->hidden_party = lanes_broadcast(hidden_party);
+    }
+    LANE(group->instance, count % XOF_LANES) = instance;
+    LANE(group->hidden_party, count % XOF_LANES) = hidden_party;
+    group->active = count % XOF_LANES + 1;
+    batch->groups = count / XOF_LANES + 1;
+    return group;
+}
+
+bool stored_next_closed(struct kkw_batch *batch, uint32_t *next,
+                        const struct challenge *challenge) {
+    unsigned count = 0;
+    for (; *next < PICNIC_INSTANCES && count < BATCH_LANES; ++*next) {
+        if (challenge == NULL || !challenge_is_hot(challenge, tree_leaf(INSTANCE_TREE, *next))) {
+            add_instance(batch, count++, *next, PICNIC_PARTIES);
+        }
+    }
+    return count > 0;
+}
+
+bool stored_next_opened(struct kkw_batch *batch, struct opened_cursor *cursor,
+                        const struct challenge *challenge) {
+    unsigned count = 0;
+    for (; cursor->index < PICNIC_OPENED && count < BATCH_LANES; cursor->index++, count++) {
+        const struct opened_instance opened = challenge->ascending[cursor->index];
+        struct kkw_group *group = add_instance(batch, count, opened.instance, opened.hidden_party);
+        const unsigned lane = count % XOF_LANES;
+        instance_layout_for(&group->layout[lane], opened.hidden_party);
+        group->offset[lane] = cursor->offset;
+        cursor->offset += group->layout[lane].end;
+        for (unsigned idle = 1; lane == 0 && idle < XOF_LANES; idle++) {
+            group->layout[idle] = group->layout[0];
+            group->offset[idle] = group->offset[0];
+        }
+    }
+    return count > 0;
+}
+
+void stored_load_root(struct kkw_batch *batch, const struct kkw_group *group, seed_tree seeds) {
+    load_rows(batch->party_seeds[0], (uint8_t *)seeds, SEED_BYTES,
+              group->instance + tree_first(INSTANCE_TREE, 0), SEED_BYTES);
+}
+
+/* Puts the response's seeds for the nodes at one height over whatever those lanes hold. */
+static void insert_opened_seeds(struct kkw_batch *batch, const struct kkw_group *group,
+                                const uint8_t *response, unsigned height) {
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        const struct instance_layout *layout = &group->layout[lane];
+        for (size_t index = 0; index < layout->node_count; index++) {
+            const uint32_t node = layout->nodes[index];
+            if (node < tree_first(PARTY_TREE, height) || node > tree_last(PARTY_TREE, height)) {
+                continue;
+            }
+            const uint8_t *seed = response + group->offset[lane] + index * SEED_BYTES;
+            for (size_t word = 0; word < SEED_WORDS; word++) {
+                LANE(batch->party_seeds[node][word], lane) = load64(seed + 8 * word);
+            }
+        }
+    }
+}
+
+/* In how many of an opened group's instances the verifier has the seed of an inner node. */
+static unsigned lanes_knowing(const struct kkw_group *group, uint32_t node, unsigned height) {
+    if (tree_has_lone_leaf(PARTY_TREE, node)) {
+        node = tree_parent(node);
+        height++;
+    }
+    unsigned count = 0;
+    for (unsigned lane = 0; lane < group->active; lane++) {
+        const uint32_t hidden = (uint32_t)LANE(group->hidden_party, lane);
+        count += tree_ancestor(PARTY_TREE, hidden, height) != node;
+    }
+    return count;
+}
+
+/* Lanes that lack a node's seed hash zeros along, and end with a useless seed for the hidden party.
+ */
+static void expand_party_seeds(struct kkw_batch *batch, const struct kkw_group *group,
+                               const uint8_t *response) {
+    lane_word *seeds = (lane_word *)batch->party_seeds;
+    for (unsigned height = PARTY_DEPTH; height > 0; height--) {
+        const uint32_t last = tree_last(PARTY_TREE, height);
+        for (uint32_t node = tree_first(PARTY_TREE, height); node <= last; node++) {
+            const lane_word nodes = lanes_broadcast(node);
+            lane_word *children = seeds + (2 * (size_t)node + 1) * SEED_WORDS;
+            batch->hasher.active =
+                response == NULL ? group->active : lanes_knowing(group, node, height);
+            if (batch->hasher.active > 0) {
+                kkw_child_seeds(&batch->hasher, children, batch->party_seeds[node], &nodes);
+            } else {
+                bits_clear(children, (size_t)2 * SEED_WORDS);
+            }
+        }
+        if (response != NULL) {
+            insert_opened_seeds(batch, group, response, height - 1);
+        }
+    }
+}
+
+/* Adds `batch->digests`, or the response's commitment in the lanes that hide this party. */
+static void add_commitment(struct kkw_batch *batch, struct kkw_group *group, uint32_t party) {
+    const lane_word hidden = lanes_equal(group->hidden_party, party);
+    if (LANE(group->hidden_party, 0) != PICNIC_PARTIES) {
+        for (size_t word = 0; word < DIGEST_WORDS; word++) {
+            batch->digests[word] ^=
+                (batch->digests[word] ^ group->hidden_commitment[word]) & hidden;
+        }
+    }
+    xof_lanes_absorb(&group->digest, batch->digests, DIGEST_BYTES);
+}
+
+void stored_expand_parties(struct kkw_batch *batch, unsigned index, const uint8_t *response,
+                           bool keep_tapes) {
+    struct kkw_group *group = &batch->group[index];
+    struct kkw_hasher *hasher = &batch->hasher;
+    hasher->instance = group->instance;
+    PROFILE_PHASE("seed-trees");
+    expand_party_seeds(batch, group, response);
+
+    PROFILE_PHASE("tapes");
+    struct kkw_tape *sum = &batch->sums[index];
+    bits_clear(sum->word, STRING_WORDS(TAPE_BITS));
+    for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
+        struct kkw_tape *tape = keep_tapes ? &batch->tapes[party][index] : &batch->tapes[0][0];
+        const lane_word parties = lanes_broadcast(party);
+        hasher->active = group->active - (response == NULL ? 0 : lanes_hiding(group, party));
+        kkw_expand_tape(hasher, tape, batch->party_seeds[tree_leaf(PARTY_TREE, party)], &parties);
+        if (hasher->active < group->active) {
+            const lane_word visible = ~lanes_equal(group->hidden_party, party);
+            for (size_t word = 0; word < PICNIC_WORDS(TAPE_BITS); word++) {
+                tape->word[word] &= visible;
+            }
+        }
+        for (size_t word = 0; word < PICNIC_WORDS(TAPE_BITS); word++) {
+            sum->word[word] ^= tape->word[word];
+        }
+    }
+
+    PROFILE_PHASE("commitments");
+    xof_lanes_init(&group->digest, group->active);
+    for (uint32_t party = 0; party < LAST_PARTY; party++) {
+        const lane_word parties = lanes_broadcast(party);
+        hasher->active = group->active - (response == NULL ? 0 : lanes_hiding(group, party));
+        kkw_commit(hasher, batch->digests, batch->party_seeds[tree_leaf(PARTY_TREE, party)],
+                   &parties);
+        add_commitment(batch, group, party);
+    }
+    memcpy(group->last_seed, batch->party_seeds[tree_leaf(PARTY_TREE, LAST_PARTY)],
+           sizeof group->last_seed);
+}
+
+void stored_finish_commitments(struct kkw_batch *batch, const struct kkw_record *records,
+                               uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES]) {
+    PROFILE_PHASE("commitments");
+    for (unsigned index = 0; index < batch->groups; index++) {
+        struct kkw_group *group = &batch->group[index];
+        batch->hasher.instance = group->instance;
+        batch->hasher.active = group->active - lanes_hiding(group, LAST_PARTY);
+        kkw_commit_last(&batch->hasher, batch->digests, group->last_seed, records[index].aux);
+        add_commitment(batch, group, LAST_PARTY);
+        hash_output(&group->digest, batch->digests, DIGEST_WORDS);
+        store_rows((uint8_t *)commitments, DIGEST_BYTES, group->instance, batch->digests,
+                   DIGEST_BYTES);
+    }
+}
+
+void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *records,
+                         const struct kkw_broadcast *hidden, merkle_tree merkle) {
+    PROFILE_PHASE("commitments");
+    for (unsigned index = 0; index < batch->groups; index++) {
+        struct kkw_group *group = &batch->group[index];
+        kkw_views_start(&group->digest, records[index].masked_key, group->active);
+    }
+    for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
+        PROFILE_PHASE("online");
+        mpc_broadcast(&batch->mpc, batch->broadcasts, records, batch->tapes[party], batch->groups);
+        PROFILE_PHASE("commitments");
+        for (unsigned index = 0; index < batch->groups; index++) {
+            struct kkw_group *group = &batch->group[index];
+            struct kkw_broadcast *broadcast = &batch->broadcasts[index];
+            if (party == LAST_PARTY) {
+                mpc_add_aux(broadcast, &records[index], lanes_broadcast(UINT64_MAX));
+            }
+            if (hidden != NULL && lanes_hiding(group, party) > 0) {
+                /* A hidden party's tape is zero, and so is what it gave above. */
+                const lane_word lanes = lanes_equal(group->hidden_party, party);
+                for (size_t word = 0; word < PICNIC_WORDS(BROADCAST_BITS); word++) {
+                    broadcast->word[word] ^= hidden[index].word[word] & lanes;
+                }
+            }
+            kkw_views_add(&group->digest, broadcast);
+        }
+    }
+    for (unsigned index = 0; index < batch->groups; index++) {
+        struct kkw_group *group = &batch->group[index];
+        hash_output(&group->digest, batch->digests, DIGEST_WORDS);
+        store_rows((uint8_t *)merkle, DIGEST_BYTES, group->instance + tree_first(INSTANCE_TREE, 0),
+                   batch->digests, DIGEST_BYTES);
+    }
+}
+
+void stored_digest(uint8_t digest[DIGEST_BYTES], struct kkw_batch *batch,
+                   uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES], merkle_tree merkle,
+                   const struct statement *statement) {
+    PROFILE_PHASE("challenge");
+    xof_init(&batch->xof);
+    xof_absorb(&batch->xof, (uint8_t *)commitments, (size_t)PICNIC_INSTANCES * DIGEST_BYTES);
+    xof_absorb(&batch->xof, merkle[0], DIGEST_BYTES);
+    statement_digest(digest, &batch->xof, batch->hasher.salt, statement);
+}
+
+#endif

@@ -1,0 +1,208 @@
+/* The prover of Picnic2 and Picnic3 (specification, section 7.1). It keeps one record for each
+ * instance, and derives the hidden party's tape and commitment again for those that are opened. */
+#include "common.h"
+
+#if PICNIC_SCHEME != 1
+
+#include "crypto_declassify.h"
+#include "proof.h"
+
+/* Returns zero if every simulation ends at the ciphertext. */
+static uint64_t run_batch(struct prover_state *state, struct prover_scratch *scratch,
+                          const uint8_t key[BLOCK_BYTES], const struct statement *statement) {
+    struct kkw_batch *batch = &scratch->batch;
+    struct kkw_record *records = &state->records[LANE(batch->group[0].instance, 0) / XOF_LANES];
+    for (unsigned index = 0; index < batch->groups; index++) {
+        stored_load_root(batch, &batch->group[index], state->seeds);
+        stored_expand_parties(batch, index, NULL, true);
+    }
+    PROFILE_PHASE("preprocessing");
+    mpc_preprocess(&batch->mpc, records, batch->sums, batch->groups);
+    stored_finish_commitments(batch, records, scratch->commitments);
+
+    PROFILE_PHASE("online");
+    for (unsigned index = 0; index < batch->groups; index++) {
+        bits_add_block(records[index].masked_key, key);
+        bits_clear(batch->broadcasts[index].word, STRING_WORDS(BROADCAST_BITS));
+        mpc_add_aux(&batch->broadcasts[index], &records[index], lanes_broadcast(UINT64_MAX));
+    }
+    const uint64_t difference =
+        mpc_online(&batch->mpc, records, batch->sums, batch->broadcasts, statement, batch->groups);
+    stored_commit_views(batch, records, NULL, state->merkle);
+    return difference;
+}
+
+int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
+                  struct prover_scratch *scratch, const uint8_t key[BLOCK_BYTES],
+                  const struct statement *statement) {
+    struct kkw_batch *batch = &scratch->batch;
+    PROFILE_PHASE("seed-trees");
+    coins_start(&batch->xof, key, statement);
+    xof_squeeze(&batch->xof, state->salt, SALT_BYTES);
+    xof_squeeze(&batch->xof, state->seeds[0], SEED_BYTES);
+    batch->hasher.salt = state->salt;
+    stored_expand_seeds(batch, state->seeds, NULL);
+
+    uint64_t difference = 0;
+    for (uint32_t next = 0; stored_next_closed(batch, &next, NULL);) {
+        difference |= run_batch(state, scratch, key, statement);
+    }
+    /* Zero whatever the key is, unless the computation was disturbed. */
+    crypto_declassify(&difference, sizeof difference);
+    if (difference != 0) {
+        return ENGINE_REJECTED;
+    }
+    stored_build_merkle(batch, state->merkle, NULL);
+    stored_digest(digest, batch, scratch->commitments, state->merkle, statement);
+    return ENGINE_OK;
+}
+
+/* Brings the records of a group's instances together from the groups that they were made in. */
+static void gather_record(struct kkw_record *record, const struct kkw_group *group,
+                          const struct prover_state *state) {
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        const size_t instance = (size_t)LANE(group->instance, lane);
+        const uint8_t *from = (const uint8_t *)&state->records[instance / XOF_LANES];
+        for (size_t offset = 0; offset < sizeof *record; offset += sizeof(lane_word)) {
+            memcpy((uint8_t *)record + offset + (size_t)8 * lane,
+                   from + offset + 8 * (instance % XOF_LANES), 8);
+        }
+    }
+}
+
+static void read_party_seeds(lane_word seed[SEED_WORDS], const struct kkw_batch *batch,
+                             lane_word nodes) {
+    for (size_t word = 0; word < SEED_WORDS; word++) {
+        for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+            LANE(seed[word], lane) = LANE(batch->party_seeds[LANE(nodes, lane)][word], lane);
+        }
+    }
+}
+
+/* Expands a different node of `party_seeds` in each lane. */
+static void expand_nodes(struct kkw_batch *batch, lane_word nodes) {
+    lane_word *seed = batch->digests + DIGEST_WORDS;
+    read_party_seeds(seed, batch, nodes);
+    kkw_child_seeds(&batch->hasher, batch->digests, seed, &nodes);
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        for (size_t word = 0; word < (size_t)2 * SEED_WORDS; word++) {
+            const size_t child = 2 * (size_t)LANE(nodes, lane) + 1 + word / SEED_WORDS;
+            LANE(batch->party_seeds[child][word % SEED_WORDS], lane) =
+                LANE(batch->digests[word], lane);
+        }
+    }
+}
+
+/* The path to the hidden party gives every seed of the opening, but for a lone last leaf. */
+static void expand_hidden_path(struct kkw_batch *batch, const struct kkw_group *group) {
+    const lane_word leaves = group->hidden_party + (1 << PARTY_DEPTH);
+    batch->hasher.active = group->active;
+    for (unsigned height = PARTY_DEPTH; height > 0; height--) {
+        expand_nodes(batch, (leaves >> height) - 1);
+    }
+#if PICNIC_PARTIES % 4 == 3
+    /* Only then is the lone leaf's parent the sibling of another node. */
+    const uint32_t parent = tree_last(PARTY_TREE, 1);
+    const lane_word near = lanes_equal(leaves >> 1, parent);
+    batch->hasher.active =
+        lanes_hiding(group, LAST_PARTY - 1) + lanes_hiding(group, LAST_PARTY - 2);
+    if (batch->hasher.active > 0) {
+        expand_nodes(batch, (leaves >> 1) - 1 + (near & 1));
+    }
+#endif
+}
+
+static void write_party_seeds(uint8_t *response, const struct kkw_batch *batch,
+                              const struct kkw_group *group) {
+    for (unsigned lane = 0; lane < group->active; lane++) {
+        uint8_t *out = response + group->offset[lane];
+        for (unsigned index = 0; index < group->layout[lane].node_count; index++) {
+            const lane_word *seed = batch->party_seeds[group->layout[lane].nodes[index]];
+            for (size_t word = 0; word < SEED_WORDS; word++, out += 8) {
+                store64(out, LANE(seed[word], lane));
+            }
+        }
+    }
+}
+
+/* The hidden parties' tapes and commitments. */
+static void derive_hidden(struct kkw_batch *batch, unsigned index) {
+    struct kkw_group *group = &batch->group[index];
+    struct kkw_hasher *hasher = &batch->hasher;
+    const unsigned last = lanes_hiding(group, LAST_PARTY);
+    lane_word *seed = batch->digests + DIGEST_WORDS;
+    read_party_seeds(seed, batch, group->hidden_party + tree_first(PARTY_TREE, 0));
+    PROFILE_PHASE("tapes");
+    hasher->active = group->active;
+    kkw_expand_tape(hasher, &batch->sums[index], seed, &group->hidden_party);
+    PROFILE_PHASE("commitments");
+    hasher->active = group->active - last;
+    kkw_commit(hasher, group->hidden_commitment, seed, &group->hidden_party);
+    if (last > 0) {
+        const lane_word lanes = lanes_equal(group->hidden_party, LAST_PARTY);
+        hasher->active = last;
+        kkw_commit_last(hasher, batch->digests, seed, batch->records[index].aux);
+        for (size_t word = 0; word < DIGEST_WORDS; word++) {
+            group->hidden_commitment[word] ^=
+                (group->hidden_commitment[word] ^ batch->digests[word]) & lanes;
+        }
+    }
+}
+
+static void write_fields(uint8_t *response, struct kkw_batch *batch, unsigned index) {
+    const struct kkw_group *group = &batch->group[index];
+    struct kkw_record *record = &batch->records[index];
+    struct kkw_broadcast *broadcast = &batch->broadcasts[index];
+    uint8_t *aux[XOF_LANES];
+    uint8_t *masked_key[XOF_LANES];
+    uint8_t *broadcasts[XOF_LANES];
+    uint8_t *commitment[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        uint8_t *start = response + group->offset[lane];
+        aux[lane] = start + group->layout[lane].aux;
+        masked_key[lane] = start + group->layout[lane].masked_key;
+        broadcasts[lane] = start + group->layout[lane].broadcast;
+        commitment[lane] = start + group->layout[lane].commitment;
+    }
+    mpc_add_aux(broadcast, record, lanes_equal(group->hidden_party, LAST_PARTY));
+    /* aux goes first: where it is to be left out, the longer fields after it overwrite it. */
+    bits_store(aux, record->aux, AUX_BITS);
+    bits_store(masked_key, record->masked_key, LOWMC_BITS);
+    bits_store(broadcasts, broadcast->word, BROADCAST_BITS);
+    lanes_to_bytes(commitment, group->hidden_commitment, DIGEST_BYTES);
+}
+
+void prover_respond(uint8_t *response, struct prover_state *state, struct prover_scratch *scratch,
+                    const struct challenge *challenge) {
+    struct kkw_batch *batch = &scratch->batch;
+    memcpy(response, state->salt, SALT_BYTES);
+    for (size_t index = 0; index < challenge->cover; index++) {
+        memcpy(response + SEED_OPENING_OFFSET + index * SEED_BYTES,
+               state->seeds[challenge->seed_nodes[index]], SEED_BYTES);
+        memcpy(response + merkle_opening_offset(challenge) + index * DIGEST_BYTES,
+               state->merkle[challenge->merkle_nodes[index]], DIGEST_BYTES);
+    }
+    batch->hasher.salt = state->salt;
+    struct opened_cursor cursor = {0, instances_offset(challenge)};
+    while (stored_next_opened(batch, &cursor, challenge)) {
+        for (unsigned index = 0; index < batch->groups; index++) {
+            const struct kkw_group *group = &batch->group[index];
+            PROFILE_PHASE("other");
+            gather_record(&batch->records[index], group, state);
+            PROFILE_PHASE("seed-trees");
+            batch->hasher.instance = group->instance;
+            stored_load_root(batch, group, state->seeds);
+            expand_hidden_path(batch, group);
+            write_party_seeds(response, batch, group);
+            derive_hidden(batch, index);
+        }
+        PROFILE_PHASE("online");
+        mpc_broadcast(&batch->mpc, batch->broadcasts, batch->records, batch->sums, batch->groups);
+        PROFILE_PHASE("other");
+        for (unsigned index = 0; index < batch->groups; index++) {
+            write_fields(response, batch, index);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,94 @@
+/* The verifier of Picnic2 and Picnic3 (specification, section 7.2). */
+#include "common.h"
+
+#if PICNIC_SCHEME != 1
+
+#include "proof.h"
+
+/* A closed instance shows its preprocessing, and needs only the sum of its tapes. */
+static void check_closed(struct verifier_scratch *scratch) {
+    struct kkw_batch *batch = &scratch->batch;
+    for (unsigned index = 0; index < batch->groups; index++) {
+        stored_load_root(batch, &batch->group[index], scratch->seeds);
+        stored_expand_parties(batch, index, NULL, false);
+    }
+    PROFILE_PHASE("preprocessing");
+    mpc_preprocess(&batch->mpc, batch->records, batch->sums, batch->groups);
+    stored_finish_commitments(batch, batch->records, scratch->commitments);
+}
+
+static void read_fields(struct verifier_scratch *scratch, unsigned index, const uint8_t *response) {
+    struct kkw_batch *batch = &scratch->batch;
+    struct kkw_group *group = &batch->group[index];
+    struct kkw_record *record = &batch->records[index];
+    struct kkw_broadcast *hidden = &scratch->hidden_broadcasts[index];
+    const uint8_t *aux[XOF_LANES];
+    const uint8_t *masked_key[XOF_LANES];
+    const uint8_t *broadcast[XOF_LANES];
+    const uint8_t *commitment[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        const uint8_t *start = response + group->offset[lane];
+        aux[lane] = start + group->layout[lane].aux;
+        masked_key[lane] = start + group->layout[lane].masked_key;
+        broadcast[lane] = start + group->layout[lane].broadcast;
+        commitment[lane] = start + group->layout[lane].commitment;
+    }
+    /* Where aux is left out, this reads the longer fields after it, and drops them. */
+    bits_load(record->aux, aux, AUX_BITS);
+    for (size_t word = 0; word < PICNIC_WORDS(AUX_BITS); word++) {
+        record->aux[word] &= ~lanes_equal(group->hidden_party, LAST_PARTY);
+    }
+    bits_load(record->masked_key, masked_key, LOWMC_BITS);
+    bits_load(hidden->word, broadcast, BROADCAST_BITS);
+    hidden->word[PICNIC_WORDS(BROADCAST_BITS)] = lanes_broadcast(0);
+    lanes_from_bytes(group->hidden_commitment, commitment, DIGEST_BYTES);
+}
+
+/* An opened instance shows its online phase. Returns false unless each ends at the ciphertext. */
+static bool check_opened(struct verifier_scratch *scratch, const struct statement *statement,
+                         const uint8_t *response) {
+    struct kkw_batch *batch = &scratch->batch;
+    for (unsigned index = 0; index < batch->groups; index++) {
+        PROFILE_PHASE("other");
+        read_fields(scratch, index, response);
+        batch->broadcasts[index] = scratch->hidden_broadcasts[index];
+        mpc_add_aux(&batch->broadcasts[index], &batch->records[index], lanes_broadcast(UINT64_MAX));
+        stored_expand_parties(batch, index, response, true);
+    }
+    stored_finish_commitments(batch, batch->records, scratch->commitments);
+    PROFILE_PHASE("online");
+    if (mpc_online(&batch->mpc, batch->records, batch->sums, batch->broadcasts, statement,
+                   batch->groups) != 0) {
+        return false;
+    }
+    stored_commit_views(batch, batch->records, scratch->hidden_broadcasts, scratch->merkle);
+    return true;
+}
+
+int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *scratch,
+                       const struct statement *statement, const struct challenge *challenge,
+                       const uint8_t *response) {
+    struct kkw_batch *batch = &scratch->batch;
+    batch->hasher.salt = response;
+    for (size_t index = 0; index < challenge->cover; index++) {
+        memcpy(scratch->seeds[challenge->seed_nodes[index]],
+               response + SEED_OPENING_OFFSET + index * SEED_BYTES, SEED_BYTES);
+        memcpy(scratch->merkle[challenge->merkle_nodes[index]],
+               response + merkle_opening_offset(challenge) + index * DIGEST_BYTES, DIGEST_BYTES);
+    }
+    struct opened_cursor cursor = {0, instances_offset(challenge)};
+    while (stored_next_opened(batch, &cursor, challenge)) {
+        if (!check_opened(scratch, statement, response)) {
+            return ENGINE_REJECTED;
+        }
+    }
+    stored_expand_seeds(batch, scratch->seeds, challenge);
+    for (uint32_t next = 0; stored_next_closed(batch, &next, challenge);) {
+        check_closed(scratch);
+    }
+    stored_build_merkle(batch, scratch->merkle, challenge);
+    stored_digest(digest, batch, scratch->commitments, scratch->merkle, statement);
+    return ENGINE_OK;
+}
+
+#endif

@@ -1,0 +1,274 @@
+/* The prover and the verifier of Picnic1 (specification, sections 6.2 and 6.3). */
+#include "common.h"
+
+#if PICNIC_SCHEME == 1
+
+#include "crypto_declassify.h"
+#include "proof.h"
+
+/* Writes each lane into the row of its repetition, in a table whose rows are `stride` apart. */
+static void store_rows(uint8_t *first_row, size_t stride, const lane_word *repetition,
+                       const lane_word *in, size_t length) {
+    uint8_t *rows[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        rows[lane] = first_row + LANE(*repetition, lane) * stride;
+    }
+    lanes_to_bytes(rows, in, length);
+}
+
+/* The same for a bit string, which is left as bytes. */
+ALWAYS_INLINE void store_bit_rows(uint8_t *first_row, size_t stride, const lane_word *repetition,
+                                  lane_word *in, size_t bits) {
+    bits_swap(in, in, bits);
+    store_rows(first_row, stride, repetition, in, PICNIC_BYTES(bits));
+}
+
+/* Takes the next lane of a group that starts with this party. False if the batch is full. */
+static bool add_repetition(struct zkbpp_batch *batch, size_t repetition, unsigned first_party) {
+    struct zkbpp_view *views = batch->views[batch->groups == 0 ? 0 : batch->groups - 1];
+    if (batch->groups == 0 || views[0].party != first_party || views[0].active == XOF_LANES) {
+        if (batch->groups == BATCH_GROUPS) {
+            return false;
+        }
+        views = batch->views[batch->groups];
+        batch->repetition[batch->groups++] = lanes_broadcast(repetition);
+        for (unsigned slot = 0; slot < PARTY_COUNT; slot++) {
+            views[slot].party = (first_party + slot) % PARTY_COUNT;
+            views[slot].active = 0;
+        }
+    }
+    LANE(batch->repetition[batch->groups - 1], views[0].active) = repetition;
+    for (unsigned slot = 0; slot < PARTY_COUNT; slot++) {
+        views[slot].active++;
+    }
+    return true;
+}
+
+static void commit_view(struct zkbpp_batch *batch, unsigned group, unsigned slot,
+                        struct zkbpp_commitments *commitments) {
+    const struct zkbpp_view *view = &batch->views[group][slot];
+    zkbpp_commit(&batch->hasher, batch->digest, view);
+    store_rows((uint8_t *)commitments->digests + (size_t)view->party * DIGEST_BYTES,
+               sizeof commitments->digests[0], &batch->repetition[group], batch->digest,
+               DIGEST_BYTES);
+#if PICNIC_UNRUH
+    zkbpp_unruh(&batch->hasher, batch->unruh, view);
+    store_rows((uint8_t *)commitments->unruh + (size_t)view->party * UNRUH_BYTES,
+               sizeof commitments->unruh[0], &batch->repetition[group], batch->unruh,
+               unruh_bytes(view->party));
+#endif
+}
+
+static void store_outputs(zkbpp_outputs outputs, struct zkbpp_batch *batch, unsigned group) {
+    for (unsigned slot = 0; slot < PARTY_COUNT; slot++) {
+        struct zkbpp_view *view = &batch->views[group][slot];
+        store_bit_rows((uint8_t *)outputs + (size_t)view->party * BLOCK_BYTES, sizeof outputs[0],
+                       &batch->repetition[group], view->output, LOWMC_BITS);
+    }
+}
+
+/* What the third party's output must be for the three to add up to the ciphertext. */
+static void missing_output(lane_word output[BLOCK_WORDS], const struct zkbpp_view *views,
+                           const struct statement *statement) {
+    for (size_t word = 0; word < BLOCK_WORDS; word++) {
+        output[word] = views[0].output[word] ^ views[1].output[word];
+    }
+    bits_add_block(output, statement->ciphertext);
+}
+
+static void digest_all(uint8_t digest[DIGEST_BYTES], struct xof *xof, zkbpp_outputs outputs,
+                       const struct zkbpp_commitments *commitments, const uint8_t *salt,
+                       const struct statement *statement) {
+    PROFILE_PHASE("challenge");
+    xof_init(xof);
+    xof_absorb_u8(xof, PREFIX_CHALLENGE);
+    xof_absorb(xof, (const uint8_t *)outputs, sizeof(zkbpp_outputs));
+    xof_absorb(xof, (const uint8_t *)commitments, sizeof *commitments);
+    statement_digest(digest, xof, salt, statement);
+}
+
+static void share_key(struct zkbpp_batch *batch, unsigned group, const struct prover_state *state,
+                      const uint8_t key[BLOCK_BYTES]) {
+    struct zkbpp_view *views = batch->views[group];
+    const size_t first = (size_t)LANE(batch->repetition[group], 0);
+    for (unsigned party = 0; party < PARTY_COUNT; party++) {
+        lanes_from_strided(views[party].seed, state->seeds[first][party], sizeof state->seeds[0],
+                           SEED_BYTES, views[party].active);
+        zkbpp_expand_tape(&batch->hasher, &views[party], state->salt, &batch->repetition[group]);
+    }
+    for (size_t word = 0; word < BLOCK_WORDS; word++) {
+        views[LAST_PARTY].key_share[word] = views[0].key_share[word] ^ views[1].key_share[word];
+    }
+    bits_add_block(views[LAST_PARTY].key_share, key);
+}
+
+/* Returns zero if every simulation ends at the ciphertext. */
+static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *scratch,
+                            const uint8_t key[BLOCK_BYTES], const struct statement *statement) {
+    struct zkbpp_batch *batch = &scratch->batch;
+    PROFILE_PHASE("tapes");
+    for (unsigned group = 0; group < batch->groups; group++) {
+        share_key(batch, group, state, key);
+    }
+    PROFILE_PHASE("online");
+    zkbpp_simulate(batch->runs, batch->views, PARTY_COUNT, batch->groups, &statement->offsets);
+    PROFILE_PHASE("commitments");
+    lane_word difference = lanes_broadcast(0);
+    for (unsigned group = 0; group < batch->groups; group++) {
+        struct zkbpp_view *views = batch->views[group];
+        lane_word expected[BLOCK_WORDS];
+        missing_output(expected, views, statement);
+        for (size_t word = 0; word < BLOCK_WORDS; word++) {
+            difference |= expected[word] ^ views[LAST_PARTY].output[word];
+        }
+        for (unsigned party = 0; party < PARTY_COUNT; party++) {
+            commit_view(batch, group, party, &state->commitments);
+            store_bit_rows((uint8_t *)state->transcripts + (size_t)party * TRANSCRIPT_BYTES,
+                           sizeof state->transcripts[0], &batch->repetition[group],
+                           views[party].transcript, GATE_COUNT);
+        }
+        store_bit_rows((uint8_t *)state->last_key_shares, BLOCK_BYTES, &batch->repetition[group],
+                       views[LAST_PARTY].key_share, LOWMC_BITS);
+        store_outputs(scratch->outputs, batch, group);
+    }
+    return lanes_or(difference);
+}
+
+int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
+                  struct prover_scratch *scratch, const uint8_t key[BLOCK_BYTES],
+                  const struct statement *statement) {
+    struct zkbpp_batch *batch = &scratch->batch;
+    /* Picnic1 has no trees; its seeds come straight from the coins. */
+    PROFILE_PHASE("seed-trees");
+    coins_start(&batch->xof, key, statement);
+    xof_squeeze(&batch->xof, (uint8_t *)state->seeds, sizeof state->seeds);
+    xof_squeeze(&batch->xof, state->salt, SALT_BYTES);
+
+    uint64_t difference = 0;
+    for (size_t next = 0; next < PICNIC_REPETITIONS;) {
+        batch->groups = 0;
+        while (next < PICNIC_REPETITIONS && add_repetition(batch, next, 0)) {
+            next++;
+        }
+        difference |= prove_batch(state, scratch, key, statement);
+    }
+    /* Zero whatever the key is, unless the computation was disturbed. */
+    crypto_declassify(&difference, sizeof difference);
+    if (difference != 0) {
+        return ENGINE_REJECTED;
+    }
+    digest_all(digest, &batch->xof, scratch->outputs, &state->commitments, state->salt, statement);
+    return ENGINE_OK;
+}
+
+void prover_respond(uint8_t *response, struct prover_state *state, struct prover_scratch *scratch,
+                    const struct challenge *challenge) {
+    (void)scratch;
+    memcpy(response, state->salt, SALT_BYTES);
+    uint8_t *out = response + SALT_BYTES;
+    for (size_t repetition = 0; repetition < PICNIC_REPETITIONS; repetition++) {
+        const unsigned first = challenge_first_party(challenge, repetition);
+        const unsigned second = (first + 1) % PARTY_COUNT;
+        const unsigned hidden = (first + 2) % PARTY_COUNT;
+        const struct repetition_layout layout = repetition_layout_for(first);
+        memcpy(out, state->commitments.digests[repetition][hidden], DIGEST_BYTES);
+#if PICNIC_UNRUH
+        memcpy(out + layout.unruh, &state->commitments.unruh[repetition][hidden * UNRUH_BYTES],
+               unruh_bytes(hidden));
+#endif
+        memcpy(out + layout.transcript, state->transcripts[repetition][second], TRANSCRIPT_BYTES);
+        memcpy(out + layout.seeds, state->seeds[repetition][first], SEED_BYTES);
+        memcpy(out + layout.seeds + SEED_BYTES, state->seeds[repetition][second], SEED_BYTES);
+        if (hidden != LAST_PARTY) {
+            memcpy(out + layout.key_share, state->last_key_shares[repetition], BLOCK_BYTES);
+        }
+        out += layout.end;
+    }
+}
+
+/* The field at `offset` in each repetition of a group. */
+static void read_field(lane_word *out, const struct verifier_scratch *scratch, unsigned group,
+                       size_t offset, size_t length) {
+    const uint8_t *fields[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        fields[lane] = scratch->repetitions[LANE(scratch->batch.repetition[group], lane)] + offset;
+    }
+    lanes_from_bytes(out, fields, length);
+}
+
+static void read_views(struct verifier_scratch *scratch, unsigned group, const uint8_t *salt) {
+    struct zkbpp_batch *batch = &scratch->batch;
+    struct zkbpp_view *views = batch->views[group];
+    const struct repetition_layout layout = repetition_layout_for(views[0].party);
+    for (size_t slot = 0; slot < 2; slot++) {
+        read_field(views[slot].seed, scratch, group, layout.seeds + slot * SEED_BYTES, SEED_BYTES);
+        zkbpp_expand_tape(&batch->hasher, &views[slot], salt, &batch->repetition[group]);
+        if (views[slot].party == LAST_PARTY) {
+            read_field(views[slot].key_share, scratch, group, layout.key_share, BLOCK_BYTES);
+            bits_swap(views[slot].key_share, views[slot].key_share, LOWMC_BITS);
+        }
+    }
+    read_field(views[1].transcript, scratch, group, layout.transcript, TRANSCRIPT_BYTES);
+    bits_swap(views[1].transcript, views[1].transcript, GATE_COUNT);
+    views[1].transcript[PICNIC_WORDS(GATE_COUNT)] = lanes_broadcast(0);
+}
+
+/* Empties the batch. */
+static void check_batch(struct verifier_scratch *scratch, const struct statement *statement,
+                        const uint8_t *salt) {
+    struct zkbpp_batch *batch = &scratch->batch;
+    PROFILE_PHASE("tapes");
+    for (unsigned group = 0; group < batch->groups; group++) {
+        read_views(scratch, group, salt);
+    }
+    PROFILE_PHASE("online");
+    zkbpp_simulate(batch->runs, batch->views, 2, batch->groups, &statement->offsets);
+    PROFILE_PHASE("commitments");
+    for (unsigned group = 0; group < batch->groups; group++) {
+        commit_view(batch, group, 0, &scratch->commitments);
+        commit_view(batch, group, 1, &scratch->commitments);
+        missing_output(batch->views[group][2].output, batch->views[group], statement);
+        store_outputs(scratch->outputs, batch, group);
+    }
+    batch->groups = 0;
+}
+
+/* Finds each repetition in the response, and takes the hidden party's commitments from it. */
+static void index_response(struct verifier_scratch *scratch, const struct challenge *challenge,
+                           const uint8_t *response) {
+    const uint8_t *start = response + SALT_BYTES;
+    for (size_t repetition = 0; repetition < PICNIC_REPETITIONS; repetition++) {
+        const unsigned first = challenge_first_party(challenge, repetition);
+        const unsigned hidden = (first + 2) % PARTY_COUNT;
+        const struct repetition_layout layout = repetition_layout_for(first);
+        scratch->repetitions[repetition] = start;
+        memcpy(scratch->commitments.digests[repetition][hidden], start, DIGEST_BYTES);
+#if PICNIC_UNRUH
+        memcpy(&scratch->commitments.unruh[repetition][hidden * UNRUH_BYTES], start + layout.unruh,
+               unruh_bytes(hidden));
+#endif
+        start += layout.end;
+    }
+}
+
+int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *scratch,
+                       const struct statement *statement, const struct challenge *challenge,
+                       const uint8_t *response) {
+    struct zkbpp_batch *batch = &scratch->batch;
+    index_response(scratch, challenge, response);
+    /* The lanes of a group must show the same parties, whose hashes have the same lengths. */
+    batch->groups = 0;
+    for (unsigned first = 0; first < PARTY_COUNT; first++) {
+        for (size_t repetition = 0; repetition < PICNIC_REPETITIONS; repetition++) {
+            while (challenge_first_party(challenge, repetition) == first &&
+                   !add_repetition(batch, repetition, first)) {
+                check_batch(scratch, statement, response);
+            }
+        }
+    }
+    check_batch(scratch, statement, response);
+    digest_all(digest, &batch->xof, scratch->outputs, &scratch->commitments, response, statement);
+    return ENGINE_OK;
+}
+
+#endif

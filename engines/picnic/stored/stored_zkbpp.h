@@ -1,0 +1,53 @@
+/* Picnic1 with every party's seed, transcript and commitment in memory. */
+#ifndef PICNIC_STORED_ZKBPP_H
+#define PICNIC_STORED_ZKBPP_H
+
+#include "zkbpp_steps.h"
+
+#define BATCH_GROUPS MIN_OF(SLICE_GROUPS, CEIL_DIV(PICNIC_REPETITIONS, XOF_LANES))
+
+/* As the challenge's hash takes them. The last party's Unruh value is the longer one. */
+struct zkbpp_commitments {
+    uint8_t digests[PICNIC_REPETITIONS][PARTY_COUNT][DIGEST_BYTES];
+#if PICNIC_UNRUH
+    uint8_t unruh[PICNIC_REPETITIONS][PARTY_COUNT * UNRUH_BYTES + BLOCK_BYTES];
+#endif
+};
+
+typedef uint8_t zkbpp_outputs[PICNIC_REPETITIONS][PARTY_COUNT][BLOCK_BYTES];
+
+struct zkbpp_batch {
+    struct zkbpp_view views[BATCH_GROUPS][PARTY_COUNT];
+    struct lowmc_run runs[PARTY_COUNT];
+    /* Idle lanes repeat the first, so that every lane holds valid data. */
+    lane_word repetition[BATCH_GROUPS];
+    struct xof_lanes hasher;
+    lane_word digest[DIGEST_WORDS];
+#if PICNIC_UNRUH
+    lane_word unruh[UNRUH_MAX_WORDS];
+#endif
+    struct xof xof;
+    unsigned groups;
+};
+
+struct prover_state {
+    uint8_t seeds[PICNIC_REPETITIONS][PARTY_COUNT][SEED_BYTES];
+    uint8_t salt[SALT_BYTES];
+    uint8_t transcripts[PICNIC_REPETITIONS][PARTY_COUNT][TRANSCRIPT_BYTES];
+    uint8_t last_key_shares[PICNIC_REPETITIONS][BLOCK_BYTES];
+    struct zkbpp_commitments commitments;
+};
+
+struct prover_scratch {
+    struct zkbpp_batch batch;
+    zkbpp_outputs outputs;
+};
+
+struct verifier_scratch {
+    struct zkbpp_batch batch;
+    const uint8_t *repetitions[PICNIC_REPETITIONS]; /* where each starts in the response */
+    zkbpp_outputs outputs;
+    struct zkbpp_commitments commitments;
+};
+
+#endif

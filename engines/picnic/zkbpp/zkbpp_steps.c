@@ -1,0 +1,142 @@
+#include "common.h"
+
+#if PICNIC_SCHEME == 1
+
+#include "zkbpp_steps.h"
+
+#include "hashing.h"
+
+/* Starts a hash whose input begins, after an optional prefix, with the seed's own digest. */
+ALWAYS_INLINE void start_from_seed(struct xof_lanes *xof, const struct zkbpp_view *view,
+                                   uint8_t seed_prefix, bool is_commitment) {
+    lane_word digest[DIGEST_WORDS];
+    xof_lanes_init(xof, view->active);
+    xof_lanes_absorb_u8(xof, seed_prefix);
+    xof_lanes_absorb(xof, view->seed, SEED_BYTES);
+    hash_output(xof, digest, DIGEST_WORDS);
+    xof_lanes_init(xof, view->active);
+    if (is_commitment) {
+        xof_lanes_absorb_u8(xof, PREFIX_COMMITMENT);
+    }
+    xof_lanes_absorb(xof, digest, DIGEST_BYTES);
+}
+
+/* The gates' randomness starts on a byte boundary, after the key share if the tape holds one. */
+ALWAYS_INLINE size_t bytes_before_gates(unsigned party) {
+    return party == LAST_PARTY ? 0 : BLOCK_BYTES;
+}
+
+void zkbpp_expand_tape(struct xof_lanes *restrict xof, struct zkbpp_view *restrict view,
+                       const uint8_t *restrict salt, const lane_word *restrict repetition) {
+    const uint64_t length = bytes_before_gates(view->party) + TRANSCRIPT_BYTES;
+    start_from_seed(xof, view, PREFIX_TAPE_SEED, false);
+    xof_lanes_absorb_shared(xof, salt, SALT_BYTES);
+    xof_lanes_absorb_word(xof, *repetition | ((uint64_t)view->party << 16 | length << 32), 6);
+    hash_output_bits(xof, view->tape, (size_t)(8 * length));
+    if (view->party != LAST_PARTY) {
+        bits_get(view->key_share, view->tape, 0, LOWMC_BITS);
+    }
+}
+
+/* One round of one group. `layer` of each run goes in as S-box inputs and out as gate results. */
+ALWAYS_INLINE void simulate_gates(struct lowmc_run *restrict runs, unsigned group,
+                                  struct zkbpp_view *restrict views, unsigned parties, size_t round,
+                                  const uint64_t offset[LAYER_WORDS]) {
+    const size_t position = round * LAYER_BITS;
+    struct operands operands[PARTY_COUNT];
+    lane_word randomness[PARTY_COUNT][LAYER_WORDS];
+    UNROLLED
+    for (unsigned slot = 0; slot < parties; slot++) {
+        const uint64_t takes_offset = views[slot].party == 0 ? UINT64_MAX : 0;
+        lane_word inputs[LAYER_WORDS];
+        UNROLLED
+        for (size_t index = 0; index < LAYER_WORDS; index++) {
+            inputs[index] = runs[slot].layer[group][index] ^ (offset[index] & takes_offset);
+        }
+        sbox_operands(&operands[slot], inputs);
+        bits_get(randomness[slot], views[slot].tape,
+                 8 * bytes_before_gates(views[slot].party) + position, LAYER_BITS);
+    }
+    UNROLLED
+    for (unsigned slot = 0; slot < parties; slot++) {
+        const unsigned next = (slot + 1) % PARTY_COUNT;
+        lane_word *gates = runs[slot].layer[group];
+        if (next == parties) {
+            bits_get(gates, views[slot].transcript, position, LAYER_BITS);
+            continue;
+        }
+        UNROLLED
+        for (size_t index = 0; index < LAYER_WORDS; index++) {
+            gates[index] = (operands[slot].left[index] & operands[slot].right[index]) ^
+                           sbox_cross(&operands[slot], &operands[next], index) ^
+                           randomness[slot][index] ^ randomness[next][index];
+        }
+        bits_add(views[slot].transcript, position, gates, LAYER_BITS);
+    }
+}
+
+void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
+                    unsigned parties, unsigned groups, const lowmc_offsets *offsets) {
+    for (unsigned slot = 0; slot < parties; slot++) {
+        for (unsigned group = 0; group < groups; group++) {
+            struct zkbpp_view *view = &views[group][slot];
+            memcpy(runs[slot].block[group], view->key_share, sizeof view->key_share);
+            if (parties == PARTY_COUNT || slot == 0) {
+                bits_clear(view->transcript, STRING_WORDS(GATE_COUNT));
+            }
+        }
+        lowmc_start(&runs[slot], groups);
+    }
+    for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
+        for (unsigned slot = 0; slot < parties; slot++) {
+            lowmc_read(&runs[slot], round);
+        }
+        for (unsigned group = 0; group < groups; group++) {
+            if (parties == PARTY_COUNT) {
+                simulate_gates(runs, group, views[group], PARTY_COUNT, round,
+                               offsets->layer[round]);
+            } else {
+                simulate_gates(runs, group, views[group], 2, round, offsets->layer[round]);
+            }
+        }
+        for (unsigned slot = 0; slot < parties; slot++) {
+            lowmc_advance(&runs[slot], round);
+        }
+    }
+    for (unsigned slot = 0; slot < parties; slot++) {
+        lowmc_finish(&runs[slot]);
+        for (unsigned group = 0; group < groups; group++) {
+            struct zkbpp_view *view = &views[group][slot];
+            for (size_t index = 0; index < BLOCK_WORDS; index++) {
+                view->output[index] = runs[slot].block[group][index] ^
+                                      (view->party == 0 ? offsets->output[index] : 0);
+            }
+        }
+    }
+}
+
+void zkbpp_commit(struct xof_lanes *restrict xof, lane_word *restrict commitment,
+                  const struct zkbpp_view *restrict view) {
+    start_from_seed(xof, view, PREFIX_COMMITMENT_SEED, true);
+    hash_absorb_bits(xof, view->key_share, LOWMC_BITS);
+    hash_absorb_bits(xof, view->transcript, GATE_COUNT);
+    hash_absorb_bits(xof, view->output, LOWMC_BITS);
+    hash_output(xof, commitment, DIGEST_WORDS);
+}
+
+#if PICNIC_UNRUH
+void zkbpp_unruh(struct xof_lanes *restrict xof, lane_word *restrict value,
+                 const struct zkbpp_view *restrict view) {
+    const size_t length = unruh_bytes(view->party);
+    start_from_seed(xof, view, PREFIX_UNRUH_SEED, false);
+    if (view->party == LAST_PARTY) {
+        hash_absorb_bits(xof, view->key_share, LOWMC_BITS);
+    }
+    hash_stream_bits(xof, view->transcript, GATE_COUNT);
+    xof_lanes_absorb_u16(xof, lanes_broadcast(length));
+    xof_lanes_finish(xof);
+    xof_lanes_squeeze(xof, value, length);
+}
+#endif
+
+#endif
