@@ -1,5 +1,7 @@
 """How a set is to be measured: the same choices for `run`, `submit` and an agent's job."""
 
+import shlex
+
 from pydantic import Field
 
 from mpcbench.documents import Name, StrictDocument
@@ -30,6 +32,16 @@ class RunOptions(StrictDocument):
     """Also break each operation down by phase, in a build apart from the timed one."""
     constant_time: bool = False
     """Also check under Valgrind that no branch or address depends on a secret."""
+
+
+def repeat_command(spec: str, options: RunOptions) -> str:
+    """The command line that measures this without a server."""
+    words = ["mpcbench", "run", spec]
+    for name, value in options.model_dump(exclude_defaults=True).items():
+        words.append("--impl" if name == "implementation" else f"--{name.replace('_', '-')}")
+        if value is not True:
+            words.append(str(value))
+    return shlex.join(words)
 
 
 def candidate_implementations(

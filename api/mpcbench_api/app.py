@@ -1,0 +1,57 @@
+"""Assembles the routes, their guards and the pages into one application."""
+
+import importlib
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+import anyio
+from fastapi import FastAPI
+from fastapi.middleware.gzip import GZipMiddleware
+
+from mpcbench.protocol import API_PREFIX
+from mpcbench_api import routes
+from mpcbench_api.bodies import BodyLimit
+from mpcbench_api.database import connect
+from mpcbench_api.pages import SecurityHeaders, serve_pages
+from mpcbench_api.problems import PROBLEM_RESPONSES, handle_problems
+from mpcbench_api.reaper import reaping
+from mpcbench_api.settings import Settings
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    settings: Settings = app.state.settings
+    assert settings.database_url is not None
+    app.state.database = connect(settings.database_url, settings.database_connections)
+    app.state.connection_slots = anyio.Semaphore(settings.database_connections)
+    with reaping(app.state.database, settings):
+        yield
+    app.state.database.dispose()
+
+
+def create_app(settings: Settings) -> FastAPI:
+    """The database is not touched until the application starts, and must be migrated by then."""
+    app = FastAPI(
+        title="mpcbench",
+        version=version("mpcbench"),
+        summary="Benchmarking and comparison of MPC-in-the-head signatures",
+        openapi_url=f"{API_PREFIX}/openapi.json",
+        # FastAPI's own pages load their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        responses=PROBLEM_RESPONSES,
+        lifespan=_lifespan,
+    )
+    app.state.settings = settings
+    for module in pkgutil.iter_modules(routes.__path__):
+        router = importlib.import_module(f"{routes.__name__}.{module.name}").router
+        app.include_router(router, prefix=API_PREFIX)
+    serve_pages(app)
+    handle_problems(app)
+    app.add_middleware(BodyLimit, most_bytes=settings.max_request_bytes)
+    app.add_middleware(GZipMiddleware, compresslevel=2)
+    app.add_middleware(SecurityHeaders)
+    return app

@@ -1,0 +1,81 @@
+"""Connects to PostgreSQL and brings its schema up to date."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import psycopg
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from procrastinate.schema import SchemaManager
+from sqlalchemy import ColumnElement, Engine, create_engine, func, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session
+
+from mpcbench.errors import InputError, MpcbenchError
+from mpcbench_api.tables import QueueMigrationRow
+
+_CONNECT_SECONDS = 5
+
+
+def connect(url: str, connections: int) -> Engine:
+    """Takes a connection string in any form that libpq does."""
+    conninfo = url.replace("postgresql+psycopg://", "postgresql://", 1)
+    try:
+        given = psycopg.conninfo.conninfo_to_dict(conninfo)
+    except psycopg.ProgrammingError:
+        # libpq's complaint would quote the password.
+        raise InputError("DATABASE_URL must read postgresql://USER:PASSWORD@HOST/NAME") from None
+    return create_engine(
+        "postgresql+psycopg://",
+        connect_args={"connect_timeout": _CONNECT_SECONDS, **given},
+        pool_size=connections,
+        # For work outside requests, which must not wait behind them.
+        max_overflow=2,
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+
+def from_now(seconds: float) -> ColumnElement[datetime]:
+    """By the database's clock, the only one that all API processes share."""
+    return func.now() + timedelta(seconds=seconds)
+
+
+def take_turns(session: Session, activity: str) -> None:
+    """Holds up other transactions that name the same activity, until this one ends."""
+    session.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(activity, 0))))
+
+
+def migrate(database: Engine) -> None:
+    config = Config()
+    config.set_main_option("script_location", f"{__package__}:migrations")
+    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    try:
+        with Session(database) as session, session.begin():
+            take_turns(session, "migration")
+            config.attributes["connection"] = session.connection()
+            found = MigrationContext.configure(session.connection()).get_current_revision()
+            if found is not None and found not in known:
+                raise MpcbenchError(
+                    "the database was written by a newer mpcbench; upgrade this one"
+                )
+            command.upgrade(config, "head")
+        _migrate_queue(database)
+    except DBAPIError as error:
+        raise MpcbenchError(f"cannot use the database: {first_line(error)}") from error
+
+
+def _migrate_queue(database: Engine) -> None:
+    for script in sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql")):
+        # A transaction each, since a value added to an enum cannot be used in the same one.
+        with Session(database) as session, session.begin():
+            take_turns(session, "migration")
+            if session.get(QueueMigrationRow, script.name) is None:
+                session.connection().exec_driver_sql(script.read_text().replace("%", "%%"))
+                session.add(QueueMigrationRow(name=script.name))
+
+
+def first_line(error: DBAPIError) -> str:
+    return str(error.orig).strip().partition("\n")[0]

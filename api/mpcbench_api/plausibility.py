@@ -1,0 +1,73 @@
+"""Refuses a measurement that cannot be of the job for which it is reported."""
+
+from collections.abc import Iterator
+
+from mpcbench.errors import InputError
+from mpcbench.measurement import Counter, Footprint, Measurement, Profile, Status
+from mpcbench.options import RunOptions
+from mpcbench.protocol.agents import Capabilities
+from mpcbench.targets import Target, TargetKind, find_target
+from mpcbench_api.routing import Needs
+from mpcbench_api.tables import LeaseRow
+
+_COUNTERS: dict[TargetKind, set[Counter]] = {
+    "host": {Counter.CORE_CYCLES, Counter.TSC_TICKS, Counter.TIMER_TICKS},
+    "board": {Counter.CORE_CYCLES},
+    "emulated": {Counter.MODELLED_CYCLES},
+}
+# More than two days for one call, at any clock rate that exists.
+_MOST_TICKS = 10**15
+_MOST_BYTES = 2**40
+
+
+def check_measurement(lease: LeaseRow, measurement: Measurement) -> None:
+    options = RunOptions.model_validate(lease.job.options)
+    target = find_target(options.target)
+    for field, complaint in _mislabelled(lease, target, measurement):
+        raise InputError(f"the result is refused: {complaint}", field)
+    if measurement.status is Status.OK:
+        for field, complaint in _absurd(options, target, measurement):
+            raise InputError(f"the result is refused: {complaint}", field)
+
+
+def _mislabelled(lease: LeaseRow, target: Target, seen: Measurement) -> Iterator[tuple[str, str]]:
+    if seen.testbed.name != lease.agent.testbed_name:
+        yield "testbed", f"the job ran on {lease.agent.testbed_name}, not {seen.testbed.name}"
+    allowed = Needs.model_validate(lease.job.queue.needs).implementations
+    if seen.implementation not in allowed:
+        yield "implementation", f"the job is for {' or '.join(allowed)}, not {seen.implementation}"
+    if seen.counter not in _COUNTERS[target.kind]:
+        yield "counter", f"{target.name} has no counter {seen.counter}"
+    model = Capabilities.model_validate(lease.agent.capabilities).counter_version
+    if seen.status is Status.OK and seen.counter_version != model:
+        yield "counter_version", f"the agent enrolled with cycle model {model}"
+
+
+def _absurd(options: RunOptions, target: Target, seen: Measurement) -> Iterator[tuple[str, str]]:
+    wanted = options.samples or target.default_samples
+    if len(seen.signature_bytes) != wanted:
+        yield "operations", f"the job asks for {wanted} samples, not {len(seen.signature_bytes)}"
+    sizes = {name: getattr(seen, name) for name in Footprint.model_fields}
+    sizes |= {"public_key_bytes": seen.public_key_bytes, "secret_key_bytes": seen.secret_key_bytes}
+    sizes["signature_bytes"] = max(seen.signature_bytes)
+    for name, operation in seen.operations.items():
+        field = f"operations.{name}"
+        # A fixed-rate timer can be too coarse to see a quick key generation.
+        least = 0 if seen.counter is Counter.TIMER_TICKS else 1
+        if min(operation.samples) < least or max(operation.samples) > _MOST_TICKS:
+            yield field, f"{name} cannot take {min(operation.samples)} to {max(operation.samples)}"
+        if len(operation.nanoseconds) not in (0, wanted):
+            yield field, f"{name} needs one time for each sample, or none"
+        if max(operation.nanoseconds, default=0) > _MOST_TICKS:
+            yield field, f"{name} cannot take {max(operation.nanoseconds)} ns"
+        if target.ram_bytes and (operation.stack_bytes or 0) > target.ram_bytes:
+            yield field, f"{name} cannot use more stack than {target.name} has RAM"
+        profile = operation.profile or Profile()
+        if max([profile.hashing_share or 0, *profile.phases.values()]) > 1:
+            yield field, f"no share of {name} can be more than the whole"
+        sizes[f"{field}.stack_bytes"] = operation.stack_bytes
+        sizes[f"{field}.heap_bytes"] = operation.heap_bytes
+        sizes[f"{field}.random_bytes"] = operation.random_bytes
+    for field, size in sizes.items():
+        if size is not None and size > _MOST_BYTES:
+            yield field, f"{field} cannot be {size}"

@@ -1,0 +1,57 @@
+"""Agents: how they enrol and ask for work, and how the lab sees them."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from mpcbench.protocol.agents import Agent, Claim, Enrolment, Health
+from mpcbench.protocol.common import Page
+from mpcbench_api import leases
+from mpcbench_api.access import READERS, AgentToken
+from mpcbench_api.agents import describe_agents, enrol
+from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction
+from mpcbench_api.problems import forbidden, require
+from mpcbench_api.tables import AgentRow, TokenRow
+
+router = APIRouter(prefix="/agents", tags=["agents"])
+
+
+def _own(session: Session, token: TokenRow, agent_id: int) -> AgentRow:
+    agent = require(session, AgentRow, agent_id, "agent")
+    if agent.token_id != token.id or agent.testbed_name not in token.testbeds:
+        raise forbidden(f"agent {agent_id} was not enrolled with this token")
+    return agent
+
+
+@router.get("", dependencies=[READERS])
+def list_agents(session: Transaction, settings: Configuration, window: Paging) -> Page[Agent]:
+    """Those whose tokens are still valid."""
+    query = select(AgentRow).join(TokenRow).where(TokenRow.revoked_at.is_(None))
+    query = query.order_by(AgentRow.testbed_name, AgentRow.id)
+    return window.page(session, query, lambda rows: describe_agents(session, settings, rows))
+
+
+@router.post("")
+def enrol_agent(
+    body: Enrolment, token: AgentToken, session: Transaction, settings: Configuration
+) -> list[Agent]:
+    """Announces an agent's testbeds, and answers in their order. It may be repeated."""
+    return describe_agents(session, settings, enrol(session, token, body))
+
+
+@router.put("/{agent_id}/health", status_code=HTTPStatus.NO_CONTENT)
+def report_health(
+    agent_id: Id, body: Health, token: AgentToken, session: Transaction, settings: Configuration
+) -> None:
+    _own(session, token, agent_id).quarantine = body.quarantine
+    leases.note_alive(session, settings, agent_id)
+
+
+@router.post("/{agent_id}/claim")
+def claim_job(
+    agent_id: Id, token: AgentToken, session: Transaction, settings: Configuration
+) -> Claim:
+    """Leases the most urgent job that this agent can take, if there is one."""
+    return Claim(assignment=leases.claim(session, settings, _own(session, token, agent_id)))

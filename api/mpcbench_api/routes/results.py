@@ -1,0 +1,69 @@
+"""Single results, with everything that is known of how they were obtained."""
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from sqlalchemy import select
+
+from mpcbench.measurement import Status
+from mpcbench.options import RunOptions, repeat_command
+from mpcbench.protocol.common import Page
+from mpcbench.protocol.results import RawSamples, ResultDetail, StoredResult
+from mpcbench_api.access import READERS, Caller, signed_in
+from mpcbench_api.dependencies import Id, IdFilter, Paging, Transaction
+from mpcbench_api.problems import require
+from mpcbench_api.results import read_results
+from mpcbench_api.tables import JobRow, LogRow, ResultRow, SamplesRow
+
+router = APIRouter(prefix="/results", tags=["results"], dependencies=[READERS])
+
+
+@router.get("")
+def list_results(
+    session: Transaction,
+    window: Paging,
+    submission_id: IdFilter = None,
+    status: Status | None = None,
+) -> Page[StoredResult]:
+    """Newest first; those of a submission in the order of its jobs, reused ones included."""
+    query = select(ResultRow.id)
+    if submission_id is None:
+        query = query.order_by(ResultRow.id.desc())
+    else:
+        query = query.join(JobRow, JobRow.result_id == ResultRow.id).order_by(JobRow.id)
+        query = query.where(JobRow.submission_id == submission_id)
+    if status is not None:
+        query = query.where(ResultRow.status == status)
+    return window.page(session, query, lambda ids: read_results(session, ids))
+
+
+@router.get("/{result_id}")
+def get_result(result_id: Id, session: Transaction) -> ResultDetail:
+    row = require(session, ResultRow, result_id, "result")
+    [result] = read_results(session, [result_id])
+    options = RunOptions.model_validate(row.lease.job.options)
+    as_run = options.model_copy(update={"implementation": result.implementation})
+    return ResultDetail(
+        **vars(result),
+        job_id=row.job_id,
+        agent=row.lease.agent.name,
+        testbed_facts=row.lease.agent.testbed.facts,
+        received_at=row.received_at,
+        options=as_run,
+        command=repeat_command(result.spec, as_run),
+    )
+
+
+@router.get("/{result_id}/samples")
+def get_samples(result_id: Id, session: Transaction) -> RawSamples:
+    return RawSamples.model_validate(require(session, SamplesRow, result_id, "result").document)
+
+
+@router.get("/{result_id}/log", response_class=PlainTextResponse)
+def get_log(result_id: Id, session: Transaction, caller: Caller) -> str:
+    """Compiler and harness output. It can quote source code, so a token is needed for any
+    snapshot but those of the built-in engines."""
+    lease = require(session, ResultRow, result_id, "result").lease
+    if not lease.job.snapshot.built_in:
+        signed_in(caller)
+    log = session.get(LogRow, lease.id)
+    return log.content if log else ""

@@ -1,0 +1,49 @@
+"""Histories, and the comparison of their latest points."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from sqlalchemy import select
+
+from mpcbench.protocol.common import Page
+from mpcbench.protocol.results import Comparison, Series, StoredResult
+from mpcbench_api.access import READERS
+from mpcbench_api.comparison import ComparisonQuery, SeriesFilter, compare, matching, resolve_specs
+from mpcbench_api.dependencies import Id, Paging, Transaction, Window
+from mpcbench_api.problems import require
+from mpcbench_api.results import read_results
+from mpcbench_api.tables import ResultRow, SeriesRow
+
+router = APIRouter(tags=["series"], dependencies=[READERS])
+
+
+def _describe(row: SeriesRow) -> Series:
+    return Series.model_validate(row, from_attributes=True)
+
+
+@router.get("/comparison")
+def get_comparison(query: Annotated[ComparisonQuery, Query()], session: Transaction) -> Comparison:
+    """Each series' latest point, grouped into rankings and ordered by signing cost."""
+    return compare(session, query)
+
+
+@router.get("/series")
+def list_series(wanted: Annotated[SeriesFilter, Query()], session: Transaction) -> Page[Series]:
+    query = select(SeriesRow).where(matching(wanted, resolve_specs(session, wanted.spec)))
+    return Window(wanted.limit, wanted.offset).page(
+        session, query.order_by(SeriesRow.id), lambda rows: [_describe(row) for row in rows]
+    )
+
+
+@router.get("/series/{series_id}")
+def get_series(series_id: Id, session: Transaction) -> Series:
+    return _describe(require(session, SeriesRow, series_id, "series"))
+
+
+@router.get("/series/{series_id}/history")
+def get_history(series_id: Id, session: Transaction, window: Paging) -> Page[StoredResult]:
+    """Newest first."""
+    require(session, SeriesRow, series_id, "series")
+    query = select(ResultRow.id).filter_by(series_id=series_id, in_series=True)
+    query = query.order_by(ResultRow.id.desc())
+    return window.page(session, query, lambda ids: read_results(session, ids))

@@ -1,0 +1,102 @@
+"""Asking for measurements."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter
+from sqlalchemy import select
+
+from mpcbench.protocol.common import Page
+from mpcbench.protocol.submissions import (
+    Lane,
+    NewSubmission,
+    PlannedJob,
+    Submission,
+    SubmissionPreview,
+    SubmissionRequest,
+)
+from mpcbench_api import jobs, submissions
+from mpcbench_api.access import READERS, Submitter
+from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction
+from mpcbench_api.planning import Plan, plan_request
+from mpcbench_api.problems import require
+from mpcbench_api.routing import Fleet
+from mpcbench_api.submissions import Heading, describe_submissions
+from mpcbench_api.tables import JobRow, SubmissionRow
+
+router = APIRouter(prefix="/submissions", tags=["submissions"])
+
+
+def _default_name(plans: list[Plan]) -> str:
+    first = plans[0].subject.spec
+    return first if len(plans) == 1 else f"{first} and {len(plans) - 1:,} more"
+
+
+@router.post("", status_code=HTTPStatus.CREATED)
+def create_submission(
+    body: SubmissionRequest, token: Submitter, session: Transaction, settings: Configuration
+) -> NewSubmission:
+    """Queues a job for each distinct set. If any is bad, all faults are listed and none queued."""
+    plans, skipped = plan_request(session, Fleet(session, settings), body)
+    heading = Heading(body.name or _default_name(plans), token, body.lane)
+    row = submissions.submit(session, settings, heading, plans)
+    return NewSubmission(**dict(describe_submissions(session, [row])[0]), skipped=skipped)
+
+
+@router.post("/preview")
+def preview_submission(
+    body: SubmissionRequest, _token: Submitter, session: Transaction, settings: Configuration
+) -> SubmissionPreview:
+    """What the same request would queue and reuse."""
+    fleet = Fleet(session, settings)
+    plans, skipped = plan_request(session, fleet, body)
+    sets = [
+        PlannedJob(
+            **dict(plan.subject),
+            reused_result_id=plan.reused.result_id if plan.reused else None,
+            blocked=None if plan.reused else fleet.blocked(plan.needs),
+        )
+        for plan in plans
+    ]
+    reused = sum(entry.reused_result_id is not None for entry in sets)
+    return SubmissionPreview(
+        job_count=len(sets) - reused, reused_count=reused, sets=sets, skipped=skipped
+    )
+
+
+@router.get("", dependencies=[READERS])
+def list_submissions(
+    session: Transaction, window: Paging, lane: Lane | None = None
+) -> Page[Submission]:
+    """Newest first."""
+    query = select(SubmissionRow).order_by(SubmissionRow.id.desc())
+    if lane is not None:
+        query = query.filter_by(lane=lane)
+    return window.page(session, query, lambda rows: describe_submissions(session, rows))
+
+
+@router.get("/{submission_id}", dependencies=[READERS])
+def get_submission(submission_id: Id, session: Transaction) -> Submission:
+    row = require(session, SubmissionRow, submission_id, "submission")
+    return describe_submissions(session, [row])[0]
+
+
+@router.post("/{submission_id}/cancel")
+def cancel_submission(submission_id: Id, token: Submitter, session: Transaction) -> Submission:
+    """Cancels its queued and running jobs. Results stay."""
+    submissions.require_owner(token, require(session, SubmissionRow, submission_id, "submission"))
+    own = JobRow.submission_id == submission_id
+    jobs.cancel(session, jobs.lock_jobs(session, own, JobRow.state.in_(jobs.UNFINISHED)))
+    return get_submission(submission_id, session)
+
+
+@router.post("/{submission_id}/retry")
+def retry_submission(
+    submission_id: Id, token: Submitter, session: Transaction, settings: Configuration
+) -> Submission:
+    """Queues its failed and cancelled jobs again."""
+    row = require(session, SubmissionRow, submission_id, "submission")
+    submissions.require_owner(token, row)
+    own = JobRow.submission_id == submission_id
+    ended = jobs.lock_jobs(session, own, JobRow.state.in_(jobs.RETRIABLE))
+    submissions.retry(session, settings, row, ended)
+    return get_submission(submission_id, session)

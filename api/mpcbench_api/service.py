@@ -1,0 +1,165 @@
+"""Starts and stops the whole service: its database, its first data and its HTTP server."""
+
+import errno
+import fcntl
+import os
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import uvicorn
+from sqlalchemy import Engine, select
+from sqlalchemy.orm import Session
+
+from mpcbench.client import ADDRESS_FILE, ADMIN_TOKEN_FILE
+from mpcbench.errors import MpcbenchError
+from mpcbench.protocol.access import Role, TokenRequest
+from mpcbench.protocol.submissions import SubmissionRequest
+from mpcbench_api.app import create_app
+from mpcbench_api.cluster import Cluster
+from mpcbench_api.database import connect, migrate, take_turns
+from mpcbench_api.imports.storing import load_published_figures
+from mpcbench_api.planning import plan_request
+from mpcbench_api.routing import Fleet
+from mpcbench_api.settings import Settings
+from mpcbench_api.snapshots import register_built_in_engines
+from mpcbench_api.submissions import Heading, submit
+from mpcbench_api.tables import SubmissionRow, TokenRow
+from mpcbench_api.tokens import reissue_token
+
+_STARTER_NAME = "Starter suite"
+_STARTER_SETS = [
+    *("picnic3-L1", "biscuit128f", "picnic-L1-full", "biscuit128s"),
+    *("picnic3-L1-K12", "picnic-L1-FS", "picnic3-L1-sep"),
+]
+_DRAIN_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Service:
+    url: str
+    settings: Settings
+    database: Engine
+    cluster: Cluster | None
+    http: threading.Thread
+
+    def agent_token(self, name: str) -> str:
+        """For an agent that the service runs itself. The secret is never written down."""
+        with Session(self.database) as session, session.begin():
+            return reissue_token(session, TokenRequest(name=name, role=Role.AGENT))
+
+    def queue_starter_suite(self) -> None:
+        """Only once in a database's life."""
+        with Session(self.database) as session, session.begin():
+            take_turns(session, _STARTER_NAME)
+            earlier = select(SubmissionRow.id).filter_by(name=_STARTER_NAME, token_id=None)
+            if session.scalar(earlier) is None:
+                fleet = Fleet(session, self.settings)
+                plans, _ = plan_request(session, fleet, SubmissionRequest(specs=_STARTER_SETS))
+                submit(session, self.settings, Heading(_STARTER_NAME, None), plans)
+
+    def keep_running(self) -> None:
+        if not self.http.is_alive():
+            raise MpcbenchError("the HTTP server has stopped")
+        if self.cluster is not None and not self.cluster.running:
+            self.cluster.start()
+
+
+@contextmanager
+def run_service(
+    settings: Settings, data: Path, host: str, port: int, *, new_admin_token: bool = False
+) -> Iterator[Service]:
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        data.mkdir(parents=True, exist_ok=True)
+        cluster = None
+        if settings.database_url is None:
+            stack.enter_context(_exclusive(data))
+            cluster = stack.enter_context(Cluster(data / "postgres"))
+            settings = settings.model_copy(update={"database_url": cluster.url()})
+        assert settings.database_url is not None
+        database = connect(settings.database_url, 1)
+        stack.callback(database.dispose)
+        migrate(database)
+        with Session(database) as session, session.begin():
+            register_built_in_engines(session)
+            load_published_figures(session)
+            _ensure_admin(session, data / ADMIN_TOKEN_FILE, anew=new_admin_token)
+        http = stack.enter_context(_serving(settings, listener))
+        url = _address(listener)
+        (data / ADDRESS_FILE).write_text(url + "\n")
+        stack.callback((data / ADDRESS_FILE).unlink, missing_ok=True)
+        yield Service(url, settings, database, cluster, http)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address[:2], family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise MpcbenchError(f"port {port} is in use; choose another with --port") from error
+        raise MpcbenchError(f"cannot listen on {host}, port {port}: {error}") from error
+    # Connections inherit this. Without it, a body waits 40 ms for its header's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+@contextmanager
+def _exclusive(data: Path) -> Iterator[None]:
+    with (data / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise MpcbenchError(
+                f"another `mpcbench serve` is using {data}; stop it, or choose another --data"
+            ) from None
+        yield
+
+
+def _ensure_admin(session: Session, path: Path, *, anew: bool) -> None:
+    take_turns(session, "tokens")
+    admins = select(TokenRow.id).filter_by(role=Role.ADMIN, revoked_at=None)
+    if anew or session.scalar(admins) is None:
+        secret = reissue_token(session, TokenRequest(name="admin", role=Role.ADMIN))
+        # Written before the commit, so that there is never an admin whose token no one has.
+        path.unlink(missing_ok=True)
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+            file.write(secret + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def _serving(settings: Settings, listener: socket.socket) -> Iterator[threading.Thread]:
+    config = uvicorn.Config(
+        create_app(settings),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    # In a thread, which leaves signals to the caller: agents must stop before the server does.
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        while not server.started:
+            if not thread.is_alive():
+                raise MpcbenchError("the HTTP server did not start")
+            time.sleep(0.01)
+        yield thread
+    finally:
+        server.should_exit = True
+        thread.join()

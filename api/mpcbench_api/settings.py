@@ -1,0 +1,28 @@
+"""Everything that an operator can set, from `MPCBENCH_*` environment variables."""
+
+from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+MEGABYTE = 2**20
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="MPCBENCH_", env_ignore_empty=True, frozen=True, validate_by_name=True
+    )
+
+    database_url: str | None = Field(None, validation_alias="DATABASE_URL", repr=False)
+    database_connections: PositiveInt = 8
+    public_results: bool = True
+    session_days: PositiveFloat = 14
+
+    lease_seconds: PositiveFloat = 60
+    max_attempts: PositiveInt = 3
+    retry_seconds: PositiveFloat = 5
+
+    max_request_bytes: PositiveInt = MEGABYTE
+    max_upload_bytes: PositiveInt = 64 * MEGABYTE
+    max_log_bytes: PositiveInt = MEGABYTE
+    max_waiting_jobs: PositiveInt = 10_000
+    max_writes_per_minute: PositiveInt = 600
+    max_board_seconds_per_day: PositiveInt = 4 * 3600

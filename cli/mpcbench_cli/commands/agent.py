@@ -1,0 +1,79 @@
+"""`mpcbench agent`: measures the service's jobs on this machine and its boards."""
+
+import hashlib
+import platform
+from pathlib import Path
+
+import click
+from rich.table import Table
+
+from mpcbench import locations
+from mpcbench.client import Client
+from mpcbench.targets import TARGETS, find_target
+from mpcbench_cli.daemon import start_logging, stop_on_signals
+from mpcbench_cli.output import print_table
+from mpcbench_runner.agent.crew import run_agent
+from mpcbench_runner.agent.stations import find_stations
+from mpcbench_runner.m4.doctor import check_lab
+from mpcbench_runner.m4.lab import load_lab
+
+
+@click.command()
+@click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    callback=lambda _context, _option, names: [find_target(name).name for name in names],
+    help=f"One of {', '.join(TARGETS)}; may be repeated.  [default: the lab's boards, else host]",
+)
+@click.option(
+    "--boards",
+    "--lab",
+    "lab_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Describes the physical boards.  [default: MPCBENCH_HOME/lab.toml]",
+)
+@click.option("--name", default=platform.node() or "agent", help="[default: the machine's name]")
+@click.option(
+    "--spool",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Holds results until the server has them.  [default: in MPCBENCH_HOME/spool]",
+)
+@click.option(
+    "--allow-unsandboxed",
+    is_flag=True,
+    help="Run any engine with your own rights where bubblewrap does not work.",
+)
+@click.option("--doctor", is_flag=True, help="Check the boards, release sound ones, and stop.")
+def command(
+    targets: list[str],
+    lab_file: Path | None,
+    name: str,
+    spool: Path | None,
+    allow_unsandboxed: bool,
+    doctor: bool,
+) -> None:
+    """Measure the jobs of the service at MPCBENCH_URL, with the agent token MPCBENCH_TOKEN."""
+    if doctor:
+        _examine(lab_file)
+        return
+    needs_boards = not targets or any(find_target(target).kind == "board" for target in targets)
+    boards = load_lab(lab_file) if needs_boards or lab_file else []
+    stations = find_stations(targets, boards, allow_unsandboxed=allow_unsandboxed)
+    start_logging()
+    with Client.from_environment() as client:
+        server = hashlib.sha256(client.url.encode()).hexdigest()[:12]
+        folder = spool or locations.home() / "spool" / server
+        run_agent(
+            client, name, stations, folder, stop_on_signals(), allow_unsandboxed=allow_unsandboxed
+        )
+
+
+def _examine(lab_file: Path | None) -> None:
+    checks = check_lab(lab_file)
+    table = Table("check", "outcome", "detail", box=None)
+    for check in checks:
+        table.add_row(check.name, check.outcome, check.detail)
+    print_table(table)
+    if any(check.outcome == "failed" for check in checks):
+        raise click.exceptions.Exit(1)

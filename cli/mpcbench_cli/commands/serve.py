@@ -1,0 +1,121 @@
+"""`mpcbench serve`: the API and the web app, with a database and agents if wanted."""
+
+import logging
+import os
+import shlex
+import signal
+import sys
+from contextlib import ExitStack
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mpcbench.client import ADMIN_TOKEN_FILE, DEFAULT_PORT, default_data_folder
+from mpcbench.errors import MpcbenchError
+from mpcbench.limits import Limits
+from mpcbench.targets import TARGETS
+from mpcbench_api.children import Child
+from mpcbench_cli.daemon import start_logging, stop_on_signals
+
+if TYPE_CHECKING:
+    from mpcbench_api.service import Service
+
+logger = logging.getLogger(__name__)
+_SERVER_PACKAGES = ("alembic", "fastapi", "procrastinate", "psycopg", "sqlalchemy", "uvicorn")
+_WATCH_SECONDS = 1
+
+
+@click.command()
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Holds the database and the first admin token.  [default: MPCBENCH_HOME/service]",
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    help="0 takes any free port.",
+)
+@click.option("--with-agents", is_flag=True, help="Also measure on this host and emulated boards.")
+@click.option("--starter-suite", is_flag=True, help="Queue a few level-1 sets, the first time.")
+@click.option("--new-admin-token", is_flag=True, help="Replace a lost or leaked admin token.")
+def command(
+    data: Path | None,
+    host: str,
+    port: int,
+    with_agents: bool,
+    starter_suite: bool,
+    new_admin_token: bool,
+) -> None:
+    """Run the API and the web app.
+
+    Without DATABASE_URL, it runs a private PostgreSQL cluster in the data folder.
+    """
+    if not all(map(find_spec, _SERVER_PACKAGES)):
+        raise MpcbenchError("serve needs the server's packages: pip install 'mpcbench[server]'")
+    stopping = stop_on_signals()
+    start_logging()
+    from mpcbench_api.service import run_service
+    from mpcbench_api.settings import Settings
+
+    data = (data or default_data_folder()).expanduser().resolve()
+    # A bad limit is refused now, and not at the first submission.
+    Limits()
+    with ExitStack() as stack:
+        service = stack.enter_context(
+            run_service(Settings(), data, host, port, new_admin_token=new_admin_token)
+        )
+        if starter_suite:
+            service.queue_starter_suite()
+        kinds = ("host", "emulated") if with_agents else ()
+        agents = [stack.enter_context(_LocalAgent(service, data, kind)) for kind in kinds]
+        _announce(service.url, data)
+        while not stopping.wait(_WATCH_SECONDS):
+            service.keep_running()
+            for agent in agents:
+                agent.keep_running()
+
+
+class _LocalAgent:
+    """An ordinary `mpcbench agent` process for every target of one kind."""
+
+    def __init__(self, service: "Service", data: Path, kind: str) -> None:
+        name = f"local-{kind}"
+        self._command = [sys.executable, "-m", "mpcbench_cli", "agent", f"--name={name}"]
+        self._command += [f"--target={t.name}" for t in TARGETS.values() if t.kind == kind]
+        self._command += [f"--spool={data / 'spool'}"]
+        own = {"MPCBENCH_URL": service.url, "MPCBENCH_TOKEN": service.agent_token(name)}
+        self._environment = {k: v for k, v in os.environ.items() if k != "DATABASE_URL"} | own
+
+    def _start(self) -> None:
+        self._child = Child(self._command, signal.SIGTERM, env=self._environment)
+
+    def __enter__(self) -> "_LocalAgent":
+        self._start()
+        return self
+
+    def keep_running(self) -> None:
+        """One that gave up has said why, and would only say it again."""
+        if self._child.killed:
+            logger.warning("a local agent was killed; starting it again")
+            self._start()
+
+    def __exit__(self, *_error: object) -> None:
+        self._child.stop()
+
+
+def _announce(url: str, data: Path) -> None:
+    token_file = data / ADMIN_TOKEN_FILE
+    click.echo(f"mpcbench is serving at {url} (Ctrl-C stops it)")
+    if not token_file.exists():
+        click.echo("Sign in with a token from an admin; --new-admin-token replaces a lost one.")
+        return
+    click.echo(f"Sign in there with the token in {token_file}")
+    if data != default_data_folder().resolve():
+        quoted = shlex.quote(str(token_file))
+        click.echo(f"For commands: export MPCBENCH_URL={url} MPCBENCH_TOKEN=$(cat {quoted})")

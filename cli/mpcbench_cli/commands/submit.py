@@ -1,0 +1,73 @@
+"""`mpcbench submit`: asks the service to measure sets, and follows, cancels or retries that."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mpcbench.client import Client
+from mpcbench.options import RunOptions
+from mpcbench.protocol.submissions import Submission
+from mpcbench_cli import submitting
+from mpcbench_cli.options import json_option, run_options
+from mpcbench_cli.output import print_json
+
+_ID = click.IntRange(1, 2**53 - 1)
+
+
+@click.command()
+@click.argument("specs", metavar="[SPEC]...", nargs=-1)
+@click.option(
+    "--file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Sets in TOML, YAML, JSON or CSV.",
+)
+@run_options
+@click.option("--testbed", help="Only on this machine or board.")
+@click.option("--name", help="What the submission is called in lists.")
+@click.option("--again", is_flag=True, help="Measure even what has been measured already.")
+@click.option("--dry-run", is_flag=True, help="Only show what would be queued.")
+@click.option("--wait", is_flag=True, help="Wait for the results and show them.")
+@click.option("--status", type=_ID, metavar="ID", help="Show an earlier submission's progress.")
+@click.option("--cancel", type=_ID, metavar="ID", help="Cancel its unfinished jobs.")
+@click.option("--retry", type=_ID, metavar="ID", help="Queue its failed and cancelled jobs again.")
+@json_option
+def command(
+    specs: tuple[str, ...],
+    file: Path | None,
+    options: RunOptions,
+    dry_run: bool,
+    wait: bool,
+    status: int | None,
+    cancel: int | None,
+    retry: int | None,
+    as_json: bool,
+    **details: Any,
+) -> None:
+    """Have the service at MPCBENCH_URL measure sets.
+
+    A spec may be a sweep: picnic3-L1:N=16,32,64,tau=28..40,M=auto
+    """
+    if sum(map(bool, (specs or file, status, cancel, retry))) != 1:
+        raise click.UsageError("give sets (SPEC or --file), or one of --status, --cancel, --retry")
+    if dry_run and (wait or not (specs or file)):
+        raise click.UsageError("--dry-run goes only with sets, and not with --wait")
+    with Client.from_environment() as client:
+        if status:
+            submission = client.get(Submission, f"/submissions/{status}")
+        elif cancel or retry:
+            path = f"/submissions/{cancel}/cancel" if cancel else f"/submissions/{retry}/retry"
+            submission = client.ask(Submission, "POST", path)
+        else:
+            request = submitting.make_request(specs, file, options, **details)
+            if dry_run:
+                submitting.preview(client, request, as_json=as_json)
+                return
+            submission = submitting.send(client, request)
+        if wait:
+            submitting.wait_and_show(client, submission, as_json=as_json)
+        elif as_json:
+            print_json(submission)
+        else:
+            click.echo(submitting.summary(submission))
+            submitting.tell_of_blocked_jobs(client, submission)

@@ -1,0 +1,140 @@
+"""Sends a submission to the service and follows it to its results."""
+
+import base64
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mpcbench.client import Client, UnavailableError
+from mpcbench.measurement import Status
+from mpcbench.options import RunOptions
+from mpcbench.protocol.common import Finding, Page
+from mpcbench.protocol.results import StoredResult
+from mpcbench.protocol.submissions import (
+    Job,
+    JobState,
+    NewSubmission,
+    SetFile,
+    Submission,
+    SubmissionPreview,
+    SubmissionRequest,
+)
+from mpcbench_cli.output import print_json
+from mpcbench_cli.progress import progress_bar
+from mpcbench_cli.tables import print_results
+
+_POLL_SECONDS = 0.5
+_OUTAGE_SECONDS = 60
+_JOBS_WATCHED = 20
+
+
+def _tell(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(line, err=True)
+
+
+def _tell_of_skipped(skipped: list[Finding]) -> None:
+    _tell(f"skipped {finding.place}: {finding.message}" for finding in skipped)
+
+
+def make_request(
+    specs: Sequence[str], file: Path | None, options: RunOptions, **details: Any
+) -> SubmissionRequest:
+    sets = SetFile(name=file.name, content=base64.b64encode(file.read_bytes())) if file else None
+    return SubmissionRequest(specs=specs, file=sets, options=options, **details)
+
+
+def preview(client: Client, request: SubmissionRequest, *, as_json: bool) -> None:
+    plan = client.ask(SubmissionPreview, "POST", "/submissions/preview", request)
+    _tell_of_skipped(plan.skipped)
+    if as_json:
+        print_json(plan)
+        return
+    for entry in plan.sets:
+        notes = [
+            "below its level" if entry.meets_level is False else None,
+            f"reuses result {entry.reused_result_id}" if entry.reused_result_id else entry.blocked,
+        ]
+        click.echo("  ".join(filter(None, [entry.spec, *notes])))
+    click.echo(f"{plan.job_count:,} to measure, {plan.reused_count:,} reused; nothing was queued")
+
+
+def send(client: Client, request: SubmissionRequest) -> Submission:
+    submission = client.ask(NewSubmission, "POST", "/submissions", request)
+    _tell_of_skipped(submission.skipped)
+    if reused := submission.progress.done:
+        _tell([f"{reused:,} measured already and reused; --again measures anew"])
+    return submission
+
+
+def summary(submission: Submission) -> str:
+    counts = submission.progress.model_dump(exclude={"total"})
+    states = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
+    return f"submission {submission.id} ({submission.name}): {states}"
+
+
+def _unfinished(client: Client, submission: Submission) -> Page[Job]:
+    return client.get(
+        Page[Job],
+        "/jobs",
+        submission_id=submission.id,
+        state=[JobState.QUEUED.value, JobState.RUNNING.value],
+        order="oldest",
+        limit=_JOBS_WATCHED,
+    )
+
+
+def _obstacles(jobs: Iterable[Job]) -> set[str]:
+    return {f"waiting: {job.blocked}" for job in jobs if job.blocked}
+
+
+def tell_of_blocked_jobs(client: Client, submission: Submission) -> None:
+    _tell(sorted(_obstacles(_unfinished(client, submission).items)))
+
+
+def _wait(client: Client, submission: Submission) -> None:
+    total = submission.progress.total
+    told: set[str] = set()
+    heard_at = time.monotonic()
+    with progress_bar() as show:
+        while True:
+            try:
+                unfinished = _unfinished(client, submission)
+            except UnavailableError:
+                # The jobs outlast a restart of the service, so the wait should too.
+                if time.monotonic() - heard_at > _OUTAGE_SECONDS:
+                    raise
+            else:
+                if not unfinished.items:
+                    return
+                heard_at = time.monotonic()
+                obstacles = _obstacles(unfinished.items)
+                _tell(sorted(obstacles - told))
+                told |= obstacles
+                running = [job for job in unfinished.items if job.state is JobState.RUNNING]
+                label = f"measuring {running[0].spec}" if running else "queued"
+                show(label, total - unfinished.total, total)
+            time.sleep(_POLL_SECONDS)
+
+
+def wait_and_show(client: Client, submission: Submission, *, as_json: bool) -> None:
+    """Exits with status 1 unless every job ends in a result that is `ok`."""
+    _tell([summary(submission)])
+    try:
+        _wait(client, submission)
+    except KeyboardInterrupt:
+        _tell([f"\nits jobs go on; `mpcbench submit --cancel {submission.id}` stops them"])
+        raise
+    results = list(client.get_all(StoredResult, "/results", submission_id=submission.id))
+    ended = [JobState.FAILED.value, JobState.CANCELLED.value]
+    lost = list(client.get_all(Job, "/jobs", submission_id=submission.id, state=ended))
+    if as_json:
+        print_json(results)
+    elif results:
+        print_results(results)
+    _tell(f"{job.spec}: {job.state}{f' ({job.fault})' if job.fault else ''}" for job in lost)
+    if lost or any(result.status is not Status.OK for result in results):
+        raise click.exceptions.Exit(1)

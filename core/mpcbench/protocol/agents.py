@@ -1,0 +1,88 @@
+"""What agents and the server say to each other."""
+
+from typing import Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from mpcbench.documents import Digest, Document, Line, Name
+from mpcbench.measurement import Testbed
+from mpcbench.options import RunOptions
+from mpcbench.protocol.common import Label
+
+
+class Capabilities(Document):
+    """What can be measured on one testbed."""
+
+    target: Name
+    toolchains: list[Name] = Field(max_length=100)
+    architecture: Name | None = None
+    cpu_features: list[Name] = Field([], max_length=1000)
+    counter_version: Name | None = None
+    """The version of an emulated board's cycle model."""
+    only_snapshots: list[Digest] | None = Field(None, max_length=100)
+    """Where others' code may not run: the agent's own built-in engines."""
+
+
+class Station(Document):
+    testbed: Testbed
+    capabilities: Capabilities
+
+
+class Enrolment(Document):
+    name: Label
+    version: Name
+    stations: list[Station] = Field(min_length=1, max_length=100)
+
+
+class Agent(Document):
+    """One agent on one testbed. A process that drives several boards appears once for each."""
+
+    id: int
+    name: str
+    version: str
+    testbed: Testbed
+    capabilities: Capabilities
+    state: Literal["idle", "busy", "quarantined", "offline"]
+    quarantine: str | None
+    job_id: int | None
+    waiting_jobs: int
+    """The queued jobs that it could take."""
+    last_seen_at: AwareDatetime
+
+
+class Health(Document):
+    quarantine: Line | None = None
+    """Why the testbed takes no jobs, or None once it is sound."""
+
+
+class Assignment(Document):
+    lease: UUID
+    lease_seconds: float
+    """The job goes to another agent if no heartbeat comes for this long."""
+    job_id: int
+    spec: str
+    set_fingerprint: str
+    snapshot: Digest
+    built_in: bool
+    """Whether the snapshot is a state of a built-in engine, whose formulas then apply."""
+    options: RunOptions
+
+
+class Claim(Document):
+    assignment: Assignment | None
+    """None if no job is waiting for this agent."""
+
+
+class Heartbeat(Document):
+    stage: Line | None = None
+
+
+class Fault(Document):
+    detail: Line
+    counts: bool = True
+    """False if the job is merely handed back, as when its agent is stopped."""
+
+
+class Receipt(Document):
+    result_id: int

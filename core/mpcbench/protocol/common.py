@@ -1,0 +1,36 @@
+"""Pages and refusals, which have one shape on every route."""
+
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import StringConstraints
+
+from mpcbench.documents import Document
+
+Item = TypeVar("Item")
+Label = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$"
+    ),
+]
+
+
+class Page(Document, Generic[Item]):
+    items: list[Item]
+    total: int
+    total_is_exact: bool = True
+    """Counting stops 10,000 items past this page, so that long lists stay quick."""
+
+
+class Finding(Document):
+    field: str | None
+    """The request's field or the set's parameter that is at fault."""
+    message: str
+    place: str | None = None
+    """Which of several specs, or which line of a file."""
+
+
+class Problem(Document):
+    detail: str
+    """One line that names the cause and, where there is one, the fix."""
+    errors: list[Finding] = []

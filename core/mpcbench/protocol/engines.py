@@ -1,0 +1,55 @@
+"""Engines and their sets, as the server knows them."""
+
+from pydantic import AwareDatetime
+
+from mpcbench.documents import Document
+from mpcbench.manifest import Constraint, Platform
+from mpcbench.parameters import Parameter
+from mpcbench.results import SetDescription
+from mpcbench.targets import Target
+
+
+class Snapshot(Document):
+    digest: str
+    engine: str
+    version: str
+    built_in: bool
+    """Whether it is a state of one of the engines that ship with mpcbench."""
+    current: bool
+    """Whether specs resolve to it unless a submission names another snapshot."""
+    commit: str | None
+    packed_bytes: int
+    created_at: AwareDatetime
+
+
+class ImplementationDescription(Document):
+    name: str
+    description: str
+    platforms: list[Platform]
+    cpu_features: list[str]
+
+
+class EngineDescription(Document):
+    name: str
+    version: str
+    description: str
+    licence: str
+    built_in: bool
+    snapshot: str
+    parameters: dict[str, Parameter]
+    constraints: list[Constraint]
+    implementations: list[ImplementationDescription]
+
+
+class SetEntry(SetDescription):
+    description: str
+    named: bool
+    implementations: list[ImplementationDescription]
+
+
+class TargetDescription(Target):
+    testbeds: list[str]
+    toolchains: list[str]
+    """Those of its agents."""
+    available: bool
+    """Whether an agent is taking its jobs now."""

@@ -1,0 +1,89 @@
+"""Stored results, their series and comparisons."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from mpcbench.documents import Document
+from mpcbench.measurement import Counter, OperationName
+from mpcbench.options import RunOptions
+from mpcbench.results import Result
+
+Kind = Literal["signature", "identification"]
+
+
+class StoredResult(Result):
+    id: int
+    series_id: int
+    in_series: bool
+    """False for a point that stays out of its series' history and of comparisons."""
+    tracked_ref: str | None
+    commit: str | None
+
+
+class ResultDetail(StoredResult):
+    job_id: int
+    agent: str
+    testbed_facts: dict[str, str]
+    received_at: AwareDatetime
+    options: RunOptions
+    command: str
+    """Repeats the measurement without a server."""
+
+
+class RawOperation(Document):
+    samples: list[int]
+    nanoseconds: list[int]
+
+
+class RawSamples(Document):
+    """In the order in which they were taken."""
+
+    operations: dict[OperationName, RawOperation]
+    signature_bytes: list[int]
+
+
+class Series(Document):
+    id: int
+    spec: str
+    set_fingerprint: str
+    engine: str
+    scheme: str
+    version: str
+    level: int | None
+    meets_level: bool | None
+    implementation: str
+    target: str
+    testbed: str
+    counter: Counter
+    counter_version: str | None
+    toolchain: str
+    tracked_ref: str | None
+    message_bytes: int
+    latest_result_id: int | None
+
+
+class ComparisonRow(StoredResult):
+    rank: int | None
+    """By signing (or proving) cost. None if not `ok`, or below its level and not asked for."""
+
+
+class Ranking(Document):
+    """Figures that can fairly be compared with each other, and with no other ranking's."""
+
+    testbed: str
+    testbed_description: str
+    target: str
+    counter: Counter
+    counter_version: str | None
+    message_bytes: int
+    kind: Kind
+    rows: list[ComparisonRow]
+
+
+class Comparison(Document):
+    rankings: list[Ranking]
+    total: int
+    """Rows on all pages."""
+    unmeasured: list[str]
+    """The specs that were asked for and have no row."""

@@ -1,0 +1,130 @@
+"""Submissions and the jobs that they become."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Base64Bytes, Field
+
+from mpcbench.documents import Digest, Document, Line, Name, StrictDocument
+from mpcbench.measurement import Status
+from mpcbench.options import RunOptions
+from mpcbench.protocol.common import Finding, Label
+from mpcbench.results import SetDescription
+
+
+class Lane(StrEnum):
+    INTERACTIVE = "interactive"
+    NIGHTLY = "nightly"
+    """Runs only while no interactive job waits for the same agent."""
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    """It has a result, whatever that result's status."""
+    FAILED = "failed"
+    """Every attempt met a fault of the lab, so there is no result."""
+    CANCELLED = "cancelled"
+
+
+class SetFile(StrictDocument):
+    name: Label
+    content: Annotated[Base64Bytes, Field(json_schema_extra={"format": "byte"})]
+    """TOML, YAML, JSON or CSV, in base64 so that its encoding is left to the server."""
+
+
+class SubmissionRequest(StrictDocument):
+    name: Label | None = None
+    specs: list[Line] = []
+    """Each may be a sweep: `N=16,32,64`, `tau=28..40`, `M=auto`."""
+    file: SetFile | None = None
+    options: RunOptions = RunOptions()
+    testbed: Name | None = None
+    """By default any testbed of the target."""
+    snapshot: Digest | None = None
+    """By default each engine's current one. Points of another stay out of comparisons."""
+    lane: Lane = Lane.INTERACTIVE
+    again: bool = False
+    """Measure even what has been measured in the same series on the same snapshot."""
+
+
+class PlannedJob(SetDescription):
+    reused_result_id: int | None
+    blocked: str | None
+    """Why no agent could take it now."""
+
+
+class SubmissionPreview(Document):
+    job_count: int
+    """The jobs that would be queued; reused sets make none."""
+    reused_count: int
+    sets: list[PlannedJob]
+    skipped: list[Finding]
+    """Combinations within a sweep that make no set."""
+
+
+class Progress(Document):
+    total: int
+    queued: int
+    running: int
+    done: int
+    failed: int
+    cancelled: int
+
+    @property
+    def unfinished(self) -> int:
+        return self.queued + self.running
+
+
+class Submission(Document):
+    id: int
+    name: str
+    submitter: str | None
+    """The token's name, or None for the service itself."""
+    lane: Lane
+    created_at: AwareDatetime
+    progress: Progress
+
+
+class NewSubmission(Submission):
+    skipped: list[Finding]
+    """Combinations within a sweep that make no set."""
+
+
+class Job(SetDescription):
+    id: int
+    submission_id: int
+    state: JobState
+    options: RunOptions
+    snapshot: str
+    testbed: str | None
+    """Where it runs or ran, or else where it was asked to run."""
+    stage: str | None
+    """What the agent is doing, while it runs."""
+    blocked: str | None
+    """Why no agent can take it, while it is queued."""
+    fault: str | None
+    """The last fault of the lab that it met."""
+    attempt_count: int
+    result_id: int | None
+    result_status: Status | None
+    reused: bool
+    created_at: AwareDatetime
+    finished_at: AwareDatetime | None
+
+
+LeaseOutcome = Literal["result", "fault", "expired", "released", "cancelled"]
+
+
+class Attempt(Document):
+    agent: str
+    testbed: str
+    started_at: AwareDatetime
+    ended_at: AwareDatetime | None
+    outcome: LeaseOutcome | None
+    detail: str | None
+
+
+class JobDetail(Job):
+    attempts: list[Attempt]

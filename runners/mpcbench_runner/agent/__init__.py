@@ -1,0 +1,1 @@
+"""The agent: it claims jobs over HTTP, measures them and reports the results."""

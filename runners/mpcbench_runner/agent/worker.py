@@ -1,0 +1,146 @@
+"""Works through the jobs of one testbed, one at a time."""
+
+import logging
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from uuid import UUID
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.client import RefusedError
+from mpcbench.errors import LabFaultError, MpcbenchError
+from mpcbench.measurement import Measurement
+from mpcbench.protocol.agents import Assignment, Claim, Fault, Health, Receipt
+from mpcbench_runner.agent.link import Holding, Link, StoppedError
+from mpcbench_runner.agent.spool import Report, Spool
+from mpcbench_runner.agent.stations import LocalStation
+from mpcbench_runner.measure import measure
+from mpcbench_runner.watch import CancelledError, Progress
+
+logger = logging.getLogger(__name__)
+
+_IDLE_SECONDS = 1
+_LINE_LENGTH = 1000
+# A character takes up to four bytes, so twice this stays within the server's default limit.
+_LOG_END_LENGTH = 120_000
+
+
+def _line(text: object) -> str:
+    return " ".join(str(text).replace("\0", "").split())[:_LINE_LENGTH]
+
+
+def _abridged(log: str) -> bytes:
+    if len(log) > 2 * _LOG_END_LENGTH:
+        gap = f"\n[{len(log) - 2 * _LOG_END_LENGTH:,} characters left out]\n"
+        log = log[:_LOG_END_LENGTH] + gap + log[-_LOG_END_LENGTH:]
+    return log.encode(errors="replace")
+
+
+@dataclass
+class Worker:
+    link: Link
+    station: LocalStation
+    agent_id: int
+    spool: Spool
+    allow_unsandboxed: bool
+    _cancel: threading.Event = field(default_factory=threading.Event)
+    _reported_quarantine: str | None = None
+
+    def run(self) -> None:
+        """Until the agent is stopped, or the server refuses its token."""
+        client, stopping = self.link.client, self.link.stopping
+        claiming = f"/agents/{self.agent_id}/claim"
+        with suppress(StoppedError):
+            for report in self.spool.waiting():
+                self._deliver(report)
+            while not stopping.is_set():
+                self._report_health()
+                assignment = self.link.insist(
+                    lambda: client.ask(Claim, "POST", claiming)
+                ).assignment
+                if assignment is None:
+                    stopping.wait(_IDLE_SECONDS)
+                else:
+                    self._carry_out(assignment)
+
+    def interrupt(self) -> None:
+        self._cancel.set()
+
+    def _report_health(self) -> None:
+        reason = self.station.quarantine
+        if reason != self._reported_quarantine:
+            health = Health(quarantine=_line(reason) if reason else None)
+            path = f"/agents/{self.agent_id}/health"
+            self.link.insist(lambda: self.link.client.send("PUT", path, health))
+            self._reported_quarantine = reason
+            logger.warning("%s is %s", self.station.name, f"out: {reason}" if reason else "back")
+
+    def _carry_out(self, job: Assignment) -> None:
+        holding = Holding(self.link, job)
+        self._cancel = holding.cancel
+        title = f"job {job.job_id}, {job.spec} on {self.station.name}"
+        with holding.beating():
+            try:
+                if self.link.stopping.is_set():
+                    raise StoppedError
+                measurement = self._measure(job, holding)
+            except (CancelledError, StoppedError):
+                logger.info("%s: %s", title, holding.lost or "handed back")
+                self._hand_back(job.lease, Fault(detail="its agent was stopped", counts=False))
+            except Exception as error:
+                # Whatever one job does, the agent goes on to the next.
+                expected = isinstance(error, MpcbenchError | OSError)
+                detail = _line(error if expected else f"the agent failed: {error!r}")
+                logger.warning("%s: %s", title, detail, exc_info=not expected)
+                self._hand_back(job.lease, Fault(detail=detail))
+            else:
+                logger.info("%s: %s", title, measurement.status)
+                report = Report(**dict(job), measurement=measurement, log=measurement.log)
+                self.spool.keep(report)
+                self._deliver(report)
+
+    def _measure(self, job: Assignment, holding: Holding) -> Measurement:
+        # The server routes by what was announced, but it is this machine that bears the risk.
+        if not self.station.admits(job.snapshot):
+            raise LabFaultError(f"{self.station.name} runs only its own built-in engines")
+        parameter_set = Catalogue([self.link.engine(job.snapshot, job.built_in)]).resolve(job.spec)
+        if parameter_set.fingerprint != job.set_fingerprint:
+            raise LabFaultError(f"agent and server read {job.spec} differently; upgrade the older")
+
+        def show(progress: Progress) -> None:
+            count = f" {progress.done}/{progress.total}" if progress.total else ""
+            holding.stage = _line(progress.stage + count)
+
+        return measure(
+            parameter_set,
+            job.options,
+            progress=show,
+            cancel=holding.cancel,
+            allow_unsandboxed=self.allow_unsandboxed,
+            board=self.station.board,
+        )
+
+    def _hand_back(self, lease: UUID, fault: Fault) -> None:
+        with suppress(RefusedError):
+            self.link.insist(lambda: self.link.client.send("POST", f"/leases/{lease}/fault", fault))
+
+    def _deliver(self, report: Report) -> None:
+        client, path = self.link.client, f"/leases/{report.lease}"
+        try:
+            if report.log:
+                # A result is worth having without its log.
+                with suppress(RefusedError):
+                    self.link.insist(
+                        lambda: client.send("PUT", f"{path}/log", _abridged(report.log))
+                    )
+            self.link.insist(
+                lambda: client.ask(Receipt, "PUT", f"{path}/result", report.measurement)
+            )
+        except RefusedError as error:
+            if error.status == HTTPStatus.UNAUTHORIZED:
+                raise
+            logger.error("job %d: %s; %s", report.job_id, error, self.spool.refuse(report))
+            self._hand_back(report.lease, Fault(detail=_line(error)))
+        else:
+            self.spool.acknowledge(report)
