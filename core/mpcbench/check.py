@@ -13,12 +13,15 @@ from mpcbench.calculator.figures import (
 )
 from mpcbench.calculator.mending import mends
 from mpcbench.calculator.picnic_format import Picnic
+from mpcbench.catalogue import Catalogue
 from mpcbench.documents import Document
 from mpcbench.expressions import Value
-from mpcbench.limits import Limits, passed_limit
+from mpcbench.limits import passed_limit
 from mpcbench.options import DEFAULT_MESSAGE_BYTES
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench.results import SetDescription, SetWarning, describe_set
+from mpcbench.set_files import Row
+from mpcbench.sweeps import Sweep, resolve_one
 
 
 class Mend(Document):
@@ -52,11 +55,29 @@ class CheckReport(SetDescription):
     """Why the set would be refused for measurement."""
 
 
+def check_spec(
+    catalogue: Catalogue,
+    spec: str,
+    message_bytes: int = DEFAULT_MESSAGE_BYTES,
+    identification_bits: int = DEFAULT_IDENTIFICATION_BITS,
+) -> CheckReport:
+    parameter_set = resolve_one(catalogue, spec, identification_bits)
+    return check_set(parameter_set, message_bytes, identification_bits)
+
+
+def is_quick(catalogue: Catalogue, spec: str) -> bool:
+    """Biscuit's estimates take up to seconds in a small field or with very many equations."""
+    sweep = Sweep.read(catalogue, Row.of(spec))
+    if not calculator.has_formulas(sweep.engine) or sweep.engine.manifest.calculator != "biscuit":
+        return True
+    field, equations = (int(sweep.choices.get(name, [256])[0]) for name in "qm")
+    return field >= 16 and equations <= 256
+
+
 def check_set(
     parameter_set: ParameterSet,
     message_bytes: int = DEFAULT_MESSAGE_BYTES,
     identification_bits: int = DEFAULT_IDENTIFICATION_BITS,
-    limits: Limits | None = None,
 ) -> CheckReport:
     description = describe_set(parameter_set)
     security = _security(parameter_set, message_bytes, identification_bits)
@@ -68,17 +89,17 @@ def check_set(
         sizes=calculator.predict_sizes(parameter_set),
         work=calculator.predict_work(parameter_set, message_bytes),
         security=security,
-        passed_limit=passed_limit(parameter_set, message_bytes, limits),
+        passed_limit=passed_limit(parameter_set, message_bytes),
     )
 
 
 def format_strength(component: Component) -> str:
-    """Rounded down, and with as many decimals as show a narrow miss for what it is."""
+    """With as many decimals as show a narrow pass or miss for what it is."""
     if component.bits is None:
         return str(component.rounds)
     for decimals in (2, 5, 8):
-        shown = math.floor(round(component.bits * 10**decimals, 3)) / 10**decimals
-        if shown != component.required or component.bits == component.required:
+        shown = round(component.bits, decimals)
+        if shown != component.required or round(component.bits, 7) == shown:
             break
     return f"{'over ' if component.lower_bound else ''}{shown:.{decimals}f}"
 

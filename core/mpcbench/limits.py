@@ -4,7 +4,7 @@ from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from mpcbench.calculator import predict_work
-from mpcbench.calculator.figures import OperationWork
+from mpcbench.calculator.figures import OperationWork, Work
 from mpcbench.errors import InputError
 from mpcbench.options import DEFAULT_MESSAGE_BYTES, RunOptions
 from mpcbench.parameter_sets import ParameterSet
@@ -48,16 +48,8 @@ def arithmetic_in_permutations(work: OperationWork) -> float:
     return work.gates / _GATES_A_PERMUTATION + work.field_operations / products
 
 
-def passed_limit(
-    parameter_set: ParameterSet,
-    message_bytes: int = DEFAULT_MESSAGE_BYTES,
-    limits: Limits | None = None,
-) -> str | None:
-    """Why the set will not be measured, if it is past a limit."""
-    work = predict_work(parameter_set, message_bytes)
-    if work is None:
-        return None
-    limits = limits or Limits()
+def excess(work: Work, limits: Limits) -> str | None:
+    """The first limit that this much work passes."""
     for amount, unit, setting in (
         (work.sign.permutations, "permutations a signature", "max_permutations"),
         (work.table_bytes, "bytes of generated constants", "max_table_bytes"),
@@ -70,10 +62,21 @@ def passed_limit(
     ):
         if amount > (limit := getattr(limits, setting)):
             return (
-                f"{parameter_set.spec} needs about {amount:,.0f} {unit}, past the limit of "
-                f"{limit:,}; choose smaller parameters or raise MPCBENCH_{setting.upper()}"
+                f"about {amount:,.0f} {unit}, past the limit of {limit:,}; "
+                f"choose smaller parameters or raise MPCBENCH_{setting.upper()}"
             )
     return None
+
+
+def passed_limit(
+    parameter_set: ParameterSet,
+    message_bytes: int = DEFAULT_MESSAGE_BYTES,
+    limits: Limits | None = None,
+) -> str | None:
+    """Why the set will not be measured, if it is past a limit."""
+    work = predict_work(parameter_set, message_bytes)
+    needed = excess(work, limits or Limits()) if work else None
+    return needed and f"{parameter_set.spec} needs {needed}"
 
 
 def enforce_limits(

@@ -1,18 +1,15 @@
 """`mpcbench check`: sizes and security at once, with nothing built."""
 
 import click
-from rich import box
-from rich.table import Table
 
 from mpcbench.calculator.figures import PredictedSizes, Work
 from mpcbench.catalogue import Catalogue
-from mpcbench.check import CheckReport, Security, check_set, format_strength
+from mpcbench.check import CheckReport, Security, check_spec, format_strength
 from mpcbench.parameters import format_value
-from mpcbench.sweeps import resolve_one
 from mpcbench.units import format_bytes, format_count
-from mpcbench_cli.design_options import identification_bits_option
+from mpcbench_cli.designing import figure_table, identification_bits_option, say, show
 from mpcbench_cli.options import json_option, message_bytes_option
-from mpcbench_cli.output import print_json, print_table, stdout
+from mpcbench_cli.output import print_json, stdout
 
 
 @click.command("check")
@@ -25,39 +22,22 @@ def command(spec: str, message_bytes: int, identification_bits: int, as_json: bo
 
     A value may be `auto`, the least that meets the level: picnic3-L1:N=32,tau=32,M=auto
     """
-    parameter_set = resolve_one(Catalogue.local(), spec, identification_bits)
-    report = check_set(parameter_set, message_bytes, identification_bits)
+    report = check_spec(Catalogue.local(), spec, message_bytes, identification_bits)
     if as_json:
         print_json(report)
     else:
         _print_report(report)
 
 
-def _table(first: str, *figures: str) -> Table:
-    table = Table(first, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in figures:
-        table.add_column(heading, justify="right")
-    return table
-
-
-def _show(table: Table) -> None:
-    stdout.print()
-    print_table(table)
-
-
-def _say(text: str, style: str | None = None) -> None:
-    stdout.print(text, style=style, soft_wrap=True)
-
-
 def _print_report(report: CheckReport) -> None:
-    _say(f"{report.spec} ({report.scheme}, specification {report.version})", "bold")
+    say(f"{report.spec} ({report.scheme}, specification {report.version})", "bold")
     if report.parameters:
-        _say(" ".join(f"{name}={format_value(v)}" for name, v in report.parameters.items()))
+        say(" ".join(f"{name}={format_value(v)}" for name, v in report.parameters.items()))
     if report.sizes and report.work:
         _print_sizes(report.sizes)
         _print_work(report.work, report.message_bytes, interactive=report.sizes.interactive)
     else:
-        _say(f"No formulas give its sizes; `mpcbench run {report.spec}` measures them.")
+        say(f"No formulas give its sizes; `mpcbench run {report.spec}` measures them.")
     _print_security(report.security)
     notices = [warning.text for warning in report.warnings if warning.id != "below-level"]
     if report.passed_limit:
@@ -65,12 +45,12 @@ def _print_report(report: CheckReport) -> None:
     if notices:
         stdout.print()
     for notice in notices:
-        _say(f"Warning: {notice}", "yellow")
+        say(f"Warning: {notice}", "yellow")
 
 
 def _print_sizes(sizes: PredictedSizes) -> None:
     signature = sizes.signature
-    table = _table("Size in bytes", "Mean", "Share", "Deviation", "Minimum", "Maximum")
+    table = figure_table("Size in bytes", "Mean", "Share", "Deviation", "Minimum", "Maximum")
     table.add_row("public key", format_bytes(sizes.public_key))
     table.add_row("secret key", format_bytes(sizes.secret_key))
     table.add_row(
@@ -83,24 +63,24 @@ def _print_sizes(sizes: PredictedSizes) -> None:
     )
     for part in signature.parts:
         table.add_row(f"  {part.name}", f"{part.bytes:,.1f}", f"{part.share:.1%}")
-    _show(table)
+    show(table)
     if sizes.framing_bytes:
-        _say(f"Measured sizes include {sizes.framing_bytes} more bytes, for the length field.")
+        say(f"Measured sizes include {sizes.framing_bytes} more bytes, for the length field.")
 
 
 def _print_work(work: Work, message_bytes: int, *, interactive: bool) -> None:
-    table = _table(
+    table = figure_table(
         f"Cost, {message_bytes:,}-byte message", "Permutations", "AND gates", "Field operations"
     )
     names = ("keygen", "prover", "verifier") if interactive else ("keygen", "sign", "verify")
     for name, entry in zip(names, (work.keygen, work.sign, work.verify), strict=True):
         counts = map(format_count, (entry.gates or None, entry.field_operations))
         table.add_row(name, f"{entry.permutations:,.0f}", *counts)
-    _show(table)
+    show(table)
 
 
 def _print_security(security: Security) -> None:
-    table = _table("Security", "Has", "Needs")
+    table = figure_table("Security", "Has", "Needs")
     for heading in ("Unit", "Verdict", "Note"):
         table.add_column(heading)
     for component in security.components:
@@ -113,12 +93,12 @@ def _print_security(security: Security) -> None:
             component.detail,
         )
     if security.components:
-        _show(table)
+        show(table)
     stdout.print()
-    _say(security.summary, "bold red" if security.meets_level is False else "bold")
+    say(security.summary, "bold red" if security.meets_level is False else "bold")
     for index, mend in enumerate(security.mends):
         changes = ",".join(f"{name}={format_value(v)}" for name, v in mend.changes.items())
-        _say(
+        say(
             f"{'Or' if index else 'The smallest change that mends it is'} {changes}: {mend.spec} "
             f"({format_bytes(mend.signature_bytes)} bytes, {mend.permutations:,.0f} permutations)"
         )

@@ -59,6 +59,10 @@ class Biscuit:
         return 3 * self.equations - (min(self.unknowns, self.equations) if self.canonical else 0)
 
     @property
+    def public_key(self) -> int:
+        return self.seed + self.packed(self.equations)
+
+    @property
     def secret_key(self) -> int:
         if self.compact_sk:
             return 2 * self.seed
@@ -86,7 +90,7 @@ def sizes(biscuit: Biscuit) -> PredictedSizes:
     parts = mean_parts(biscuit)
     size = round(sum(parts.values()))
     return PredictedSizes(
-        public_key=biscuit.seed + biscuit.packed(biscuit.equations),
+        public_key=biscuit.public_key,
         secret_key=biscuit.secret_key,
         signature=SignatureSize(mean=size, stddev=0, min=size, max=size, parts=size_parts(parts)),
     )

@@ -15,6 +15,7 @@ from typing import Literal
 
 from mpcbench.calculator import soundness
 from mpcbench.calculator.biscuit_format import Biscuit
+from mpcbench.calculator.counting import least
 from mpcbench.calculator.figures import ATTEMPTS_BY_LEVEL, BIT_OPERATIONS_BY_LEVEL, Component
 from mpcbench.calculator.quadratic_systems import ceiling, key_recovery_bits, square_system_bits
 
@@ -71,7 +72,11 @@ def _search(forger: Forger, false: int) -> tuple[float, int]:
 @lru_cache(maxsize=4096)
 def affordable_errors(forger: Forger, goal: int) -> int:
     """The fewest false equations in a key that costs less than the goal to find."""
-    return bisect_left(range(forger.equations), True, key=lambda k: _search(forger, k)[0] < goal)
+    costs = _solving_bits(forger)
+    # This many are affordable with no luck at all. Luck seldom saves more than a few.
+    certain = min(unsolved for unsolved, cost in costs.items() if cost < goal)
+    saved = least(1, certain, lambda fewer: _search(forger, certain - fewer)[0] >= goal)
+    return 0 if saved is None else certain - saved + 1
 
 
 def resists(forger: Forger, parties: int, repetitions: int, level: int) -> bool:
@@ -144,7 +149,3 @@ def soundness_bits(biscuit: Biscuit) -> float:
     """Of one run against a key that is wrong in one equation, or the seed's length if less."""
     passing = 1 / biscuit.parties + (1 - 1 / biscuit.parties) / biscuit.field
     return min(-biscuit.repetitions * math.log2(passing), 8 * biscuit.seed)
-
-
-def resists_key_recovery(forger: Forger, goal: int) -> bool:
-    return key_recovery_bits(forger.field, forger.unknowns, forger.equations) >= goal

@@ -1,10 +1,11 @@
 """The smallest changes that bring a set up to its level."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mpcbench.calculator import lowmc, picnic_security, security_components, subject_of
+from mpcbench.calculator import lowmc, picnic_security, security_components, soundness, subject_of
 from mpcbench.calculator.biscuit_format import Biscuit
 from mpcbench.calculator.counting import ceil_div, least
 from mpcbench.calculator.figures import ATTEMPTS_BY_LEVEL, BIT_OPERATIONS_BY_LEVEL
@@ -64,9 +65,17 @@ def _cipher_changes(picnic: Picnic) -> list[Changes]:
     ciphers = [(bits, picnic.sboxes)]
     if bits > picnic.bits == 3 * picnic.sboxes:
         ciphers.append((3 * ceil_div(bits, 3), ceil_div(bits, 3)))
-    return [
+    changes = [
         {"n": n, "s": s, "r": max(picnic.rounds, lowmc.required_rounds(n, s))} for n, s in ciphers
     ]
+    if bits == picnic.bits and changes[0]["r"] > picnic.rounds:
+        # More S-boxes need fewer rounds: enough for the present number, or else as many as fit.
+        more = range(picnic.sboxes + 1, bits // 3 + 1)
+        if enough := [s for s in more if lowmc.required_rounds(bits, s) <= picnic.rounds]:
+            changes.append({"s": enough[0]})
+        elif more:
+            changes.append({"s": more[-1], "r": lowmc.required_rounds(bits, more[-1])})
+    return changes
 
 
 def _system_changes(biscuit: Biscuit, goal: int) -> list[Changes]:
@@ -83,20 +92,24 @@ def _system_changes(biscuit: Biscuit, goal: int) -> list[Changes]:
     if biscuit.unknowns < unknowns:
         return [{"n": unknowns, "m": unknowns + surplus}]
     kept = biscuit.unknowns
-    too_many = least(kept, biscuit.equations, lambda m: not resists(kept, m))
-    return [{"m": unknowns if too_many is None else too_many - 1}]
+    if biscuit.equations < unknowns:
+        return [{"m": unknowns}]
+    too_many = bisect_left(range(biscuit.equations), True, kept, key=lambda m: not resists(kept, m))
+    return [{"m": too_many - 1}]
 
 
 def _proof_changes(parameter_set: ParameterSet, identification_bits: int) -> list[Changes]:
     available = solvers(parameter_set, identification_bits)
     available.pop("r", None)
     singles = [{name: value} for name, solve in available.items() if (value := solve())]
-    if singles or "M" not in available:
+    picnic = subject_of(parameter_set)
+    if singles or not isinstance(picnic, Picnic):
         return singles
     # Too few instances for any tau, and too few of them online for any M.
-    pairs = []
-    for opened in range(1, 2 * ATTEMPTS_BY_LEVEL[parameter_set.level or 1]):
-        trial = parameter_set.with_overrides({"M": opened + 1, "tau": opened})
-        if instances := solvers(trial, identification_bits)["M"]():
-            pairs.append({"M": instances, "tau": opened})
-    return [min(pairs, key=lambda pair: pair["M"] * pair["tau"])] if pairs else []
+    goal = identification_bits if picnic.interactive else picnic.goal
+    pairs = [
+        {"M": instances, "tau": opened}
+        for opened in range(1, 2 * goal)
+        if (instances := soundness.kkw_least_instances(picnic.parties, opened, goal, 8 * goal))
+    ]
+    return [min(pairs, key=lambda pair: pair["M"] * pair["tau"])]

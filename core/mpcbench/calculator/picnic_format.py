@@ -133,46 +133,60 @@ def _kkw_parts(picnic: Picnic) -> dict[str, float]:
     return openings | {name: picnic.opened * size for name, size in each.items()}
 
 
-def _variation(picnic: Picnic) -> tuple[float, float, float]:
-    """The signature's variance, and how far its least and greatest size are from its mean."""
+def _varying_bytes(picnic: Picnic) -> tuple[int, Counter[int]]:
+    """How many records there are, and how many challenges give a record each further size."""
     if picnic.scheme == "picnic1":
         # The third key share is sent for two challenges in three; Unruh's value takes its place.
-        step = 0 if picnic.unruh else picnic.block
-        return _sum_of_draws(picnic.repetitions, Counter({0: 1, step: 2} if step else {0: 1}))
+        return picnic.repetitions, Counter([0] if picnic.unruh else [0, picnic.block, picnic.block])
     paths = trees.path_lengths(picnic.parties).items()
     records = Counter({picnic.seed * length + picnic.aux: count for length, count in paths})
     last_path = picnic.seed * trees.last_path_length(picnic.parties)
-    records = records - Counter([last_path + picnic.aux]) + Counter([last_path])
-    variance, below, above = _sum_of_draws(picnic.opened, records)
-    nodes = trees.mean_opening(picnic.instances, picnic.opened)
-    spread = trees.opening_spread(picnic.instances, picnic.opened)
-    node = picnic.seed + picnic.digest
-    return (
-        variance + node**2 * spread.variance,
-        below + node * (spread.min - nodes),
-        above + node * (spread.max - nodes),
-    )
+    return picnic.opened, records - Counter([last_path + picnic.aux]) + Counter([last_path])
 
 
-def _sum_of_draws(draws: int, outcomes: Counter[int]) -> tuple[float, float, float]:
-    mean = sum(size * count for size, count in outcomes.items()) / outcomes.total()
-    squares = sum((size - mean) ** 2 * count for size, count in outcomes.items())
-    variance = squares / outcomes.total()
-    return draws * variance, draws * (min(outcomes) - mean), draws * (max(outcomes) - mean)
+def _mean(outcomes: Counter[int]) -> float:
+    return sum(size * count for size, count in outcomes.items()) / outcomes.total()
+
+
+def extremes(picnic: Picnic) -> tuple[int, int]:
+    """The sizes of the smallest and the largest signature."""
+    records, outcomes = _varying_bytes(picnic)
+    fixed = sum(mean_parts(picnic).values()) - records * _mean(outcomes)
+    smallest, largest = fixed + records * min(outcomes), fixed + records * max(outcomes)
+    if picnic.scheme != "picnic1":
+        tree, node = (picnic.instances, picnic.opened), picnic.seed + picnic.digest
+        smallest += node * (trees.smallest_opening(*tree) - trees.mean_opening(*tree))
+        largest += node * (trees.largest_opening(*tree) - trees.mean_opening(*tree))
+    return round(smallest), round(largest)
+
+
+def _variance(picnic: Picnic) -> float:
+    records, outcomes = _varying_bytes(picnic)
+    squares = sum((size - _mean(outcomes)) ** 2 * count for size, count in outcomes.items())
+    variance = records * squares / outcomes.total()
+    if picnic.scheme != "picnic1":
+        node = picnic.seed + picnic.digest
+        variance += node**2 * trees.opening_variance(picnic.instances, picnic.opened)
+    return variance
+
+
+def key_bytes(picnic: Picnic) -> tuple[int, int]:
+    """Public and secret."""
+    return 1 + 2 * picnic.block, 1 + 3 * picnic.block
 
 
 def sizes(picnic: Picnic) -> PredictedSizes:
     parts = mean_parts(picnic)
-    mean = sum(parts.values())
-    variance, below, above = _variation(picnic)
+    smallest, largest = extremes(picnic)
+    public_key, secret_key = key_bytes(picnic)
     return PredictedSizes(
-        public_key=1 + 2 * picnic.block,
-        secret_key=1 + 3 * picnic.block,
+        public_key=public_key,
+        secret_key=secret_key,
         signature=SignatureSize(
-            mean=round(mean, 4),
-            stddev=round(math.sqrt(variance), 4),
-            min=round(mean + below),
-            max=round(mean + above),
+            mean=round(sum(parts.values()), 4),
+            stddev=round(math.sqrt(_variance(picnic)), 4),
+            min=smallest,
+            max=largest,
             parts=size_parts(parts),
         ),
         framing_bytes=0 if picnic.interactive else _LENGTH_PREFIX,

@@ -12,8 +12,6 @@ from itertools import accumulate
 from operator import sub
 
 _LINEAR_ALGEBRA_EXPONENT = 2.81
-# Up to here whole rows of costs are cheap, and neighbouring systems share them.
-_FEW_EQUATIONS = 200
 
 
 def ceiling(field: int) -> int:
@@ -40,13 +38,14 @@ def _series(field: int, unknowns: int, equations: int, length: int) -> list[int]
     return series
 
 
-@lru_cache(maxsize=4096)
-def _generic_costs(field: int, equations: int, fewest: int, most: int) -> Sequence[float]:
+def _generic_costs(
+    field: int, equations: int, fewest: int, most: int, top: float
+) -> Sequence[float]:
     """For `fewest` unknowns and up: XL, after guessing as many as pays but leaving `fewest`.
 
-    The list ends early where XL passes the ceiling. Further unknowns can only be guessed.
+    The list ends early where XL passes `top`. Further unknowns can only be guessed.
     """
-    guess, top = math.log2(field), ceiling(field)
+    guess = math.log2(field)
     multiplication = 2 * math.log2(guess)
     dense = math.log2(equations)
     costs = array("d")
@@ -72,6 +71,11 @@ def _generic_costs(field: int, equations: int, fewest: int, most: int) -> Sequen
     return costs
 
 
+@lru_cache(maxsize=8192)
+def _whole_row(field: int, equations: int) -> Sequence[float]:
+    return _generic_costs(field, equations, 1, equations - 1, ceiling(field))
+
+
 def _structured_cost(field: int, unknowns: int, equations: int, *, whole_rows: bool) -> float:
     """Guessing a factor removes one unknown, and makes an equation linear, which removes another.
 
@@ -80,24 +84,30 @@ def _structured_cost(field: int, unknowns: int, equations: int, *, whole_rows: b
     if unknowns <= 1 and equations <= 1:
         return 0
     guess = math.log2(field)
-    affordable = int(ceiling(field) / guess)
     best = math.inf
-    for factors in range(min((unknowns + 1) // 2, affordable + 1)):
+    for factors in range((unknowns + 1) // 2):
+        budget = min(best, ceiling(field)) - factors * guess
+        if budget < 0:
+            break
         left, remaining = unknowns - 2 * factors, equations - factors
-        fewest, most = 1, remaining - 1
-        if not whole_rows:
-            fewest, most = max(1, left - (affordable - factors)), min(left, most)
-        if costs := _generic_costs(field, remaining, fewest, most):
+        if whole_rows:
+            fewest, costs = 1, _whole_row(field, remaining)
+        else:
+            fewest = max(1, left - int(budget / guess))
+            costs = _generic_costs(field, remaining, fewest, min(left, remaining - 1), budget)
+        if costs:
             solved = min(left, fewest + len(costs) - 1)
             best = min(best, costs[solved - fewest] + (factors + left - solved) * guess)
     return best
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def key_recovery_bits(field: int, unknowns: int, equations: int) -> float:
     """Unknowns beyond the number of equations are fixed arbitrarily."""
     unknowns = min(unknowns, equations)
-    return _structured_cost(field, unknowns, equations, whole_rows=equations <= _FEW_EQUATIONS)
+    # The forgery estimate needs whole rows up to about here anyway, and systems share them.
+    few = equations <= 2.3 * ceiling(field) / math.log2(field) + 50
+    return _structured_cost(field, unknowns, equations, whole_rows=few)
 
 
 @lru_cache(maxsize=16384)

@@ -63,17 +63,25 @@ def five_pass_bits(repetitions: int, odds: int, parties: int, ceiling: int) -> f
 
 
 def five_pass_meets(repetitions: int, odds: int, parties: int, goal: int) -> bool:
+    """Tries ever more lucky repetitions, until the luck alone costs the goal."""
     # Longer odds change nothing: one lucky repetition already costs more than the goal.
     odds = min(odds, repetitions << (goal + 1))
-    margin = five_pass_bits(repetitions, odds, parties, goal + 1) - goal
-    if abs(margin) > _TOO_CLOSE:
-        return margin > 0
-    outcomes, lucky_outcomes = odds**repetitions, 0
-    for guessed in range(repetitions + 1):
-        left_for_first_phase = 2**goal - parties**guessed
-        if left_for_first_phase <= 0:
-            break
-        lucky_outcomes += math.comb(repetitions, guessed) * (odds - 1) ** guessed
-        if outcomes < left_for_first_phase * lucky_outcomes:
+    for guessed in range(min(repetitions, int(goal / math.log2(parties)) + 1), -1, -1):
+        left_for_luck = 2**goal - parties**guessed
+        if left_for_luck <= 0:
+            continue
+        # The chance of enough luck lies between its first term and the union bound.
+        at_least = (repetitions - guessed) * math.log2(odds) - log2_binomial(repetitions, guessed)
+        at_most = at_least + guessed * (math.log2(odds) - math.log2(odds - 1))
+        if at_least > goal + _TOO_CLOSE:
+            return True
+        if at_most < math.log2(left_for_luck) - _TOO_CLOSE:
             return False
+        outcomes, lucky_outcomes = odds**repetitions, 0
+        for unlucky in range(guessed, -1, -1):
+            lucky_outcomes = lucky_outcomes * (odds - 1) + math.comb(repetitions, unlucky)
+        if outcomes < left_for_luck * lucky_outcomes:
+            return False
+        if outcomes >= lucky_outcomes << goal:
+            return True
     return True

@@ -5,20 +5,12 @@ Counting only forks (nodes with two children), that is `hot forks + 1 - hidden` 
 """
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
 from mpcbench.calculator.counting import ceil_div, ceil_log2, log2_binomial
 
 _FIXED_ONE = 2**128
-
-
-@dataclass(frozen=True)
-class Spread:
-    variance: float
-    min: int
-    max: int
 
 
 def _split(leaves: int) -> tuple[int, int]:
@@ -48,12 +40,8 @@ def mean_opening(leaves: int, hidden: int) -> float:
     return leaves - hidden - sum(count * cold_chance(leaves, hidden, size) for size, count in forks)
 
 
-def opening_spread(leaves: int, hidden: int) -> Spread:
-    return Spread(_variance(leaves, hidden), _fewest(leaves, hidden), _most(leaves, hidden))
-
-
-def _variance(leaves: int, hidden: int) -> float:
-    """Of the number of cold forks. Large terms cancel, so the chances are in fixed point."""
+def opening_variance(leaves: int, hidden: int) -> float:
+    """That of the number of cold forks. Large terms cancel, so the chances are in fixed point."""
     cold = [_FIXED_ONE]
     for group in range(leaves - hidden):
         cold.append(cold[-1] * (leaves - hidden - group) // (leaves - group))
@@ -69,7 +57,7 @@ def _variance(leaves: int, hidden: int) -> float:
     return max(0, square * _FIXED_ONE - mean**2) / _FIXED_ONE**2
 
 
-def _fewest(leaves: int, hidden: int) -> int:
+def smallest_opening(leaves: int, hidden: int) -> int:
     """The open leaves fill full subtrees, and perhaps one ragged subtree at the right edge."""
     opened = leaves - hidden
     edges = {leaves % (1 << height) for height in range(ceil_log2(leaves))} | {0}
@@ -85,7 +73,7 @@ def _side_paths(leaves: int) -> Counter[int]:
     return _side_paths(left) + _side_paths(right) + Counter([ceil_log2(right)])
 
 
-def _most(leaves: int, hidden: int) -> int:
+def largest_opening(leaves: int, hidden: int) -> int:
     """Each further hidden leaf heats the longest path that is still cold."""
     hot_forks, remaining = ceil_log2(leaves), hidden - 1
     for length, count in sorted(_side_paths(leaves).items(), reverse=True):

@@ -1,0 +1,90 @@
+"""Sizes, security and Pareto fronts, with nothing built."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, TypeVar
+
+import anyio
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS, MAX_IDENTIFICATION_BITS
+from mpcbench.catalogue import Catalogue
+from mpcbench.check import CheckReport, check_spec, is_quick
+from mpcbench.documents import Line
+from mpcbench.errors import InputError, suggestion
+from mpcbench.explore.documents import Exploration, ExploreRequest
+from mpcbench.explore.search import explore
+from mpcbench.explore.space import read_space
+from mpcbench.measurement import Status
+from mpcbench.options import DEFAULT_MESSAGE_BYTES, MAX_MESSAGE_BYTES
+from mpcbench.results import Result
+from mpcbench.targets import find_target
+from mpcbench_api.access import READERS
+from mpcbench_api.dependencies import Transaction
+from mpcbench_api.problems import over_limit
+from mpcbench_api.results import read_results
+from mpcbench_api.snapshots import load_catalogue
+from mpcbench_api.tables import ResultRow, SeriesRow, TestbedRow
+
+Answer = TypeVar("Answer")
+router = APIRouter(tags=["design"], dependencies=[READERS])
+
+_MOST_RESULTS = 1000
+# Each holds a database connection meanwhile, so there are well fewer than those.
+_long_calculations = threading.BoundedSemaphore(3)
+
+
+def _in_another_process(calculation: Callable[[], Answer]) -> Answer:
+    """A thread would keep the interpreter's lock from every other request."""
+    if not _long_calculations.acquire(blocking=False):
+        raise over_limit("the server is busy with other long calculations; try again shortly", 3)
+    try:
+        return anyio.from_thread.run(anyio.to_process.run_sync, calculation)
+    finally:
+        _long_calculations.release()
+
+
+class CheckQuery(BaseModel):
+    spec: Line = Field(description="A value may be `auto`, the least that meets the level.")
+    message_bytes: int = Field(DEFAULT_MESSAGE_BYTES, ge=0, le=MAX_MESSAGE_BYTES)
+    identification_bits: int = Field(DEFAULT_IDENTIFICATION_BITS, ge=1, le=MAX_IDENTIFICATION_BITS)
+
+
+@router.get("/check")
+def check_set(query: Annotated[CheckQuery, Query()], session: Transaction) -> CheckReport:
+    """A set's sizes, security and cost. An engine with no formulas gives only its claimed level."""
+    catalogue = Catalogue(load_catalogue(session).engines)
+    checking = partial(check_spec, catalogue, **dict(query))
+    return checking() if is_quick(catalogue, query.spec) else _in_another_process(checking)
+
+
+@router.post("/explore")
+def explore_sets(body: ExploreRequest, session: Transaction) -> Exploration:
+    """The Pareto front of size against signing cost. Nothing is stored or queued."""
+    catalogue = Catalogue(load_catalogue(session).engines)
+    scheme = read_space(catalogue, body).start.scheme
+    results = _latest_results(session, scheme, body)
+    return _in_another_process(partial(explore, catalogue, body, results))
+
+
+def _latest_results(session: Session, scheme: str, request: ExploreRequest) -> list[Result]:
+    query = (
+        select(ResultRow.id)
+        .join(SeriesRow, SeriesRow.latest_result_id == ResultRow.id)
+        .where(SeriesRow.scheme == scheme, SeriesRow.tracked_ref.is_(None))
+        .where(ResultRow.status == Status.OK)
+    )
+    if request.testbed:
+        known = session.scalars(select(TestbedRow.name)).all()
+        if request.testbed not in known:
+            hint = suggestion(request.testbed, known)
+            raise InputError(f"unknown testbed {request.testbed!r}{hint}", "testbed")
+        query = query.where(SeriesRow.testbed == request.testbed)
+    if request.target or not request.testbed:
+        query = query.where(SeriesRow.target == find_target(request.target or "host").name)
+    ids = session.scalars(query.order_by(ResultRow.id.desc()).limit(_MOST_RESULTS)).all()
+    return list(read_results(session, ids))

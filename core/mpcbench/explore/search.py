@@ -1,0 +1,178 @@
+"""Prices the candidates, applies the constraints and describes the front."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from mpcbench.calculator import subject_of
+from mpcbench.calculator.biscuit_format import Biscuit
+from mpcbench.calculator.biscuit_security import Model
+from mpcbench.calculator.figures import Work
+from mpcbench.catalogue import Catalogue
+from mpcbench.errors import InputError
+from mpcbench.explore import candidates, subjects
+from mpcbench.explore.cost_model import CostModel, fit_model
+from mpcbench.explore.documents import Exploration, ExploreRequest, Point
+from mpcbench.explore.front import Entry, Front, spread
+from mpcbench.explore.space import Space, read_space
+from mpcbench.explore.subjects import Subject
+from mpcbench.limits import Limits, excess
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench.results import Result, SetWarning
+from mpcbench.targets import find_target
+
+# Of processor time. The usual spaces take well under half of it.
+SEARCH_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Pricing:
+    request: ExploreRequest
+    model: CostModel | None
+    max_ram_bytes: int | None
+
+    def work(self, subject: Subject) -> Work:
+        return subjects.work_of(subject, self.request.message_bytes)
+
+    def cost(self, subject: Subject, work: Work) -> float:
+        if self.model is None:
+            return work.sign.permutations
+        return self.model.cycles(subjects.cost_features(subject, work))
+
+    def ram_bytes(self, subject: Subject, work: Work) -> int:
+        fitted = self.model.working_memory if self.model else None
+        working = fitted(subjects.memory_features(subject, work)) if fitted else 0
+        return round(working) + subjects.buffer_bytes(subject, self.request.message_bytes)
+
+    def allows(self, entry: Entry, work: Work) -> bool:
+        request, subject = self.request, entry.subject
+        largest, ram = request.max_signature_bytes, self.max_ram_bytes
+        return (
+            (request.max_permutations is None or work.sign.permutations <= request.max_permutations)
+            and (request.max_cycles is None or entry.cost <= request.max_cycles)
+            and (largest is None or subjects.largest_signature(subject) <= largest)
+            and (ram is None or self.ram_bytes(subject, work) <= ram)
+        )
+
+
+def explore(
+    catalogue: Catalogue,
+    request: ExploreRequest,
+    results: Sequence[Result] = (),
+    seconds: float = SEARCH_SECONDS,
+) -> Exploration:
+    """`results` are the stored ones, of any testbed; those that fit the request are used."""
+    deadline = time.thread_time() + seconds
+    if request.target:
+        request = request.model_copy(update={"target": find_target(request.target).name})
+    space = read_space(catalogue, request)
+    model = fit_model(space.start, request, results)
+    if request.max_cycles and model is None:
+        raise InputError(
+            f"a cycle budget needs stored results of {space.start.scheme} on that testbed; "
+            "submit some sets first, or limit the permutations instead",
+            "max_cycles",
+        )
+    target = find_target(model.target if model else request.target or "host")
+    pricing = Pricing(request, model, request.max_ram_bytes or target.ram_bytes)
+    front, complete = _search(_chains(space, request), pricing, deadline)
+    points, warnings = _points(space, pricing, front.entries)
+    return Exploration(
+        spec=space.start.spec,
+        level=space.start.level,
+        target=target.name,
+        assumptions=request.assumptions,
+        searched=space.describe(),
+        complete=complete,
+        cost_unit=model.description.counter.value if model else "permutations",
+        predicted=model is not None,
+        model=model.description if model else None,
+        ram_basis="predicted" if model and model.working_memory else "lower-bound",
+        max_ram_bytes=pricing.max_ram_bytes,
+        front_count=len(front.entries),
+        front=points,
+        notes=list(_notes(space, pricing, front, complete=complete)),
+        warnings=warnings,
+    )
+
+
+def _chains(space: Space, request: ExploreRequest) -> Iterator[candidates.Chain]:
+    start = subject_of(space.start)
+    assert start is not None
+    if isinstance(start, Biscuit):
+        models: tuple[Model, ...] = ("A", "B") if request.assumptions == "cautious" else ("A",)
+        return candidates.biscuit_chains(space, start, space.start.level or 1, models)
+    return candidates.picnic_chains(space, start, request.identification_bits)
+
+
+def _search(
+    chains: Iterator[candidates.Chain], pricing: Pricing, deadline: float
+) -> tuple[Front, bool]:
+    front = Front()
+    for chain in chains:
+        if time.thread_time() > deadline:
+            return front, False
+        least_cost = 0.0
+        for subject in chain:
+            size = round(subjects.mean_signature(subject), 4)
+            if front.covers(least_cost, size):
+                continue
+            work = pricing.work(subject)
+            entry = Entry(pricing.cost(subject, work), size, subject)
+            least_cost = entry.cost
+            if not front.covers(entry.cost, size) and pricing.allows(entry, work):
+                front.add(entry)
+    return front, True
+
+
+def _points(
+    space: Space, pricing: Pricing, entries: list[Entry]
+) -> tuple[list[Point], list[SetWarning]]:
+    limits = Limits()
+    if count := pricing.request.points:
+        measurable = [entry for entry in entries if not excess(pricing.work(entry.subject), limits)]
+        entries = entries if len(entries) <= count else spread(measurable or entries, count)
+    points = []
+    warnings: dict[str, SetWarning] = {}
+    for entry in entries:
+        found = space.start.with_overrides(candidates.parameters_of(entry.subject))
+        warnings |= {w.id: SetWarning(id=w.id, text=w.text) for w in found.warnings}
+        points.append(_point(found, entry, pricing, limits))
+    return points, list(warnings.values())
+
+
+def _point(found: ParameterSet, entry: Entry, pricing: Pricing, limits: Limits) -> Point:
+    work = pricing.work(entry.subject)
+    return Point(
+        spec=found.spec,
+        parameters=dict(found.values),
+        signature_bytes=entry.size,
+        max_signature_bytes=subjects.largest_signature(entry.subject),
+        permutations=work.sign.permutations,
+        cost=round(entry.cost, 2),
+        ram_bytes=pricing.ram_bytes(entry.subject, work),
+        warnings=[warning.id for warning in found.warnings],
+        within_limits=not excess(work, limits),
+    )
+
+
+def _notes(space: Space, pricing: Pricing, front: Front, *, complete: bool) -> Iterator[str]:
+    model = pricing.model
+    if not complete:
+        yield "The search ran out of time, so better sets may exist. Narrow a range to finish it."
+    elif not front.entries:
+        yield (
+            "No set in this space meets both the level and the constraints. Free more parameters "
+            "or loosen a constraint; `mpcbench check` says what the starting set lacks."
+        )
+    if pricing.max_ram_bytes and not (model and model.working_memory):
+        yield "No stored result tells the working memory, so only buffers were held to the RAM."
+    if model is None:
+        if {"s", "q"} & set(space.freed):
+            yield "The permutation count leaves out the arithmetic, on which s and q bear most."
+        return
+    if model.description.median_error is None:
+        yield "There are too few results to tell the predictions' error. Submit more sets."
+    seen = {subjects.kernels(subject) for subject in model.observed}
+    if any(subjects.kernels(entry.subject) not in seen for entry in front.entries):
+        yield "Some sets use a field or S-box layer unlike any measured, so their error is unknown."
