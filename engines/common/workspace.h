@@ -45,6 +45,10 @@ ALWAYS_INLINE void workspace_release(void *workspace, size_t size) {
     }
 }
 
+/* Wipes what the caller's callees left on the stack: sponges, and the permutation's spills. */
+#define wipe_stack ENGINE_NAMESPACE(wipe_stack)
+void wipe_stack(void);
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a declarator. */
 #define WORKSPACE_ACQUIRE(type, name)                                                              \
     _Alignas(type) uint8_t name##_stack[sizeof(type) <= WORKSPACE_STACK_LIMIT ? sizeof(type) : 1]; \

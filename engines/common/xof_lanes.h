@@ -39,6 +39,10 @@ ALWAYS_INLINE void xof_lanes_init(struct xof_lanes *xof, unsigned active) {
     xof->active = active;
 }
 
+ALWAYS_INLINE void xof_lanes_set_active(struct xof_lanes *xof, unsigned active) {
+    xof->active = active;
+}
+
 ALWAYS_INLINE void xof_lanes_next_block(struct xof_lanes *xof) {
     PROFILE_HASH_BEGIN();
     permute_lanes(xof->state);

@@ -13,6 +13,11 @@ ALWAYS_INLINE void xof_lanes_init(struct xof_lanes *xof, unsigned active) {
     xof_init(&xof->one);
 }
 
+ALWAYS_INLINE void xof_lanes_set_active(struct xof_lanes *xof, unsigned active) {
+    (void)xof;
+    (void)active;
+}
+
 ALWAYS_INLINE void xof_lanes_absorb_word(struct xof_lanes *xof, lane_word word, unsigned length) {
     xof_absorb_word(&xof->one, word, length);
 }

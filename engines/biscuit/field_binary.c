@@ -1,0 +1,135 @@
+/* GF(2^w) in C: the elements of a word are worked on side by side. */
+#include "field.h"
+
+#if FIELD_KERNEL == KERNEL_BINARY
+
+#include "constant_time.h"
+
+#define SLOT_BITS (8 * ELEMENT_BYTES)
+#define ONE_IN_EACH (UINTPTR_MAX / ((1U << SLOT_BITS) - 1))
+#define NIBBLES CEIL_DIV(ELEMENT_BITS, 4)
+#define STRIP_WORDS 4 /* as many sums as a small core keeps in registers */
+
+/* All ones in the elements whose bit `bit` is set. */
+ALWAYS_INLINE field_word where_set(field_word word, unsigned bit) {
+    const field_word ones = word >> bit & ONE_IN_EACH;
+    return (ones << SLOT_BITS) - ones;
+}
+
+ALWAYS_INLINE field_word times_x(field_word word) {
+    const field_word lower = word & ONE_IN_EACH * (BISCUIT_Q / 2 - 1);
+    return lower << 1 ^ (where_set(word, ELEMENT_BITS - 1) & ONE_IN_EACH * FIELD_REDUCTION);
+}
+
+void vector_multiply_add(element *out, const element *a, const element *b, const element *c) {
+    for (size_t k = 0; k < EQUATIONS; k += WORD_ELEMENTS) {
+        const field_word left = word_load(a + k);
+        field_word right = word_load(b + k);
+        field_word sum = word_load(c + k);
+        UNROLLED
+        for (unsigned bit = 0; bit < ELEMENT_BITS; bit++) {
+            sum ^= where_set(left, bit) & right;
+            right = times_x(right);
+        }
+        word_store(out + k, sum);
+    }
+}
+
+/* Some words of one product, by Horner's rule on the bits of the vector's entries. */
+ALWAYS_INLINE void apply_to_strip(struct products *products, const struct matrix *matrix,
+                                  size_t row, size_t words) {
+    field_word sums[STRIP_WORDS] = {0};
+    for (unsigned bit = ELEMENT_BITS; bit-- > 0;) {
+        UNROLLED
+        for (size_t i = 0; i < words; i++) {
+            sums[i] = times_x(sums[i]);
+        }
+        for (size_t k = 0; k < UNKNOWNS; k++) {
+            const uintptr_t mask = (uintptr_t)ct_mask64(products->in[0][k] >> bit & 1);
+            UNROLLED
+            for (size_t i = 0; i < words; i++) {
+                sums[i] ^= word_load(&matrix->columns[k][row + i * WORD_ELEMENTS]) & mask;
+            }
+        }
+    }
+    UNROLLED
+    for (size_t i = 0; i < words; i++) {
+        word_store(&products->out[0][row + i * WORD_ELEMENTS], sums[i]);
+    }
+}
+
+static void apply_to_one(struct products *products, const struct matrix *matrix, size_t rows) {
+    size_t row = 0;
+    for (; row + STRIP_WORDS * WORD_ELEMENTS <= PADDED(rows); row += STRIP_WORDS * WORD_ELEMENTS) {
+        apply_to_strip(products, matrix, row, STRIP_WORDS);
+    }
+    for (; row < rows; row += WORD_ELEMENTS) {
+        apply_to_strip(products, matrix, row, 1);
+    }
+}
+
+/* Entry `column` of every vector, in one word, times each value of each nibble. */
+static void tabulate(field_word multiples[NIBBLES][16], const struct products *products,
+                     size_t column) {
+    element entries[MATRIX_BATCH];
+    for (size_t i = 0; i < MATRIX_BATCH; i++) {
+        entries[i] = products->in[i][column];
+    }
+    field_word power = word_load(entries);
+    for (size_t nibble = 0; nibble < NIBBLES; nibble++) {
+        field_word *table = multiples[nibble];
+        table[0] = (field_word){0};
+        UNROLLED
+        for (size_t known = 1; known < 16; known *= 2) {
+            UNROLLED
+            for (size_t value = 0; value < known; value++) {
+                table[known + value] = table[value] ^ power;
+            }
+            power = times_x(power);
+        }
+    }
+}
+
+/* The tables are secret, but the matrix that indexes them is public. */
+ALWAYS_INLINE void add_columns(struct products *products, const struct matrix *matrix, size_t first,
+                               size_t count, size_t rows) {
+    for (size_t i = 0; i < count; i++) {
+        tabulate(products->multiples[i], products, first + i);
+    }
+    for (size_t row = 0; row < rows; row++) {
+        field_word sum = products->sums[row];
+        UNROLLED
+        for (size_t i = 0; i < count; i++) {
+            const unsigned entry = matrix->columns[first + i][row];
+            UNROLLED
+            for (size_t nibble = 0; nibble < NIBBLES; nibble++) {
+                sum ^= products->multiples[i][nibble][entry >> (4 * nibble) & 15];
+            }
+        }
+        products->sums[row] = sum;
+    }
+}
+
+void matrix_apply(struct products *products, const struct matrix *matrix, size_t count,
+                  size_t rows) {
+    if (count == 1) {
+        apply_to_one(products, matrix, rows);
+        return;
+    }
+    memset(products->sums, 0, sizeof products->sums);
+    for (size_t column = 0; column + 1 < UNKNOWNS; column += 2) {
+        add_columns(products, matrix, column, 2, rows);
+    }
+    if (UNKNOWNS % 2 != 0) {
+        add_columns(products, matrix, UNKNOWNS - 1, 1, rows);
+    }
+    for (size_t row = 0; row < rows; row++) {
+        element entries[MATRIX_BATCH];
+        word_store(entries, products->sums[row]);
+        for (size_t i = 0; i < MATRIX_BATCH; i++) {
+            products->out[i][row] = entries[i];
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,82 @@
+#include "groups.h"
+
+#if BISCUIT_HYPERCUBE
+
+/* Half j of the cube is made of runs of parties, and a run's sum is the difference of the running
+ * totals at its ends. Going from party i to i + 1 sets one bit, which ends a run of that half, and
+ * clears those below, which starts a run of each. So it is enough to add the running total to the
+ * sum of that one bit, and to settle the lower halves at the end: two additions for a party. */
+static void mark_boundary(struct groups *groups, uint32_t party) {
+    if (party + 1 < PARTIES) {
+        share_add(&groups->sums[__builtin_ctz(party + 1)], &groups->total);
+    }
+}
+
+static void add_party(struct groups *groups, uint32_t party, const struct share *share) {
+    share_add(&groups->total, share);
+    mark_boundary(groups, party);
+}
+
+/* Takes from each sum all the sums above it, by way of suffix sums, and ends the open runs. */
+static void settle(struct groups *groups) {
+    struct share *sums = groups->sums;
+    for (size_t j = DEPTH - 1; j > 0; j--) {
+        share_add(&sums[j - 1], &sums[j]);
+    }
+    for (size_t j = 0; j < DEPTH; j++) {
+        if (!FIELD_IS_BINARY && j + 1 < DEPTH) {
+            share_subtract(&sums[j], &sums[j], &sums[j + 1]);
+            share_subtract(&sums[j], &sums[j], &sums[j + 1]);
+        }
+        if (((PARTIES - 1) >> j & 1) == 0) {
+            share_add(&sums[j], &groups->total);
+        }
+    }
+}
+
+#else
+
+static void add_party(struct groups *groups, uint32_t party, const struct share *share) {
+    share_add(&groups->total, share);
+    groups->sums[party] = *share;
+}
+
+#endif
+
+static void add_parties(struct groups *groups, struct party_stream *stream, uint32_t party,
+                        uint32_t end, struct xof *h1) {
+    while (party < end) {
+        unsigned lane;
+        const unsigned count = stream_take(stream, end - party, &lane);
+        if (stream->commit) {
+            PROFILE_PHASE("challenge");
+            xof_absorb(h1, (const uint8_t *)stream->batch.commitments + lane * DIGEST_BYTES,
+                       count * DIGEST_BYTES);
+        }
+        PROFILE_PHASE("aggregation");
+        for (unsigned i = 0; i < count; i++) {
+            add_party(groups, party++, &stream->batch.shares[lane + i]);
+        }
+    }
+}
+
+void groups_collect(struct groups *groups, struct party_stream *stream, size_t repetition,
+                    struct xof *h1) {
+    const struct tree_source *source = &stream->trees.source;
+    const uint32_t hidden = hidden_party(source, repetition);
+    PROFILE_PHASE("aggregation");
+    memset(groups, 0, sizeof *groups);
+    add_parties(groups, stream, 0, MIN_OF(hidden, PARTIES), h1);
+    if (hidden != NOBODY) {
+        PROFILE_PHASE("challenge");
+        xof_absorb(h1, source->signature + COMMITMENT_AT(repetition), DIGEST_BYTES);
+        PROFILE_PHASE("aggregation");
+#if BISCUIT_HYPERCUBE
+        mark_boundary(groups, hidden);
+#endif
+        add_parties(groups, stream, hidden + 1, PARTIES, h1);
+    }
+#if BISCUIT_HYPERCUBE
+    settle(groups);
+#endif
+}

@@ -1,0 +1,205 @@
+/* Signing, in three passes over the repetitions: commit, run the check, open. */
+#include "api.h"
+#include "challenges.h"
+#include "crypto_declassify.h"
+#include "crypto_sign.h"
+#include "keys.h"
+#include "randombytes.h"
+#include "workspace.h"
+
+_Static_assert(CRYPTO_PUBLICKEYBYTES == PUBLIC_KEY_BYTES, "api.h disagrees with params.h");
+_Static_assert(CRYPTO_SECRETKEYBYTES == SECRET_KEY_BYTES, "api.h disagrees with params.h");
+_Static_assert(CRYPTO_BYTES == SIGNATURE_BYTES, "api.h disagrees with params.h");
+
+/* What lives through the whole operation, whatever the memory strategy. */
+struct signer_core {
+    struct check check;
+    struct secret_key key;
+    struct party_stream stream;
+    struct xof hash;
+    struct xof epsilons;
+    uint8_t roots[REPETITIONS][SEED_BYTES];
+    uint16_t hidden[REPETITIONS];
+};
+
+/* The sums of the first KEPT repetitions are kept from the first pass to the second; the others are
+ * recomputed. A budget is the RAM for the workspace and for two signed messages. */
+#ifdef BISCUIT_RAM_BUDGET
+#define COMMITTED_RAM (sizeof(struct signer_core) + sizeof(struct groups) + 2 * SIGNATURE_BYTES)
+#define SPARE_RAM (MAX_OF(BISCUIT_RAM_BUDGET, COMMITTED_RAM) - COMMITTED_RAM)
+enum { KEPT = MIN_OF(SPARE_RAM / sizeof(struct groups), REPETITIONS) };
+#else
+enum { KEPT = REPETITIONS };
+#endif
+
+struct signer {
+    struct signer_core core;
+    struct groups groups[KEPT + (KEPT < REPETITIONS)];
+    struct tree trees[SIGNER_TREES];
+#ifndef BISCUIT_RAM_BUDGET
+    element epsilons[REPETITIONS][EQUATIONS];
+#endif
+};
+
+static struct groups *groups_of(struct signer *signer, int repetition) {
+    return &signer->groups[MIN_OF(repetition, KEPT)];
+}
+
+static void draw_coins(struct signer_core *core, uint8_t salt[DIGEST_BYTES], const uint8_t *sk,
+                       const uint8_t *message, size_t length) {
+    randombytes(salt, DIGEST_BYTES);
+    xof_init(&core->hash);
+    xof_absorb(&core->hash, salt, DIGEST_BYTES);
+    xof_absorb(&core->hash, sk, SECRET_KEY_BYTES);
+    xof_absorb(&core->hash, message, length);
+    challenge_finish(salt, &core->hash);
+    xof_squeeze(&core->hash, (uint8_t *)core->roots, sizeof core->roots);
+}
+
+/* The corrections that make the shares sum to s and to a * y. */
+static void correct(struct check *check, const struct secret_key *key, const struct share *total) {
+    share_read(check->delta_s, total, SHARE_S_AT, UNKNOWNS);
+    vector_subtract(check->delta_s, key->s, check->delta_s, UNKNOWNS);
+    share_read(check->value, total, SHARE_A_AT, EQUATIONS);
+    share_read(check->term, total, SHARE_C_AT, EQUATIONS);
+    memset(check->delta_c, 0, sizeof check->delta_c);
+    vector_subtract(check->term, check->delta_c, check->term, EQUATIONS);
+    vector_multiply_add(check->delta_c, check->value, key->y, check->term);
+}
+
+static void commit(struct signer *signer, uint8_t *signature, size_t message_length) {
+    struct signer_core *core = &signer->core;
+    struct check *check = &core->check;
+    PROFILE_PHASE("challenge");
+    challenge_start(&core->hash, DOMAIN_H1, signature, signature + SIGNATURE_BYTES, message_length);
+    stream_seek(&core->stream, 0, 1);
+    for (int repetition = 0; repetition < REPETITIONS; repetition++) {
+        struct groups *groups = groups_of(signer, repetition);
+        groups_collect(groups, &core->stream, repetition, &core->hash);
+        PROFILE_PHASE("preprocessing");
+        correct(check, &core->key, &groups->total);
+        pack(signature + ELEMENTS_AT, DELTA_S_INDEX(repetition), check->delta_s, UNKNOWNS);
+        pack(signature + ELEMENTS_AT, DELTA_C_INDEX(repetition), check->delta_c, EQUATIONS);
+        PROFILE_PHASE("challenge");
+        challenge_bind_corrections(&core->hash, check);
+    }
+    challenge_finish(signature + H1_AT, &core->hash);
+    crypto_declassify(signature + H1_AT, DIGEST_BYTES); /* part of the signature */
+}
+
+static void run_checks(struct signer *signer, uint8_t *signature) {
+    struct signer_core *core = &signer->core;
+    struct check *check = &core->check;
+    challenge_expand(&core->epsilons, signature + H1_AT);
+    challenge_start(&core->hash, DOMAIN_H2, signature, signature + H1_AT, DIGEST_BYTES);
+    stream_seek(&core->stream, KEPT, 0);
+    for (int repetition = 0; repetition < REPETITIONS; repetition++) {
+        struct groups *groups = groups_of(signer, repetition);
+        draw(check->epsilon, &core->epsilons, EQUATIONS);
+#ifndef BISCUIT_RAM_BUDGET
+        memcpy(signer->epsilons[repetition], check->epsilon, sizeof signer->epsilons[0]);
+#endif
+        if (repetition >= KEPT) {
+            groups_collect(groups, &core->stream, repetition, NULL);
+        }
+        PROFILE_PHASE("online");
+        check_read_corrections(check, signature, repetition);
+        share_read(check->alpha, &groups->total, SHARE_A_AT, EQUATIONS);
+        vector_multiply_add(check->alpha, core->key.x, check->epsilon, check->alpha);
+        check_broadcast(&core->hash, check, groups, NOBODY);
+    }
+    challenge_finish(signature + H2_AT, &core->hash);
+    crypto_declassify(signature + H2_AT, DIGEST_BYTES); /* part of the signature */
+}
+
+static void recall_epsilon(struct signer *signer, const uint8_t *signature, size_t repetition) {
+    struct signer_core *core = &signer->core;
+#ifdef BISCUIT_RAM_BUDGET
+    PROFILE_PHASE("challenge");
+    if (repetition == 0) {
+        challenge_expand(&core->epsilons, signature + H1_AT);
+    }
+    draw(core->check.epsilon, &core->epsilons, EQUATIONS);
+#else
+    (void)signature;
+    memcpy(core->check.epsilon, signer->epsilons[repetition], sizeof signer->epsilons[0]);
+#endif
+}
+
+/* The hidden parties are derived again, which costs far less than storing every party. */
+static void open_repetitions(struct signer *signer, uint8_t *signature) {
+    struct signer_core *core = &signer->core;
+    struct check *check = &core->check;
+    struct party_batch *batch = &core->stream.batch;
+    struct trees *trees = &core->stream.trees;
+    challenge_hidden_parties(core->hidden, &core->hash, signature + H2_AT);
+    for (size_t first = 0; first < REPETITIONS; first += XOF_LANES) {
+        const size_t end = MIN_OF(first + XOF_LANES, REPETITIONS);
+        PROFILE_PHASE("seed-trees");
+        batch->count = 0;
+        for (size_t repetition = first; repetition < end; repetition++) {
+            trees_open(signature + OPENING_AT(repetition), trees, repetition,
+                       core->hidden[repetition]);
+            batch_append(batch, trees, repetition, core->hidden[repetition]);
+        }
+        batch_derive(batch, &trees->source, SHARE_C_AT, 1);
+        for (size_t repetition = first; repetition < end; repetition++) {
+            const size_t lane = repetition - first;
+            recall_epsilon(signer, signature, repetition);
+            PROFILE_PHASE("online");
+            memcpy(signature + COMMITMENT_AT(repetition), batch->commitments[lane], DIGEST_BYTES);
+            check_read_corrections(check, signature, repetition);
+            check_alpha_share(check->hidden_alpha, check, &batch->shares[lane],
+                              core->hidden[repetition] == 0);
+            pack(signature + ELEMENTS_AT, HIDDEN_ALPHA_INDEX(repetition), check->hidden_alpha,
+                 EQUATIONS);
+        }
+    }
+}
+
+/* The key and the message are consumed before anything is written, so either may overlap `sm`. */
+static NEVER_INLINE int sign_message(struct signer *signer, uint8_t *sm, const uint8_t *message,
+                                     size_t length, const uint8_t *sk) {
+    struct signer_core *core = &signer->core;
+    struct check *check = &core->check;
+    uint8_t salt[DIGEST_BYTES];
+    memset(core, 0, sizeof *core);
+    const int status = secret_key_load(&core->key, &check->system, &check->products, sk);
+    if (status != ENGINE_OK) {
+        return status;
+    }
+    vector_subtract(check->u0_minus_t, check->system.u0, core->key.t, EQUATIONS);
+    draw_coins(core, salt, sk, message, length);
+    if (length > 0) {
+        memmove(sm + SIGNATURE_BYTES, message, length);
+    }
+    memcpy(sm + SALT_AT, salt, DIGEST_BYTES);
+
+    const struct tree_source source = {.signature = sm, .roots = (const uint8_t *)core->roots};
+    trees_start(&core->stream.trees, source, signer->trees);
+    commit(signer, sm, length);
+    run_checks(signer, sm);
+    open_repetitions(signer, sm);
+    PROFILE_PHASE("other");
+    crypto_declassify(sm, SIGNATURE_BYTES);
+    return ENGINE_OK;
+}
+
+int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
+                unsigned long long mlen, const unsigned char *sk) {
+    *smlen = 0;
+    if (mlen > SIZE_MAX - SIGNATURE_BYTES) {
+        return ENGINE_REJECTED;
+    }
+    WORKSPACE_ACQUIRE(struct signer, signer);
+    if (signer == NULL) {
+        return ENGINE_OUT_OF_MEMORY;
+    }
+    const int status = sign_message(signer, sm, m, (size_t)mlen, sk);
+    WORKSPACE_RELEASE(signer);
+    wipe_stack();
+    if (status == ENGINE_OK) {
+        *smlen = SIGNATURE_BYTES + mlen;
+    }
+    return status;
+}

@@ -1,0 +1,10 @@
+#include "workspace.h"
+#include "lanes.h"
+
+/* About as deep as the calls below an operation go: a few sponges, and 64-bit frames. */
+#define DIRTY_STACK_BYTES (sizeof(lane_word) * 96 + (UINTPTR_MAX > UINT32_MAX ? 1024 : 0))
+
+NEVER_INLINE void wipe_stack(void) {
+    uint8_t below[DIRTY_STACK_BYTES];
+    wipe(below, sizeof below);
+}
