@@ -12,6 +12,8 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parent
 
+pytest_plugins = ["service_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
