@@ -237,6 +237,7 @@ static unsigned block_times_byte(uint64_t block, unsigned byte) {
 
 /* String literals, which compilers read many times faster than lists of numbers. */
 static void print_nibbles(const table *out) {
+    puts("#pragma GCC diagnostic ignored \"-Woverlength-strings\"");
     puts("_Alignas(64) const uint8_t lowmc_nibbles[32 * LOWMC_BLOCK_COUNT + 1] =");
     for (size_t index = 0; index < out->count; index++) {
         putchar('"');

@@ -8,8 +8,10 @@
 #define INSTANCE_GROUPS CEIL_DIV(PICNIC_INSTANCES, XOF_LANES)
 #define BATCH_GROUPS MIN_OF(SLICE_GROUPS, INSTANCE_GROUPS)
 
-typedef uint8_t seed_tree[INSTANCE_TREE_NODES][SEED_BYTES];
-typedef uint8_t merkle_tree[INSTANCE_TREE_NODES][DIGEST_BYTES];
+/* Tables of rows, end to end. */
+typedef uint8_t seed_tree[INSTANCE_TREE_NODES * SEED_BYTES];
+typedef uint8_t merkle_tree[INSTANCE_TREE_NODES * DIGEST_BYTES];
+typedef uint8_t instance_digests[PICNIC_INSTANCES * DIGEST_BYTES];
 
 /* Up to XOF_LANES instances. Idle lanes repeat the first, so that every lane holds valid data. */
 struct kkw_group {
@@ -47,13 +49,13 @@ struct prover_state {
 
 struct prover_scratch {
     struct kkw_batch batch;
-    uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES];
+    instance_digests commitments;
 };
 
 struct verifier_scratch {
     struct kkw_batch batch;
     struct kkw_broadcast hidden_broadcasts[BATCH_GROUPS];
-    uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES];
+    instance_digests commitments;
     seed_tree seeds;
     merkle_tree merkle;
 };
@@ -86,7 +88,8 @@ bool stored_next_opened(struct kkw_batch *batch, struct opened_cursor *cursor,
 
 /* Sets the root of `party_seeds` to the seeds of a group's instances. */
 #define stored_load_root ENGINE_NAMESPACE(stored_load_root)
-void stored_load_root(struct kkw_batch *batch, const struct kkw_group *group, seed_tree seeds);
+void stored_load_root(struct kkw_batch *batch, const struct kkw_group *group,
+                      const seed_tree seeds);
 
 /* From the root of `party_seeds`, or from the opening in `response` if there is one: the group's
  * tapes and their sum, and every commitment but the last. Each party's tape is kept only with
@@ -98,7 +101,7 @@ void stored_expand_parties(struct kkw_batch *batch, unsigned index, const uint8_
 /* Adds the last party's commitment, and writes each instance's digest of commitments. */
 #define stored_finish_commitments ENGINE_NAMESPACE(stored_finish_commitments)
 void stored_finish_commitments(struct kkw_batch *batch, const struct kkw_record *records,
-                               uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES]);
+                               instance_digests commitments);
 
 /* Writes each instance's digest of views into its Merkle leaf. `hidden` may be NULL. */
 #define stored_commit_views ENGINE_NAMESPACE(stored_commit_views)
@@ -107,7 +110,7 @@ void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *recor
 
 #define stored_digest ENGINE_NAMESPACE(stored_digest)
 void stored_digest(uint8_t digest[DIGEST_BYTES], struct kkw_batch *batch,
-                   uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES], merkle_tree merkle,
+                   const instance_digests commitments, const merkle_tree merkle,
                    const struct statement *statement);
 
 /* How many of the group's instances hide this party. */

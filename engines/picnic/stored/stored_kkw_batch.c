@@ -58,10 +58,9 @@ void stored_expand_seeds(struct kkw_batch *batch, seed_tree seeds,
         uint32_t next = tree_first(INSTANCE_TREE, height);
         const uint32_t end = tree_last(INSTANCE_TREE, height) + 1;
         while ((hasher->active = next_nodes(&nodes, &next, end, challenge, false)) > 0) {
-            load_rows(seed, (uint8_t *)seeds, SEED_BYTES, nodes, SEED_BYTES);
+            load_rows(seed, seeds, SEED_BYTES, nodes, SEED_BYTES);
             kkw_child_seeds(hasher, batch->digests, seed, &nodes);
-            store_rows((uint8_t *)seeds, SEED_BYTES, 2 * nodes + 1, batch->digests,
-                       (size_t)2 * SEED_BYTES);
+            store_rows(seeds, SEED_BYTES, 2 * nodes + 1, batch->digests, (size_t)2 * SEED_BYTES);
         }
     }
 }
@@ -70,10 +69,10 @@ static void hash_merkle_nodes(struct kkw_batch *batch, merkle_tree merkle, uint3
                               uint32_t end, const struct challenge *challenge, bool lone_leaf) {
     lane_word nodes;
     while ((batch->hasher.active = next_nodes(&nodes, &next, end, challenge, true)) > 0) {
-        load_rows(batch->digests, (uint8_t *)merkle, DIGEST_BYTES, 2 * nodes + 1,
+        load_rows(batch->digests, merkle, DIGEST_BYTES, 2 * nodes + 1,
                   (size_t)(lone_leaf ? 1 : 2) * DIGEST_BYTES);
         kkw_merkle_parent(&batch->hasher, batch->digests, batch->digests, &nodes, lone_leaf);
-        store_rows((uint8_t *)merkle, DIGEST_BYTES, nodes, batch->digests, DIGEST_BYTES);
+        store_rows(merkle, DIGEST_BYTES, nodes, batch->digests, DIGEST_BYTES);
     }
 }
 
@@ -87,7 +86,7 @@ void stored_build_merkle(struct kkw_batch *batch, merkle_tree merkle,
             end--;
         } else if (2 * end > tree_last(INSTANCE_TREE, height - 1)) {
             /* Above the leaves, a missing right child counts as zeros. */
-            memset(merkle[(size_t)2 * end], 0, DIGEST_BYTES);
+            memset(merkle + (size_t)2 * end * DIGEST_BYTES, 0, DIGEST_BYTES);
         }
         hash_merkle_nodes(batch, merkle, tree_first(INSTANCE_TREE, height), end, challenge, false);
     }
@@ -137,8 +136,9 @@ bool stored_next_opened(struct kkw_batch *batch, struct opened_cursor *cursor,
     return count > 0;
 }
 
-void stored_load_root(struct kkw_batch *batch, const struct kkw_group *group, seed_tree seeds) {
-    load_rows(batch->party_seeds[0], (uint8_t *)seeds, SEED_BYTES,
+void stored_load_root(struct kkw_batch *batch, const struct kkw_group *group,
+                      const seed_tree seeds) {
+    load_rows(batch->party_seeds[0], seeds, SEED_BYTES,
               group->instance + tree_first(INSTANCE_TREE, 0), SEED_BYTES);
 }
 
@@ -251,7 +251,7 @@ void stored_expand_parties(struct kkw_batch *batch, unsigned index, const uint8_
 }
 
 void stored_finish_commitments(struct kkw_batch *batch, const struct kkw_record *records,
-                               uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES]) {
+                               instance_digests commitments) {
     PROFILE_PHASE("commitments");
     for (unsigned index = 0; index < batch->groups; index++) {
         struct kkw_group *group = &batch->group[index];
@@ -260,8 +260,7 @@ void stored_finish_commitments(struct kkw_batch *batch, const struct kkw_record 
         kkw_commit_last(&batch->hasher, batch->digests, group->last_seed, records[index].aux);
         add_commitment(batch, group, LAST_PARTY);
         hash_output(&group->digest, batch->digests, DIGEST_WORDS);
-        store_rows((uint8_t *)commitments, DIGEST_BYTES, group->instance, batch->digests,
-                   DIGEST_BYTES);
+        store_rows(commitments, DIGEST_BYTES, group->instance, batch->digests, DIGEST_BYTES);
     }
 }
 
@@ -295,18 +294,18 @@ void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *recor
     for (unsigned index = 0; index < batch->groups; index++) {
         struct kkw_group *group = &batch->group[index];
         hash_output(&group->digest, batch->digests, DIGEST_WORDS);
-        store_rows((uint8_t *)merkle, DIGEST_BYTES, group->instance + tree_first(INSTANCE_TREE, 0),
+        store_rows(merkle, DIGEST_BYTES, group->instance + tree_first(INSTANCE_TREE, 0),
                    batch->digests, DIGEST_BYTES);
     }
 }
 
 void stored_digest(uint8_t digest[DIGEST_BYTES], struct kkw_batch *batch,
-                   uint8_t commitments[PICNIC_INSTANCES][DIGEST_BYTES], merkle_tree merkle,
+                   const instance_digests commitments, const merkle_tree merkle,
                    const struct statement *statement) {
     PROFILE_PHASE("challenge");
     xof_init(&batch->xof);
-    xof_absorb(&batch->xof, (uint8_t *)commitments, (size_t)PICNIC_INSTANCES * DIGEST_BYTES);
-    xof_absorb(&batch->xof, merkle[0], DIGEST_BYTES);
+    xof_absorb(&batch->xof, commitments, sizeof(instance_digests));
+    xof_absorb(&batch->xof, merkle, DIGEST_BYTES);
     statement_digest(digest, &batch->xof, batch->hasher.salt, statement);
 }
 

@@ -39,7 +39,7 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     PROFILE_PHASE("seed-trees");
     coins_start(&batch->xof, key, statement);
     xof_squeeze(&batch->xof, state->salt, SALT_BYTES);
-    xof_squeeze(&batch->xof, state->seeds[0], SEED_BYTES);
+    xof_squeeze(&batch->xof, state->seeds, SEED_BYTES);
     batch->hasher.salt = state->salt;
     stored_expand_seeds(batch, state->seeds, NULL);
 
@@ -178,9 +178,9 @@ void prover_respond(uint8_t *response, struct prover_state *state, struct prover
     memcpy(response, state->salt, SALT_BYTES);
     for (size_t index = 0; index < challenge->cover; index++) {
         memcpy(response + SEED_OPENING_OFFSET + index * SEED_BYTES,
-               state->seeds[challenge->seed_nodes[index]], SEED_BYTES);
+               state->seeds + (size_t)challenge->seed_nodes[index] * SEED_BYTES, SEED_BYTES);
         memcpy(response + merkle_opening_offset(challenge) + index * DIGEST_BYTES,
-               state->merkle[challenge->merkle_nodes[index]], DIGEST_BYTES);
+               state->merkle + (size_t)challenge->merkle_nodes[index] * DIGEST_BYTES, DIGEST_BYTES);
     }
     batch->hasher.salt = state->salt;
     struct opened_cursor cursor = {0, instances_offset(challenge)};

@@ -71,9 +71,9 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
     struct kkw_batch *batch = &scratch->batch;
     batch->hasher.salt = response;
     for (size_t index = 0; index < challenge->cover; index++) {
-        memcpy(scratch->seeds[challenge->seed_nodes[index]],
+        memcpy(scratch->seeds + (size_t)challenge->seed_nodes[index] * SEED_BYTES,
                response + SEED_OPENING_OFFSET + index * SEED_BYTES, SEED_BYTES);
-        memcpy(scratch->merkle[challenge->merkle_nodes[index]],
+        memcpy(scratch->merkle + (size_t)challenge->merkle_nodes[index] * DIGEST_BYTES,
                response + merkle_opening_offset(challenge) + index * DIGEST_BYTES, DIGEST_BYTES);
     }
     struct opened_cursor cursor = {0, instances_offset(challenge)};
