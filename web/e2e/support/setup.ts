@@ -1,0 +1,50 @@
+/** Runs the real service, with its database and agents, for as long as the tests do. */
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+import { PYTHON } from "../../scripts/python.js";
+import { seedFixtures } from "./fixtures";
+
+export default async function startService(): Promise<() => Promise<void>> {
+  if (!existsSync(join(import.meta.dirname, "../../dist/index.html"))) {
+    throw new Error("The app is not built: run `npm run build` first.");
+  }
+  const folder = mkdtempSync(join(tmpdir(), "mpcbench-web-"));
+  // Under root, PostgreSQL runs as another user, who must be able to pass through.
+  chmodSync(folder, 0o755);
+  const data = join(folder, "data");
+  const server = spawn(
+    PYTHON,
+    ["-m", "mpcbench_cli", "serve", "--with-agents", "--port=0", `--data=${data}`],
+    { env: { ...process.env, DATABASE_URL: undefined } },
+  );
+  const ended = once(server, "exit");
+  const stop = async (): Promise<void> => {
+    server.kill("SIGTERM");
+    await ended;
+    rmSync(folder, { recursive: true, force: true });
+  };
+  try {
+    process.env.MPCBENCH_URL = await new Promise<string>((resolve, reject) => {
+      let output = "";
+      const read = (chunk: Buffer): void => {
+        output += chunk.toString();
+        const url = /serving at (\S+) /.exec(output)?.[1];
+        if (url) resolve(url);
+      };
+      server.stdout.on("data", read);
+      server.stderr.on("data", read);
+      ended.then(() => reject(new Error(`The service did not start:\n${output}`)), reject);
+    });
+    process.env.MPCBENCH_TOKEN = readFileSync(join(data, "admin-token"), "utf8").trim();
+    await seedFixtures();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return stop;
+}

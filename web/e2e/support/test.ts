@@ -1,0 +1,45 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+
+/** Every test also fails on a script error, a breach of the content policy or a foreign request. */
+export const test = base.extend({
+  page: async ({ page, baseURL }, use) => {
+    const complaints: string[] = [];
+    page.on("pageerror", (error) => complaints.push(error.message));
+    page.on("console", (message) => {
+      if (/Content Security Policy/i.test(message.text())) complaints.push(message.text());
+    });
+    page.on("request", (request) => {
+      const url = new URL(request.url());
+      if (url.protocol !== "data:" && url.origin !== baseURL) complaints.push(url.href);
+    });
+    await use(page);
+    expect(complaints).toEqual([]);
+  },
+});
+
+export { expect };
+
+export async function signIn(page: Page, token = process.env.MPCBENCH_TOKEN): Promise<void> {
+  const response = await page.request.post("/api/v1/session", {
+    data: { token },
+    headers: { "X-Requested-With": "test" },
+  });
+  await expect(response).toBeOK();
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(grave.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])).toEqual([]);
+}
+
+export const button = (within: Page | Locator, name: string | RegExp) =>
+  within.getByRole("button", { name, exact: true });
+
+export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+
+export const rowOf = (within: Page | Locator, spec: string) => {
+  const page = "page" in within ? within.page() : within;
+  return within.getByRole("row").filter({ has: page.getByText(spec, { exact: true }) });
+};

@@ -1,0 +1,37 @@
+import { type ReactNode, useMemo } from "react";
+
+import { useTheme } from "../shell/theme";
+import { counted } from "../text/units";
+import { Chart } from "./Chart";
+import { type Scatter, scatterOption } from "./scatter";
+import { PALETTES } from "./style";
+
+interface Props<Point extends { x: number; y: number }> {
+  scatter: Scatter<Point>;
+  onPick: (point: Point) => void;
+}
+
+export function ScatterPlot<Point extends { x: number; y: number }>({
+  scatter,
+  onPick,
+}: Props<Point>): ReactNode {
+  const theme = useTheme();
+  const { option, pointAt } = useMemo(
+    () => scatterOption(scatter, PALETTES[theme]),
+    [scatter, theme],
+  );
+  const { x, y, points, front, label } = scatter;
+  return (
+    <Chart
+      option={option}
+      description={
+        `Plot of ${y.name} against ${x.name}, ${counted(points.length, "point")}. ` +
+        `Pareto front: ${front.map(label).join("; ") || "none"}.`
+      }
+      onPick={(place) => {
+        const point = pointAt(place);
+        if (point) onPick(point);
+      }}
+    />
+  );
+}

@@ -1,0 +1,150 @@
+import { Link } from "@tanstack/react-router";
+import { type ReactNode, useDeferredValue, useMemo } from "react";
+
+import { type Rows, useRows } from "../api/rows";
+import { Notice, Page } from "../components/layout";
+import { Empty, Loaded } from "../components/states";
+import { isBelowLevel, splitIntoRankings } from "../figures/rankings";
+import { counted, naturalOrder } from "../text/units";
+import { Filters, NO_FILTERS } from "./Filters";
+import { RankingPlot } from "./RankingPlot";
+import { RankingTable } from "./RankingTable";
+import { offeredFigures, Settings } from "./Settings";
+import { Sharing } from "./Sharing";
+import { select, type Standings } from "./standings";
+import { useView, type ViewProps } from "./useView";
+
+const SUBMIT = (
+  <Link to="/design" className="button primary">
+    Submit a set
+  </Link>
+);
+
+function Cautions({ shown, view, change }: ViewProps & { shown: Standings[] }): ReactNode {
+  const below = shown.flatMap(({ rows }) => rows.filter(isBelowLevel)).length;
+  return (
+    <>
+      {view.pinned.length > 0 && (
+        <Notice tone="info">
+          Pinned to {counted(view.pinned.length, "fixed row")}: later measurements will not change
+          this page.{" "}
+          <button className="compact" onClick={() => change({ pinned: [] })}>
+            Show the latest
+          </button>
+        </Notice>
+      )}
+      {shown.some(({ origin }) => origin === "mixed") && (
+        <Notice tone="warn">
+          <strong>Different testbeds or counters are ranked together, as you asked.</strong> Places,
+          ratios and the front then reflect the machines as much as the schemes.{" "}
+          <button className="compact" onClick={() => change({ rankTogether: false })}>
+            Rank apart
+          </button>
+        </Notice>
+      )}
+      {view.rankBelowLevel && below > 0 && (
+        <Notice tone="warn">
+          <strong>Sets below their security level are ranked, as you asked</strong> (
+          {counted(below, "row")}). They owe some of their speed and size to being weaker.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Comparison({ rows, remarks, ...viewing }: Rows & ViewProps): ReactNode {
+  const { view, change } = viewing;
+  const rankings = useMemo(() => splitIntoRankings(rows), [rows]);
+  const offered = useMemo(() => offeredFigures(rows), [rows]);
+  const schemes = useMemo(() => {
+    const sorted = (some: typeof rows) =>
+      [...new Set(some.map(({ scheme }) => scheme))].sort(naturalOrder);
+    const ours = sorted(rows.filter(({ linked }) => linked));
+    return [...new Set([...ours, ...sorted(rows)])];
+  }, [rows]);
+  const { shown, withheld } = useMemo(() => select(rankings, view), [rankings, view]);
+  const plotted = useDeferredValue(shown).filter(({ points }) => points.length);
+  const columns = [...new Set(shown.flatMap(({ figures }) => figures.map(({ key }) => key)))];
+  return (
+    <>
+      <div className="card stack">
+        <div className="row toolbar">
+          <Filters rows={rows} {...viewing} />
+          {shown.length > 0 && <Sharing shown={shown} {...viewing} />}
+        </div>
+        <Settings offered={offered} shown={columns} {...viewing} />
+      </div>
+      {remarks.map((remark) => (
+        <Notice key={remark} tone="warn">
+          {remark}
+        </Notice>
+      ))}
+      <Cautions shown={shown} {...viewing} />
+      {!view.pinned.length && rankings[0]?.origin !== "measured" && (
+        <Notice tone="info">
+          Nothing has been measured here yet, so these are other people’s figures.{" "}
+          <Link to="/design">Submit a set</Link> or <Link to="/lab/queue">watch the queue</Link>.
+        </Notice>
+      )}
+      {shown.length === 0 ? (
+        <Empty
+          title="No row matches"
+          action={<button onClick={() => change(NO_FILTERS)}>Clear the filters</button>}
+        >
+          Loosen a filter, or <Link to="/design">submit the set</Link> that you are looking for.
+        </Empty>
+      ) : plotted.length ? (
+        <div className="columns plots">
+          {plotted.map((standings) => (
+            <RankingPlot key={standings.key} standings={standings} schemes={schemes} />
+          ))}
+        </div>
+      ) : (
+        <Notice tone="neutral">No row has both figures of the plot. Choose other axes.</Notice>
+      )}
+      {shown.map((standings, position) => (
+        <RankingTable key={standings.key} standings={standings} position={position} {...viewing} />
+      ))}
+      {withheld.length > 0 && (
+        <div className="card row spread">
+          <span>
+            Also matching: {counted(withheld.flatMap((each) => each.rows).length, "row")} in{" "}
+            {counted(withheld.length, "more ranking")} (
+            {[...new Set(withheld.map(({ origin }) => origin))].join(", ")}).
+          </span>
+          <button onClick={() => change({ allRankings: true })}>Show every ranking</button>
+        </div>
+      )}
+      <p className="muted small">
+        Less is better throughout. ± is the reach of a 95% confidence interval, which takes six
+        samples; “noise” marks a ratio whose two intervals overlap. Sets below their level get no
+        place and stay off the Pareto front unless you ask. Figures in italics were not measured
+        here.
+      </p>
+    </>
+  );
+}
+
+export function ComparePage(): ReactNode {
+  const viewing = useView();
+  const query = useRows({ ids: viewing.view.pinned });
+  return (
+    <Page
+      title="Compare"
+      lead="Size against speed. Each figure is ranked only against those taken the same way."
+    >
+      <Loaded query={query} what="the comparison">
+        {(data) =>
+          data.rows.length || viewing.view.pinned.length ? (
+            <Comparison {...data} {...viewing} />
+          ) : (
+            <Empty title="Nothing has been measured yet" action={SUBMIT}>
+              Results appear here as soon as an agent reports them. If jobs are waiting, the{" "}
+              <Link to="/lab/queue">queue</Link> shows how far they have got.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

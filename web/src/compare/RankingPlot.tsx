@@ -1,0 +1,66 @@
+import { useMutation } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { memo, type ReactNode, useMemo } from "react";
+
+import type { PictureFormat } from "../charts/pictures";
+import { scatterOption } from "../charts/scatter";
+import { ScatterPlot } from "../charts/ScatterPlot";
+import { PALETTES } from "../charts/style";
+import { download } from "../components/download";
+import { Card } from "../components/layout";
+import { Conditions } from "../components/rows";
+import { Refusal } from "../components/states";
+import { counted } from "../text/units";
+import { pictureCaption, toScatter } from "./plot";
+import type { Standings } from "./standings";
+
+interface Props {
+  standings: Standings;
+  schemes: readonly string[];
+}
+
+export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Props): ReactNode {
+  const navigate = useNavigate();
+  const scatter = useMemo(() => toScatter(standings, schemes), [standings, schemes]);
+  const save = useMutation({
+    mutationFn: async (format: PictureFormat) => {
+      const { picture } = await import("../charts/pictures");
+      const { option } = scatterOption(scatter, PALETTES.light);
+      const name = `mpcbench-${standings.title.replace(/\W+/g, "-")}.${format}`;
+      download(name, await picture(option, pictureCaption(standings), format));
+    },
+  });
+  const { points, rows, front } = standings;
+  const levels = new Set(front.map(({ row }) => row.level));
+  const remarks = [
+    points.some(({ row }) => row.warnings.length) && "† The set has warnings.",
+    points.length < rows.length &&
+      `Not drawn, for lack of a figure: ${counted(rows.length - points.length, "row")}.`,
+    levels.size > 1 && "The front spans several security levels.",
+  ].filter(Boolean);
+  return (
+    <Card
+      title={`Plot: ${standings.title}`}
+      lead={<Conditions ranking={standings} />}
+      actions={(["svg", "png"] as const).map((format) => (
+        <button
+          key={format}
+          className="compact"
+          aria-label={`Save as ${format.toUpperCase()}`}
+          onClick={() => save.mutate(format)}
+        >
+          {format.toUpperCase()}
+        </button>
+      ))}
+    >
+      <Refusal error={save.error} />
+      <ScatterPlot
+        scatter={scatter}
+        onPick={({ row }) => {
+          if (row.linked) void navigate({ to: "/set", search: { spec: row.spec } });
+        }}
+      />
+      {remarks.length > 0 && <p className="muted small">{remarks.join(" ")}</p>}
+    </Card>
+  );
+});

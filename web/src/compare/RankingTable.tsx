@@ -1,0 +1,150 @@
+import type { ReactNode } from "react";
+
+import { Pager } from "../components/controls";
+import { type Column, DataTable } from "../components/DataTable";
+import { Badge, Card } from "../components/layout";
+import {
+  compilerColumns,
+  Conditions,
+  figureColumn,
+  IMPLEMENTATION_COLUMN,
+  OriginBadge,
+} from "../components/rows";
+import { SetName } from "../components/sets";
+import { fitsTls } from "../figures/catalogue";
+import { counterName, isRanked } from "../figures/rankings";
+import type { Row } from "../figures/row";
+import { counted, UNKNOWN } from "../text/units";
+import type { Standings } from "./standings";
+import type { ViewProps } from "./useView";
+import { NAME_COLUMN, TLS_COLUMN } from "./view";
+
+const PAGE_ROWS = 25;
+
+const FITS_TLS: Column<Row> = {
+  id: TLS_COLUMN,
+  label: "Fits TLS",
+  unit: "65,535 bytes",
+  explanation: "Whether the signatures that were seen are within TLS's limit.",
+  cell: (row) => {
+    const verdict = fitsTls(row);
+    return verdict ? <Badge tone={verdict === "yes" ? "good" : "bad"}>{verdict}</Badge> : UNKNOWN;
+  },
+};
+
+const TESTBED: Column<Row> = {
+  id: "testbed",
+  label: "Testbed",
+  cell: (row) => (
+    <span className="unbroken" title={row.testbedDescription}>
+      {row.testbed} <OriginBadge origin={row.origin} />
+      <span className="under">
+        {counterName(row.counter)}
+        {row.messageBytes !== null && `, ${row.messageBytes}-byte messages`}
+      </span>
+    </span>
+  ),
+};
+
+interface Props extends ViewProps {
+  standings: Standings;
+  /** Which of the page's tables it is. */
+  position: number;
+}
+
+export function RankingTable({ standings, position, view, change }: Props): ReactNode {
+  const { entries, rows, baseline, title } = standings;
+  const lastPage = Math.ceil(entries.length / PAGE_ROWS);
+  const offset = PAGE_ROWS * (Math.min(view.pages[position] ?? 1, lastPage) - 1);
+  const page = entries.slice(offset, offset + PAGE_ROWS);
+  const places = new Map(page.map(({ row, place }) => [row, place]));
+  const front = new Set(standings.front.map(({ row }) => row));
+  const others = view.baselines.filter((series) => series !== baseline?.series);
+  const turnTo = (next: number): void => {
+    const length = Math.max(view.pages.length, position + 1);
+    const pages = Array.from({ length }, (_, index) => view.pages[index] ?? 1);
+    change({ pages: pages.with(position, next / PAGE_ROWS + 1) });
+  };
+  const columns: Column<Row>[] = [
+    { id: "place", label: "#", numeric: true, cell: (row) => places.get(row) ?? UNKNOWN },
+    {
+      id: NAME_COLUMN,
+      label: "Set",
+      lead: true,
+      sortBy: (row) => row.spec,
+      cell: (row) => (
+        <>
+          <SetName set={row} linked={row.linked} />{" "}
+          {front.has(row) && <Badge tone="info">front</Badge>}
+        </>
+      ),
+    },
+    IMPLEMENTATION_COLUMN,
+    {
+      id: "level",
+      label: "Level",
+      cell: ({ level, meets_level }) => (
+        <>
+          {level ?? UNKNOWN}
+          {level !== null && meets_level === null && <span className="under">claimed</span>}
+        </>
+      ),
+    },
+    ...(standings.origin === "mixed" ? [TESTBED] : []),
+    ...compilerColumns(rows),
+    ...standings.figures.map((figure) => figureColumn(figure, standings.unit, baseline)),
+    ...(view.columns?.includes(TLS_COLUMN) ? [FITS_TLS] : []),
+    {
+      id: "baseline",
+      label: "Baseline",
+      cell: (row) => (
+        <button
+          className="compact"
+          aria-label={`Use ${row.spec} (${row.implementation}) as baseline`}
+          aria-pressed={row === baseline}
+          onClick={() =>
+            change({
+              baselines: row === baseline ? others : [...others, row.series],
+              pages: view.pages,
+            })
+          }
+        >
+          Use
+        </button>
+      ),
+    },
+  ];
+  return (
+    <Card
+      title={title}
+      lead={<Conditions ranking={standings} />}
+      actions={<span className="muted small">{counted(rows.length, "row")}</span>}
+    >
+      {baseline && (
+        <p className="row small">
+          <span>
+            Ratios are to <strong>{baseline.spec}</strong> ({baseline.implementation}).
+          </span>
+          <button className="compact" onClick={() => change({ baselines: others })}>
+            Remove baseline
+          </button>
+        </p>
+      )}
+      <DataTable
+        name={`Ranking on ${title}`}
+        items={page.map(({ row }) => row)}
+        columns={columns}
+        itemKey={(row) => row.id}
+        rowClass={(row) =>
+          [
+            row === baseline ? "baseline" : "",
+            row.origin === "measured" ? "" : "reported",
+            isRanked(row, view.rankBelowLevel) ? "" : "unranked",
+          ].join(" ")
+        }
+        sorted={{ by: standings.sort, onChange: (sort) => change({ sort }) }}
+      />
+      <Pager offset={offset} size={PAGE_ROWS} total={entries.length} onChange={turnTo} />
+    </Card>
+  );
+}

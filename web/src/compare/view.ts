@@ -1,0 +1,114 @@
+/** Everything that decides what the comparison shows, and its spelling in the URL. */
+
+import { type Figure, findFigure, SIGN, SIGNATURE } from "../figures/catalogue";
+import type { Row } from "../figures/row";
+import { all, one, type Query } from "../text/query";
+
+export const FACETS = {
+  level: { label: "Level", read: (row: Row) => String(row.level ?? "none") },
+  scheme: { label: "Scheme", read: (row: Row) => row.scheme },
+  impl: { label: "Implementation", read: (row: Row) => row.implementation },
+  testbed: { label: "Testbed", read: (row: Row) => row.testbed },
+  origin: { label: "Origin", read: (row: Row) => row.origin },
+};
+export type Facet = keyof typeof FACETS;
+export const FACET_NAMES = Object.keys(FACETS) as Facet[];
+
+export const TLS_COLUMN = "fits-tls";
+export const NAME_COLUMN = "set";
+
+export interface Axis {
+  figure: Figure;
+  log: boolean;
+}
+
+export interface View {
+  text: string;
+  facets: Record<Facet, string[]>;
+  x: Axis;
+  y: Axis;
+  /** Undefined leaves each ranking the usual columns, as far as it has figures for them. */
+  columns: string[] | undefined;
+  sort: { column: string; descending: boolean };
+  /** The series that ratios are taken against, at most one in each ranking. */
+  baselines: string[];
+  rankBelowLevel: boolean;
+  rankTogether: boolean;
+  allRankings: boolean;
+  /** The page that each table is turned to, from 1. */
+  pages: number[];
+  /** The ids of fixed rows. With none, the latest of every series is shown. */
+  pinned: string[];
+}
+
+const commaList = (value: Query[string]): string[] =>
+  all(value)
+    .flatMap((item) => item.split(","))
+    .filter(Boolean);
+
+/** Anything unknown falls back to its default, so that an old or mangled link still opens. */
+export function readView(query: Query): View {
+  const sort = one(query.sort) ?? "";
+  const column = sort.replace(/^-/, "");
+  const axis = (name: "x" | "y", usual: Figure): Axis => ({
+    figure: findFigure(one(query[name])) ?? usual,
+    log: one(query[`${name}scale`]) !== "linear",
+  });
+  return {
+    text: one(query.q) ?? "",
+    facets: Object.fromEntries(FACET_NAMES.map((name) => [name, all(query[name])])) as Record<
+      Facet,
+      string[]
+    >,
+    x: axis("x", SIGNATURE),
+    y: axis("y", SIGN),
+    columns: query.columns === undefined ? undefined : commaList(query.columns),
+    sort:
+      column === NAME_COLUMN || findFigure(column)
+        ? { column, descending: sort !== column }
+        : { column: SIGN.key, descending: false },
+    baselines: commaList(query.baseline),
+    rankBelowLevel: one(query.below) === "ranked",
+    rankTogether: one(query.together) === "yes",
+    allRankings: one(query.rankings) === "all",
+    pages: commaList(query.page).map((page) => Math.max(1, parseInt(page) || 1)),
+    pinned: commaList(query.pin),
+  };
+}
+
+export function writeView(view: View): Query {
+  const unless = (usual: string, value: string): string | undefined =>
+    value === usual ? undefined : value;
+  return {
+    q: unless("", view.text),
+    ...view.facets,
+    x: unless(SIGNATURE.key, view.x.figure.key),
+    xscale: view.x.log ? undefined : "linear",
+    y: unless(SIGN.key, view.y.figure.key),
+    yscale: view.y.log ? undefined : "linear",
+    columns: view.columns?.join(),
+    sort: unless(SIGN.key, (view.sort.descending ? "-" : "") + view.sort.column),
+    baseline: unless("", view.baselines.join()),
+    below: view.rankBelowLevel ? "ranked" : undefined,
+    together: view.rankTogether ? "yes" : undefined,
+    rankings: view.allRankings ? "all" : undefined,
+    page: view.pages.some((page) => page > 1) ? view.pages.join() : undefined,
+    pin: unless("", view.pinned.join()),
+  };
+}
+
+/** Every word must occur in the row's names. A comma followed by a space starts an alternative. */
+export function filterRows(rows: readonly Row[], view: Pick<View, "text" | "facets">): Row[] {
+  const alternatives = view.text
+    .toLowerCase()
+    .split(/,\s+|,$/)
+    .map((part) => part.split(/\s+/).filter(Boolean))
+    .filter((words) => words.length);
+  const active = FACET_NAMES.filter((name) => view.facets[name].length);
+  return rows.filter((row) => {
+    if (!active.every((name) => view.facets[name].includes(FACETS[name].read(row)))) return false;
+    if (!alternatives.length) return true;
+    const names = `${row.spec} ${row.scheme} ${row.implementation}`.toLowerCase();
+    return alternatives.some((words) => words.every((word) => names.includes(word)));
+  });
+}

@@ -1,0 +1,117 @@
+import {
+  type ColumnDef,
+  getCoreRowModel,
+  getSortedRowModel,
+  type SortingState,
+  useReactTable,
+} from "@tanstack/react-table";
+import { type ReactNode, useState } from "react";
+
+export interface Column<Item> {
+  id: string;
+  label: string;
+  unit?: string;
+  explanation?: string;
+  numeric?: boolean;
+  /** It names its row, and stays in view when the table scrolls sideways. */
+  lead?: boolean;
+  cell: (item: Item) => ReactNode;
+  /** Makes the column sortable. */
+  sortBy?: (item: Item) => string | number | undefined;
+}
+
+export interface Sort {
+  column: string;
+  descending: boolean;
+}
+
+interface Props<Item> {
+  name: string;
+  items: Item[];
+  columns: Column<Item>[];
+  itemKey: (item: Item) => string | number;
+  rowClass?: (item: Item) => string;
+  /** Given where the caller has sorted the items itself. */
+  sorted?: { by: Sort; onChange: (sort: Sort) => void };
+}
+
+const classOf = (column?: { numeric?: boolean; lead?: boolean }): string | undefined =>
+  column?.numeric ? "numeric" : column?.lead ? "lead" : undefined;
+
+export function DataTable<Item>(props: Props<Item>): ReactNode {
+  const { name, items, columns, itemKey, rowClass, sorted } = props;
+  const [ownSorting, setOwnSorting] = useState<SortingState>([]);
+  const sorting = sorted ? [{ id: sorted.by.column, desc: sorted.by.descending }] : ownSorting;
+  const table = useReactTable({
+    data: items,
+    columns: columns.map(({ id, sortBy }): ColumnDef<Item> => ({
+      id,
+      accessorFn: sortBy,
+      sortUndefined: "last",
+    })),
+    state: { sorting },
+    onSortingChange: (update) => {
+      const next = typeof update === "function" ? update(sorting) : update;
+      if (!sorted) setOwnSorting(next);
+      else if (next[0]) sorted.onChange({ column: next[0].id, descending: next[0].desc });
+    },
+    getRowId: (item) => String(itemKey(item)),
+    getCoreRowModel: getCoreRowModel(),
+    getSortedRowModel: getSortedRowModel(),
+    manualSorting: sorted !== undefined,
+    autoResetAll: false,
+    enableMultiSort: false,
+    enableSortingRemoval: false,
+    sortDescFirst: false,
+  });
+  return (
+    <div className="table-frame" tabIndex={0} role="group" aria-label={name}>
+      <table aria-label={name}>
+        <thead>
+          <tr>
+            {columns.map((column) => {
+              const state = table.getColumn(column.id);
+              const order = state?.getIsSorted();
+              return (
+                <th
+                  key={column.id}
+                  scope="col"
+                  className={classOf(column)}
+                  title={column.explanation}
+                  aria-sort={order ? (`${order}ending` as const) : undefined}
+                >
+                  {column.sortBy ? (
+                    <button className="plain" onClick={state?.getToggleSortingHandler()}>
+                      {column.label}
+                    </button>
+                  ) : (
+                    column.label
+                  )}
+                  {column.unit && <span className="unit"> {column.unit}</span>}
+                </th>
+              );
+            })}
+          </tr>
+        </thead>
+        <tbody>
+          {table.getRowModel().rows.map(({ id, original }) => (
+            <tr key={id} className={rowClass?.(original)}>
+              {columns.map((column) => {
+                const Cell = column.lead ? "th" : "td";
+                return (
+                  <Cell
+                    key={column.id}
+                    className={classOf(column)}
+                    scope={column.lead ? "row" : undefined}
+                  >
+                    {column.cell(original)}
+                  </Cell>
+                );
+              })}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

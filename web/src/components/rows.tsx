@@ -1,0 +1,114 @@
+/** Cells for rows of figures, shared by the comparison and a set's page. */
+
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+
+import { type Ratio, ratioTo, relativeMargin } from "../figures/analysis";
+import { type Figure, FORMATS } from "../figures/catalogue";
+import { hasFailed, type Ranking, unitOf } from "../figures/rankings";
+import type { Row } from "../figures/row";
+import { formatRatio, formatShare, formatWhole, UNKNOWN } from "../text/units";
+import { Popover } from "./controls";
+import type { Column } from "./DataTable";
+import { Badge } from "./layout";
+import { StatusBadge } from "./sets";
+
+export function OriginBadge({ origin }: { origin: Row["origin"] | "mixed" }): ReactNode {
+  const tones = { measured: "good", imported: "info", published: "info", mixed: "warn" } as const;
+  return <Badge tone={tones[origin]}>{origin}</Badge>;
+}
+
+/** The implementation, leading to the result's page, with whatever casts doubt on its figures. */
+function RowSource({ row }: { row: Row }): ReactNode {
+  const remarks = [...row.caveats, ...row.notes];
+  return (
+    <span className="row unbroken">
+      {row.origin === "measured" ? (
+        <Link to="/results/$id" params={{ id: row.id }} title="How this was measured">
+          {row.implementation}
+        </Link>
+      ) : (
+        row.implementation
+      )}
+      {row.table && <span className="muted small">{row.table}</span>}
+      {hasFailed(row) && <StatusBadge status={row.status ?? ""} />}
+      {remarks.length > 0 && (
+        <Popover
+          name={`Notes on ${row.spec}`}
+          className="plain"
+          label={
+            <Badge tone={row.caveats.length ? "warn" : "neutral"}>
+              {row.caveats.length ? "in doubt" : "notes"}
+            </Badge>
+          }
+        >
+          {remarks.map((remark) => (
+            <p key={remark} className="small">
+              {remark}
+            </p>
+          ))}
+        </Popover>
+      )}
+    </span>
+  );
+}
+
+export const IMPLEMENTATION_COLUMN: Column<Row> = {
+  id: "implementation",
+  label: "Implementation",
+  cell: (row) => <RowSource row={row} />,
+};
+
+const compilersOf = (rows: readonly Row[]) => [...new Set(rows.map(({ compiler }) => compiler))];
+
+/** One compiler is named with the ranking's conditions; several need a column. */
+export function compilerColumns(rows: readonly Row[]): Column<Row>[] {
+  if (compilersOf(rows).length < 2) return [];
+  return [{ id: "compiler", label: "Compiler", cell: (row) => row.compiler ?? UNKNOWN }];
+}
+
+export function Conditions({ ranking }: { ranking: Ranking }): ReactNode {
+  const [compiler, ...others] = compilersOf(ranking.rows);
+  return (
+    <>
+      <OriginBadge origin={ranking.origin} /> {ranking.conditions}
+      {compiler && !others.length && ` · ${compiler}`}
+    </>
+  );
+}
+
+function RatioText({ value, withinNoise }: Ratio): ReactNode {
+  if (withinNoise) return <span className="under">≈ {formatRatio(value)} noise</span>;
+  const verdict = value < 1 ? "better" : value > 1 ? "worse" : "";
+  return <span className={`under ${verdict}`}>{formatRatio(value)}</span>;
+}
+
+function FigureCell(props: { figure: Figure; row: Row; baseline?: Row }): ReactNode {
+  const { figure, row, baseline } = props;
+  const estimate = figure.read(row);
+  if (!estimate) return UNKNOWN;
+  const margin = relativeMargin(estimate);
+  const ratio = baseline && baseline !== row && ratioTo(figure.read(baseline), estimate);
+  const interval = estimate.interval?.map(formatWhole).join(" to ");
+  return (
+    <span title={interval && `${formatWhole(estimate.value)}; 95% interval ${interval}`}>
+      {FORMATS[figure.kind](estimate.value)}
+      {margin !== undefined && (
+        <span className="under">{margin < 0.001 ? "±<0.1%" : `±${formatShare(margin)}`}</span>
+      )}
+      {ratio && <RatioText {...ratio} />}
+    </span>
+  );
+}
+
+export function figureColumn(figure: Figure, counterUnit: string, baseline?: Row): Column<Row> {
+  return {
+    id: figure.key,
+    label: figure.label,
+    unit: unitOf(figure, counterUnit),
+    explanation: figure.explanation,
+    numeric: true,
+    sortBy: (row) => figure.read(row)?.value,
+    cell: (row) => <FigureCell figure={figure} row={row} baseline={baseline} />,
+  };
+}

@@ -1,0 +1,78 @@
+/** How a set is named and flagged, wherever it appears. */
+
+import { Link } from "@tanstack/react-router";
+import { Fragment, type ReactNode } from "react";
+
+import { describeLevel, isBelowLevel } from "../figures/rankings";
+import type { SetFacts } from "../figures/row";
+import { counted, humanise } from "../text/units";
+import { Popover } from "./controls";
+import { Badge, Notice, type Tone } from "./layout";
+
+export function Warnings({ warnings }: Pick<SetFacts, "warnings">): ReactNode {
+  if (!warnings.length) return null;
+  return (
+    <div className="stack tight">
+      {warnings.map(({ id, text }) => (
+        <Notice key={id} tone="warn">
+          <strong>{humanise(id)}.</strong> {text}
+        </Notice>
+      ))}
+    </div>
+  );
+}
+
+export function LevelBadge({ set }: { set: Pick<SetFacts, "level" | "meets_level"> }): ReactNode {
+  const tone = isBelowLevel(set) ? "bad" : set.meets_level ? "good" : "neutral";
+  return <Badge tone={tone}>{describeLevel(set)}</Badge>;
+}
+
+/** Lets a long spec wrap after its punctuation rather than inside a value. */
+function breakable(spec: string): ReactNode {
+  return spec.split(/(?<=[:,])/).map((part, index) => (
+    <Fragment key={index}>
+      {index > 0 && <wbr />}
+      {part}
+    </Fragment>
+  ));
+}
+
+export function SetName({ set, linked = true }: { set: SetFacts; linked?: boolean }): ReactNode {
+  const { spec, warnings } = set;
+  return (
+    <span className="set-name">
+      {linked ? (
+        <Link to="/set" search={{ spec }}>
+          {breakable(spec)}
+        </Link>
+      ) : (
+        <span>{breakable(spec)}</span>
+      )}
+      {isBelowLevel(set) && <LevelBadge set={set} />}
+      {set.superseded && <Badge tone="neutral">superseded</Badge>}
+      {warnings.length > 0 && (
+        <Popover
+          name={`Warnings on ${spec}`}
+          className="plain"
+          label={<Badge tone="warn">{counted(warnings.length, "warning")}</Badge>}
+        >
+          <Warnings warnings={warnings} />
+        </Popover>
+      )}
+    </span>
+  );
+}
+
+const TONES = new Map<string, Tone>([
+  ...["ok", "passed", "done", "idle"].map((word) => [word, "good"] as const),
+  ...["running", "busy"].map((word) => [word, "info"] as const),
+  ...["does-not-fit", "unsupported", "offline"].map((word) => [word, "warn"] as const),
+  ...["incorrect", "build-failed", "crashed", "timed-out", "failed", "quarantined"].map(
+    (word) => [word, "bad"] as const,
+  ),
+]);
+
+/** The status of a result, the outcome of a check, or the state of a job or an agent. */
+export function StatusBadge({ status }: { status: string }): ReactNode {
+  return <Badge tone={TONES.get(status) ?? "neutral"}>{status.replaceAll("-", " ")}</Badge>;
+}

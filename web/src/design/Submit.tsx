@@ -1,0 +1,142 @@
+import { useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+
+import { answer, api, findingAt, type Schemas } from "../api/client";
+import { useToken, useWrite } from "../api/queries";
+import { Pager, TextField } from "../components/controls";
+import { type Column, DataTable } from "../components/DataTable";
+import { Card, Notice } from "../components/layout";
+import { SetName } from "../components/sets";
+import { Refusal, SignInLink } from "../components/states";
+import { describeLevel } from "../figures/rankings";
+import { useQueryState } from "../shell/useQueryState";
+import { counted } from "../text/units";
+import { readSettings } from "./options";
+import { OPTION_FIELDS, OptionsForm } from "./OptionsForm";
+import { useSettled } from "../components/useSettled";
+
+type Request = Schemas["SubmissionRequest"];
+
+const PAGE_ROWS = 10;
+
+const COLUMNS: Column<Schemas["PlannedJob"]>[] = [
+  { id: "set", label: "Set", lead: true, cell: (set) => <SetName set={set} /> },
+  { id: "level", label: "Security", cell: describeLevel },
+  {
+    id: "plan",
+    label: "Plan",
+    cell: ({ reused_result_id: id, blocked }) =>
+      id !== null ? `reuse result ${id}` : blocked ? "wait for an agent" : "measure",
+  },
+];
+
+function Preview({ preview }: { preview: Schemas["SubmissionPreview"] }): ReactNode {
+  const { sets, job_count, reused_count, skipped } = preview;
+  const [offset, setOffset] = useState(0);
+  return (
+    <>
+      <p role="status">
+        <strong>This makes {counted(job_count, "job")}.</strong>
+        {reused_count > 0 && ` Already measured, and reused: ${counted(reused_count, "set")}.`}
+      </p>
+      {[...new Set(sets.flatMap(({ blocked }) => blocked ?? []))].map((reason) => (
+        <Notice key={reason} tone="warn">
+          <strong>No agent can take this now</strong>, so it would wait: {reason}
+        </Notice>
+      ))}
+      {skipped.length > 0 && (
+        <details>
+          <summary>Left out as impossible: {counted(skipped.length, "combination")}</summary>
+          <ul className="small">
+            {skipped.map(({ place, message }, index) => (
+              <li key={index}>
+                {place}: {message}
+              </li>
+            ))}
+          </ul>
+        </details>
+      )}
+      <DataTable
+        name="Sets to submit"
+        items={sets.slice(offset, offset + PAGE_ROWS)}
+        columns={COLUMNS}
+        itemKey={({ set_fingerprint }) => set_fingerprint}
+      />
+      <Pager offset={offset} size={PAGE_ROWS} total={sets.length} onChange={setOffset} />
+    </>
+  );
+}
+
+interface Props {
+  /** Undefined while there is nothing sound to submit. */
+  sets: Pick<Request, "specs" | "file"> | undefined;
+  implementations: Schemas["ImplementationDescription"][];
+}
+
+export function Submit({ sets, implementations }: Props): ReactNode {
+  const [query] = useQueryState();
+  const [name, setName] = useState("");
+  const navigate = useNavigate();
+  const token = useToken();
+  const settings = readSettings(query);
+  const request = sets && settings && { ...sets, ...settings };
+  const typed = JSON.stringify(request ?? null);
+  const settled = useSettled(typed, 300);
+  const preview = useQuery({
+    queryKey: ["preview", settled],
+    queryFn: ({ signal }) =>
+      answer(
+        api.POST("/api/v1/submissions/preview", { body: JSON.parse(settled) as Request, signal }),
+      ),
+    enabled: Boolean(token && request) && typed === settled,
+    gcTime: 0,
+  });
+  const submit = useWrite((body: Request) => answer(api.POST("/api/v1/submissions", { body })));
+  const [planned, error] = typed === settled ? [preview.data, preview.error] : [undefined, null];
+  const send = (body: Request): void =>
+    submit.mutate(
+      { ...body, name: name.trim() || undefined },
+      {
+        onSuccess: ({ id }) =>
+          void navigate({ to: "/submissions/$id", params: { id: String(id) } }),
+      },
+    );
+  return (
+    <Card title="Measure">
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (request && planned) send(request);
+        }}
+      >
+        <OptionsForm implementations={implementations} error={error} />
+        {!OPTION_FIELDS.some((field) => findingAt(error, field)) && <Refusal error={error} />}
+        {planned && <Preview key={settled} preview={planned} />}
+        <Refusal error={submit.error} />
+        {token ? (
+          <div className="row bottom">
+            <TextField
+              label="Name of the submission"
+              value={name}
+              onChange={setName}
+              placeholder="optional"
+            />
+            <button className="primary" disabled={!planned || submit.isPending}>
+              Submit
+            </button>
+            {request && !planned && !error && (
+              <span className="muted small">Counting the jobs…</span>
+            )}
+          </div>
+        ) : (
+          <div className="row">
+            <SignInLink primary />
+            <span className="muted">to see the jobs that this makes, and to submit them.</span>
+          </div>
+        )}
+      </form>
+    </Card>
+  );
+}

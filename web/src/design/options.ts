@@ -1,0 +1,35 @@
+import type { Schemas } from "../api/client";
+import { one, type Query } from "../text/query";
+
+export const DEFAULT_TARGET = "host";
+
+const NUMBERS = ["message_bytes", "samples", "seed"] as const;
+
+/** Why a field of the URL is no whole number. Ranges are left to the server. */
+export function numberProblem(query: Query, name: (typeof NUMBERS)[number]): string | undefined {
+  return /^\d*$/.test(one(query[name])?.trim() ?? "") ? undefined : "Write a whole number.";
+}
+
+type Settings = Pick<Schemas["SubmissionRequest"], "options" | "testbed" | "again">;
+
+/** How the URL asks for sets to be measured. Undefined while a number is misspelt. */
+export function readSettings(query: Query): Settings | undefined {
+  if (NUMBERS.some((name) => numberProblem(query, name))) return undefined;
+  const text = (name: string): string | undefined => one(query[name])?.trim() || undefined;
+  const number = (name: string): number | undefined =>
+    text(name) ? Number(text(name)) : undefined;
+  return {
+    options: {
+      target: text("target") ?? DEFAULT_TARGET,
+      implementation: text("implementation"),
+      toolchain: text("toolchain"),
+      message_bytes: number("message_bytes"),
+      samples: number("samples"),
+      seed: number("seed"),
+      profile: text("profile") === "yes",
+      constant_time: text("constant_time") === "yes",
+    },
+    testbed: text("testbed"),
+    again: text("again") === "yes",
+  };
+}

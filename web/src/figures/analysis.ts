@@ -1,0 +1,73 @@
+import type { Estimate } from "./row";
+
+/** The points that no other beats on one axis without losing on the other, by rising x. */
+export function paretoFront<Point extends { x: number; y: number }>(
+  points: readonly Point[],
+): Point[] {
+  const front: Point[] = [];
+  for (const point of points.toSorted((a, b) => a.x - b.x || a.y - b.y)) {
+    const last = front.at(-1);
+    if (!last || point.y < last.y || (point.y === last.y && point.x === last.x)) front.push(point);
+  }
+  return front;
+}
+
+export interface Ratio {
+  value: number;
+  /** The two intervals overlap, so the difference may be only noise. */
+  withinNoise: boolean;
+}
+
+export function ratioTo(baseline?: Estimate, figure?: Estimate): Ratio | undefined {
+  if (!figure || !baseline?.value) return undefined;
+  const [a, b] = [baseline.interval, figure.interval];
+  const overlap = a !== undefined && b !== undefined && a[0] <= b[1] && b[0] <= a[1];
+  return {
+    value: figure.value / baseline.value,
+    withinNoise: overlap && figure.value !== baseline.value,
+  };
+}
+
+/** How far the interval reaches from the value, on its longer side, as a fraction of the value. */
+export function relativeMargin({ value, interval }: Estimate): number | undefined {
+  if (!interval || !value || interval[0] === interval[1]) return undefined;
+  return Math.max(value - interval[0], interval[1] - value) / value;
+}
+
+// As for medians, fewer samples give no interval.
+const FEWEST_SAMPLES = 6;
+
+/** A mean with Student's 95% interval. The series for the quantile is within 1% from six samples. */
+export function estimateMean(mean: number, deviation: number | null, samples: number): Estimate {
+  if (deviation === null || samples < FEWEST_SAMPLES) return { value: mean };
+  const freedom = samples - 1;
+  const quantile = 1.96 + 2.3723 / freedom + 2.8225 / freedom ** 2 + 2.5558 / freedom ** 3;
+  const margin = (quantile * deviation) / Math.sqrt(samples);
+  return { value: mean, interval: [mean - margin, mean + margin] };
+}
+
+export interface Bin {
+  low: number;
+  high: number;
+  count: number;
+}
+
+/** Equal bins up to Tukey's far fence. Slower samples are counted apart, or they would flatten it. */
+export function histogram(samples: readonly number[]): { bins: Bin[]; beyond: number } {
+  const sorted = samples.toSorted((a, b) => a - b);
+  const quantile = (share: number): number => sorted[Math.ceil(share * (sorted.length - 1))] ?? 0;
+  const fence = quantile(0.75) + 3 * (quantile(0.75) - quantile(0.25));
+  const kept = sorted.filter((sample) => sample <= fence);
+  const [least, range] = [quantile(0), (kept.at(-1) ?? 0) - quantile(0)];
+  const length = range ? Math.min(30, Math.ceil(2 * Math.sqrt(kept.length))) : 1;
+  const bins = Array.from({ length }, (_, index) => ({
+    low: least + (range * index) / length,
+    high: least + (range * (index + 1)) / length,
+    count: 0,
+  }));
+  for (const sample of kept) {
+    const bin = bins.findLast(({ low }) => low <= sample);
+    if (bin) bin.count += 1;
+  }
+  return { bins, beyond: sorted.length - kept.length };
+}

@@ -1,0 +1,59 @@
+import type { Schemas } from "../api/client";
+import { estimateMean } from "./analysis";
+import { OPERATIONS, type Row, type SizeFigures } from "./row";
+
+export function measuredRow(result: Schemas["StoredResult"]): Row {
+  const { sizes } = result;
+  const operations: Row["operations"] = {};
+  let samples = 0;
+  for (const name of OPERATIONS) {
+    const operation = result.operations[name];
+    if (!operation) continue;
+    const { median, ci_low, ci_high } = operation;
+    samples = operation.sample_count;
+    operations[name] = {
+      count: {
+        value: median,
+        interval: ci_low === null || ci_high === null ? undefined : [ci_low, ci_high],
+      },
+      nanoseconds: operation.median_nanoseconds,
+      stackBytes: operation.stack_bytes,
+      heapBytes: operation.heap_bytes,
+    };
+  }
+  const size = (seen: Schemas["SizeDistribution"] | null): SizeFigures | null =>
+    seen && { mean: estimateMean(seen.mean, seen.stddev, samples), min: seen.min, max: seen.max };
+  return {
+    id: String(result.id),
+    series: String(result.series_id),
+    spec: result.spec,
+    linked: true,
+    level: result.level,
+    meets_level: result.meets_level,
+    superseded: result.superseded,
+    warnings: result.warnings,
+    scheme: result.scheme,
+    implementation: result.implementation,
+    origin: "measured",
+    status: result.status,
+    target: result.target,
+    testbed: result.testbed,
+    testbedDescription: result.testbed_description,
+    counter: result.counter,
+    counterVersion: result.counter_version,
+    messageBytes: result.message_bytes,
+    compiler: result.compiler,
+    statistic: "median",
+    source: null,
+    table: null,
+    notes: [],
+    caveats: (result.conditions?.disturbances ?? []).map((cause) => `Disturbed run: ${cause}`),
+    publicKeyBytes: sizes.public_key,
+    secretKeyBytes: sizes.secret_key,
+    signature: size(sizes.signature),
+    exchanged: size(sizes.exchanged),
+    codeBytes: result.code_bytes,
+    staticBytes: result.static_bytes,
+    operations,
+  };
+}

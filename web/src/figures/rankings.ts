@@ -1,0 +1,112 @@
+/** Which rows may be compared with which, and how that is said. */
+
+import { naturalOrder } from "../text/units";
+import type { Figure } from "./catalogue";
+import type { Row, SetFacts } from "./row";
+
+export interface Ranking {
+  key: string;
+  title: string;
+  /** The conditions that its rows share, or the warning that they share none. */
+  conditions: string;
+  /** The unit of its counts. */
+  unit: string;
+  origin: Row["origin"] | "mixed";
+  rows: Row[];
+}
+
+const COUNTER_NAMES = new Map([
+  ["core-cycles", "core cycles"],
+  ["tsc-ticks", "TSC ticks"],
+  ["timer-ticks", "timer ticks"],
+  ["modelled-cycles", "modelled cycles"],
+]);
+
+export function counterName(counter: string | null): string {
+  return counter === null ? "cycles, counter unknown" : (COUNTER_NAMES.get(counter) ?? counter);
+}
+
+export function unitOf(figure: Figure, counterUnit: string): string {
+  return { count: counterUnit, time: "wall clock", bytes: "bytes" }[figure.kind];
+}
+
+const keys = new WeakMap<Row, string>();
+
+function rankingKey(row: Row): string {
+  const { origin, source, testbed, counter, counterVersion, messageBytes, statistic } = row;
+  const key =
+    keys.get(row) ??
+    JSON.stringify([origin, source, testbed, counter, counterVersion, messageBytes, statistic]);
+  keys.set(row, key);
+  return key;
+}
+
+export function describeConditions(row: Row): string {
+  const model = row.counterVersion ? ` (model ${row.counterVersion})` : "";
+  return [
+    row.testbedDescription,
+    row.counter && counterName(row.counter) + model,
+    `statistic: ${row.statistic ?? "unknown"}`,
+    row.messageBytes === null ? "message length unknown" : `${row.messageBytes}-byte messages`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+const ORIGIN_ORDER = ["measured", "imported", "published", "mixed"];
+
+/** Measured ones come first, and of those the hosts. The order does not depend on any filter. */
+export function splitIntoRankings(rows: readonly Row[]): Ranking[] {
+  const rankings = new Map<string, Ranking>();
+  for (const row of rows) {
+    const key = rankingKey(row);
+    const ranking = rankings.get(key) ?? {
+      key,
+      title: row.source ? `${row.source}: ${row.testbed}` : row.testbed,
+      conditions: describeConditions(row),
+      unit: counterName(row.counter),
+      origin: row.origin,
+      rows: [],
+    };
+    ranking.rows.push(row);
+    rankings.set(key, ranking);
+  }
+  const place = ({ origin, rows }: Ranking): number =>
+    2 * ORIGIN_ORDER.indexOf(origin) + (rows[0]?.target === "host" ? 0 : 1);
+  return [...rankings.values()].sort((a, b) => place(a) - place(b) || naturalOrder(a.key, b.key));
+}
+
+export const TOGETHER = "together";
+
+export function mergeRankings(rankings: Ranking[]): Ranking[] {
+  if (rankings.length < 2) return rankings;
+  const units = [...new Set(rankings.map(({ unit }) => unit))];
+  return [
+    {
+      key: TOGETHER,
+      title: `${rankings.length} rankings together`,
+      conditions: "Not a fair comparison: testbeds, counters, sources or message lengths differ",
+      unit: units.length > 1 ? "mixed counters" : units.join(),
+      origin: "mixed",
+      rows: rankings.flatMap(({ rows }) => rows),
+    },
+  ];
+}
+
+export function isBelowLevel(set: Pick<SetFacts, "meets_level">): boolean {
+  return set.meets_level === false;
+}
+
+export function hasFailed({ status }: Row): boolean {
+  return status !== null && status !== "ok";
+}
+
+export function isRanked(row: Row, rankBelowLevel: boolean): boolean {
+  return !hasFailed(row) && (rankBelowLevel || !isBelowLevel(row));
+}
+
+export function describeLevel({ level, meets_level }: Omit<SetFacts, "spec" | "warnings">): string {
+  if (level === null) return "no level stated";
+  if (meets_level === null) return `level ${level}, claimed`;
+  return meets_level ? `level ${level}` : `below level ${level}`;
+}

@@ -1,0 +1,81 @@
+/** One line of a comparison, in the same shape whether it was measured, imported or published. */
+
+export const OPERATIONS = ["keygen", "sign", "verify", "prover", "verifier"] as const;
+export type OperationName = (typeof OPERATIONS)[number];
+export type Origin = "measured" | "imported" | "published";
+
+export const OPERATION_LABELS: Record<OperationName, string> = {
+  keygen: "Keygen",
+  sign: "Sign",
+  verify: "Verify",
+  prover: "Prover",
+  verifier: "Verifier",
+};
+
+/** A value, with its 95% confidence interval where there is one. */
+export interface Estimate {
+  value: number;
+  interval?: readonly [number, number];
+}
+
+export interface OperationFigures {
+  count?: Estimate;
+  nanoseconds?: number | null;
+  stackBytes?: number | null;
+  heapBytes?: number | null;
+  peakMemoryBytes?: number | null;
+}
+
+export interface SizeFigures {
+  mean: Estimate;
+  min?: number | null;
+  max?: number | null;
+}
+
+export interface SetFacts {
+  spec: string;
+  level: number | null;
+  /** Null where the level is only its authors' claim. */
+  meets_level: boolean | null;
+  superseded?: boolean;
+  warnings: readonly { id: string; text: string }[];
+}
+
+export interface Row extends SetFacts {
+  /** Names these very figures for good. */
+  id: string;
+  /** Stays the same when the row is measured again. */
+  series: string;
+  /** Whether `spec` is a set that this service knows, and so has a page. */
+  linked: boolean;
+  scheme: string;
+  implementation: string;
+  origin: Origin;
+  /** Null for figures that did not pass through our gate. */
+  status: string | null;
+  target: string | null;
+  testbed: string;
+  /** What the testbed is or, for a paper, its citation. */
+  testbedDescription: string;
+  counter: string | null;
+  counterVersion: string | null;
+  messageBytes: number | null;
+  compiler: string | null;
+  /** What its timings are of their samples: medians, means, or unknown. */
+  statistic: string | null;
+  /** Where a figure that was not measured here comes from. */
+  source: string | null;
+  /** Where in a paper it stands. */
+  table: string | null;
+  /** What else the source says of it. */
+  notes: string[];
+  /** Reasons to doubt its figures, such as a disturbed run or a misprint. */
+  caveats: string[];
+  publicKeyBytes: number | null;
+  secretKeyBytes: number | null;
+  signature: SizeFigures | null;
+  exchanged: SizeFigures | null;
+  codeBytes: number | null;
+  staticBytes: number | null;
+  operations: Partial<Record<OperationName, OperationFigures>>;
+}

@@ -1,0 +1,97 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+
+import { answer, api, type Schemas } from "../api/client";
+import { LIVE_MILLISECONDS } from "../api/queries";
+import { Pager } from "../components/controls";
+import { type Column, DataTable } from "../components/DataTable";
+import { Badge } from "../components/layout";
+import { SetName, StatusBadge } from "../components/sets";
+import { Loaded } from "../components/states";
+import { usePage } from "../shell/usePage";
+import { counted } from "../text/units";
+
+export type Job = Schemas["Job"];
+
+function JobState({ job }: { job: Job }): ReactNode {
+  const attempts = job.fault && `after ${counted(job.attempt_count, "attempt")}`;
+  return (
+    <>
+      <StatusBadge status={job.result_status ?? job.state} />{" "}
+      {job.reused && <Badge tone="neutral">reused</Badge>}
+      {job.blocked && <Badge tone="warn">no agent can take it</Badge>}
+      <span className="under">{job.blocked ?? job.stage}</span>
+      {job.state !== "done" && job.fault && (
+        <span className="under">
+          Fault of the lab, {attempts}: {job.fault}
+        </span>
+      )}
+    </>
+  );
+}
+
+const COLUMNS: Column<Job>[] = [
+  { id: "set", label: "Set", lead: true, cell: (job) => <SetName set={job} /> },
+  { id: "state", label: "State", cell: (job) => <JobState job={job} /> },
+  {
+    id: "where",
+    label: "Where",
+    cell: ({ options, testbed }) => (
+      <span className="unbroken">
+        {[options.target, options.implementation].filter(Boolean).join(", ")}
+        <span className="under">{testbed !== options.target && testbed}</span>
+      </span>
+    ),
+  },
+];
+
+export const RESULT_COLUMN: Column<Job> = {
+  id: "result",
+  label: "Result",
+  cell: ({ result_id: id }) =>
+    id !== null && (
+      <Link to="/results/$id" params={{ id: String(id) }} className="unbroken">
+        Result {id}
+      </Link>
+    ),
+};
+
+interface Props {
+  filter: { submission_id?: number; state?: Schemas["JobState"][] };
+  /** Once the jobs have settled, their last state is read and polling stops. */
+  settled?: boolean;
+  extra: Column<Job>[];
+  empty?: ReactNode;
+}
+
+export function JobTable({ filter, settled = false, extra, empty }: Props): ReactNode {
+  const page = usePage("jobs", 50);
+  const query = { ...filter, ...page.window, order: "oldest" as const };
+  const jobs = useQuery({
+    queryKey: ["jobs", query, settled],
+    queryFn: () => answer(api.GET("/api/v1/jobs", { params: { query } })),
+    refetchInterval: !settled && LIVE_MILLISECONDS,
+    placeholderData: keepPreviousData,
+    staleTime: 0,
+  });
+  return (
+    <Loaded query={jobs} what="the jobs">
+      {({ items, total }) =>
+        total ? (
+          <>
+            <DataTable
+              name="Jobs"
+              items={items}
+              columns={[...COLUMNS, ...extra]}
+              itemKey={({ id }) => id}
+            />
+            <Pager {...page.pager} total={total} />
+          </>
+        ) : (
+          empty
+        )
+      }
+    </Loaded>
+  );
+}

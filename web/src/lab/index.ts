@@ -1,0 +1,8 @@
+/** The lab's pages load together. */
+
+export { Agents } from "./Agents";
+export { Engines } from "./Engines";
+export { Imports } from "./Imports";
+export { Lab } from "./Lab";
+export { Queue } from "./Queue";
+export { Tokens } from "./Tokens";

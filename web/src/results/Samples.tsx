@@ -1,0 +1,107 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+
+import { samplesQuery } from "../api/queries";
+import { Chart } from "../charts/Chart";
+import { axisStyle, frame, PALETTES, seriesColour } from "../charts/style";
+import { Card } from "../components/layout";
+import { Loaded } from "../components/states";
+import { histogram } from "../figures/analysis";
+import { counterName } from "../figures/rankings";
+import { useTheme } from "../shell/theme";
+import { counted, formatWhole } from "../text/units";
+import { operationsOf, type Result } from "./operations";
+
+const FEWEST_FOR_A_CHART = 6;
+const compact = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 4,
+});
+
+function Histogram(props: { label: string; unit: string; samples: number[] }): ReactNode {
+  const { label, unit, samples } = props;
+  const palette = PALETTES[useTheme()];
+  const { bins, beyond } = histogram(samples);
+  const distinct = new Set(samples).size;
+  const range = `${formatWhole(Math.min(...samples))} to ${formatWhole(Math.max(...samples))} ${unit}`;
+  const option = {
+    ...frame(palette, ({ dataIndex }) => {
+      const bin = bins[dataIndex];
+      return bin
+        ? [
+            counted(bin.count, "sample"),
+            `${formatWhole(bin.low)} to ${formatWhole(bin.high)} ${unit}`,
+          ]
+        : [];
+    }),
+    xAxis: {
+      ...axisStyle(palette, unit),
+      type: "category",
+      data: bins.map(({ low, high }) =>
+        compact
+          .format((low + high) / 2)
+          .replace("K", "k")
+          .replace("B", "G"),
+      ),
+    },
+    yAxis: { ...axisStyle(palette, "samples"), type: "value", minInterval: 1, splitNumber: 3 },
+    series: {
+      type: "bar",
+      barCategoryGap: "8%",
+      color: seriesColour(palette, 0),
+      data: bins.map(({ count }) => count),
+    },
+  };
+  return (
+    <div className="stack tight">
+      <h3>{label}</h3>
+      {distinct === 1 ? (
+        <p>
+          Always {formatWhole(samples[0])} {unit}, in {counted(samples.length, "sample")}.
+        </p>
+      ) : samples.length < FEWEST_FOR_A_CHART ? (
+        <p>
+          {samples.map(formatWhole).join("; ")} {unit}.
+        </p>
+      ) : (
+        <>
+          <Chart option={option} short description={`Histogram of ${label}: ${range}.`} />
+          <p className="muted small">
+            {range}.{beyond > 0 && ` Not drawn: ${counted(beyond, "far outlier")}.`}
+          </p>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Samples({ result }: { result: Result }): ReactNode {
+  const query = useQuery(samplesQuery(String(result.id)));
+  return (
+    <Card
+      title="Distribution of samples"
+      lead={`On ${result.testbed}. Each sample has a fresh key and message.`}
+      actions={<a href={`/api/v1/results/${result.id}/samples`}>Raw samples</a>}
+    >
+      <Loaded query={query} what="the samples">
+        {({ operations, signature_bytes }) => (
+          <div className="columns small-charts">
+            {operationsOf(result).map(({ name, label }) => (
+              <Histogram
+                key={name}
+                label={label}
+                unit={counterName(result.counter)}
+                samples={operations[name]?.samples ?? []}
+              />
+            ))}
+            <Histogram
+              label={result.sizes.exchanged ? "Exchanged" : "Signature"}
+              unit="bytes"
+              samples={signature_bytes}
+            />
+          </div>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

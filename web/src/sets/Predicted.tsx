@@ -1,0 +1,140 @@
+/** What the formulas say of a set, with nothing built. */
+
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+
+import type { Schemas } from "../api/client";
+import { type Column, DataTable } from "../components/DataTable";
+import { Badge, Bars, Card, Notice, Tiles } from "../components/layout";
+import type { Query } from "../text/query";
+import { formatStrength, formatWhole, humanise } from "../text/units";
+
+type Report = Schemas["CheckReport"];
+
+export function Security({ report: { security } }: { report: Report }): ReactNode {
+  const power = (exponent: string | number): ReactNode => (
+    <>
+      2<span className="visually-hidden">^</span>
+      <sup>{exponent}</sup>
+    </>
+  );
+  const columns: Column<Schemas["Component"]>[] = [
+    {
+      id: "name",
+      label: "Component",
+      cell: ({ name, detail, unreviewed }) => (
+        <>
+          {humanise(name)} {name === security.weakest && <Badge tone="info">weakest</Badge>}
+          {unreviewed && <Badge tone="warn">unreviewed</Badge>}
+          <span className="under">{detail}</span>
+        </>
+      ),
+    },
+    {
+      id: "cost",
+      label: "Strength",
+      numeric: true,
+      cell: ({ bits, rounds, required, lower_bound, unit }) => (
+        <>
+          {lower_bound && "over "}
+          {bits === null ? rounds : power(formatStrength(bits, required))}
+          <span className="under">{unit}</span>
+        </>
+      ),
+    },
+    {
+      id: "required",
+      label: "Needed",
+      numeric: true,
+      cell: ({ bits, required, meets }) => (
+        <>
+          {bits === null ? required : power(required)}
+          <span className="under">
+            <Badge tone={meets ? "good" : "bad"}>{meets ? "met" : "short"}</Badge>
+          </span>
+        </>
+      ),
+    },
+  ];
+  const { meets_level, summary, components, mends } = security;
+  return (
+    <Card title="Security">
+      <Notice tone={meets_level === null ? "neutral" : meets_level ? "good" : "bad"}>
+        {summary}
+      </Notice>
+      {mends.length > 0 && (
+        <div className="row small">
+          To mend it:
+          {mends.map(({ spec, changes, signature_bytes }) => (
+            <Link
+              key={spec}
+              to="/design"
+              search={(before: Query) => ({ ...before, spec })}
+              className="button"
+              resetScroll={false}
+            >
+              {Object.entries(changes)
+                .map(([name, value]) => `${name}=${String(value)}`)
+                .join(", ")}
+              <span className="muted">{formatWhole(signature_bytes)} bytes</span>
+            </Link>
+          ))}
+        </div>
+      )}
+      {components.length > 0 && (
+        <DataTable
+          name="Security components"
+          items={components}
+          columns={columns}
+          itemKey={({ name }) => name}
+        />
+      )}
+    </Card>
+  );
+}
+
+export function Sizes({ report: { sizes, work } }: { report: Report }): ReactNode {
+  if (!sizes) return null;
+  const { signature, interactive, framing_bytes } = sizes;
+  const permutations = (label: string, operation: Schemas["OperationWork"]) => ({
+    label,
+    value: formatWhole(operation.permutations),
+    note: "permutations",
+  });
+  return (
+    <Card title="Predicted sizes and work" lead="From formulas, with nothing built.">
+      <Tiles
+        tiles={[
+          {
+            label: interactive ? "Exchanged" : "Signature",
+            value: formatWhole(signature.mean),
+            note: signature.stddev ? `bytes, deviation ${formatWhole(signature.stddev)}` : "bytes",
+          },
+          { label: "Public key", value: formatWhole(sizes.public_key), note: "bytes" },
+          { label: "Secret key", value: formatWhole(sizes.secret_key), note: "bytes" },
+          ...(work
+            ? [
+                permutations(interactive ? "Prover" : "Sign", work.sign),
+                permutations(interactive ? "Verifier" : "Verify", work.verify),
+              ]
+            : []),
+        ]}
+      />
+      <div className="stack tight">
+        <h3>Its parts, in bytes on average</h3>
+        <Bars
+          bars={signature.parts.map(({ name, bytes, share }) => ({
+            label: humanise(name),
+            share,
+            text: formatWhole(bytes),
+          }))}
+        />
+        <p className="muted small">
+          {signature.min < signature.max &&
+            `In all from ${formatWhole(signature.min)} to ${formatWhole(signature.max)} bytes. `}
+          {framing_bytes > 0 && `Measured sizes include ${framing_bytes} more bytes of framing.`}
+        </p>
+      </div>
+    </Card>
+  );
+}

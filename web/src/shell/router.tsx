@@ -1,0 +1,70 @@
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent as lazy,
+} from "@tanstack/react-router";
+
+import { ComparePage } from "../compare/ComparePage";
+import { Loading } from "../components/states";
+import { parseQuery, type Query, stringifyQuery } from "../text/query";
+import { Crashed, NotFound, Shell } from "./Shell";
+import { SignInPage } from "./SignInPage";
+
+const root = createRootRoute({ component: Shell, validateSearch: (query: Query) => query });
+const inRoot = { getParentRoute: () => root };
+
+const labPages = () => import("../lab");
+const lab = createRoute({ ...inRoot, path: "lab", component: lazy(labPages, "Lab") });
+const inLab = { getParentRoute: () => lab };
+
+// Written in place of the argument below, these would lose the types of their paths.
+const labTabs = [
+  createRoute({ ...inLab, path: "/", component: lazy(labPages, "Agents") }),
+  createRoute({ ...inLab, path: "queue", component: lazy(labPages, "Queue") }),
+  createRoute({ ...inLab, path: "engines", component: lazy(labPages, "Engines") }),
+  createRoute({ ...inLab, path: "imports", component: lazy(labPages, "Imports") }),
+  createRoute({ ...inLab, path: "tokens", component: lazy(labPages, "Tokens") }),
+];
+const pages = [
+  createRoute({ ...inRoot, path: "/", component: ComparePage }),
+  createRoute({ ...inRoot, path: "sign-in", component: SignInPage }),
+  createRoute({
+    ...inRoot,
+    path: "set",
+    component: lazy(() => import("../sets/SetPage"), "SetPage"),
+  }),
+  createRoute({
+    ...inRoot,
+    path: "results/$id",
+    component: lazy(() => import("../results/ResultPage"), "ResultPage"),
+  }),
+  createRoute({
+    ...inRoot,
+    path: "design",
+    component: lazy(() => import("../design/DesignPage"), "DesignPage"),
+  }),
+  createRoute({
+    ...inRoot,
+    path: "submissions/$id",
+    component: lazy(() => import("../jobs/SubmissionPage"), "SubmissionPage"),
+  }),
+  lab.addChildren(labTabs),
+];
+const routeTree = root.addChildren(pages);
+
+export const router = createRouter({
+  routeTree,
+  parseSearch: parseQuery,
+  stringifySearch: stringifyQuery,
+  defaultPreload: "intent",
+  defaultPendingComponent: () => <Loading what="the page" />,
+  defaultErrorComponent: Crashed,
+  defaultNotFoundComponent: NotFound,
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,76 @@
+/** The one place where figures become text. It rounds as the command line does. */
+
+export const UNKNOWN = "–";
+type Known = number | null | undefined;
+
+const whole = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 0 });
+const threeDigits = new Intl.NumberFormat("en-GB", {
+  minimumSignificantDigits: 3,
+  maximumSignificantDigits: 3,
+});
+const moment = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
+const relative = new Intl.RelativeTimeFormat("en-GB");
+
+function scaled(value: number, units: readonly string[]): string {
+  // Rounding comes first, so that 999,999 reads "1.00 M" and not "1000 k".
+  const rounded = Number(value.toPrecision(3));
+  const power = units.findLastIndex((_, index) => index === 0 || rounded >= 1000 ** index);
+  return `${threeDigits.format(rounded / 1000 ** power)} ${units[power] ?? ""}`.trim();
+}
+
+export function formatCount(value: Known): string {
+  if (value == null) return UNKNOWN;
+  return value < 999.5 ? whole.format(value) : scaled(value, ["", "k", "M", "G", "T"]);
+}
+
+export function formatTime(nanoseconds: Known): string {
+  return nanoseconds == null ? UNKNOWN : scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
+}
+
+/** In full, since sizes are compared to the byte. */
+export function formatWhole(value: Known): string {
+  return value == null ? UNKNOWN : whole.format(value);
+}
+
+export function formatShare(fraction: Known): string {
+  return fraction == null ? UNKNOWN : `${(100 * fraction).toFixed(1)}%`;
+}
+
+export function formatRatio(ratio: number): string {
+  return `${threeDigits.format(ratio)}×`;
+}
+
+export function formatMoment(timestamp: string): string {
+  return moment.format(new Date(timestamp));
+}
+
+const PERIODS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
+
+export function formatAge(timestamp: string): string {
+  const seconds = (Date.now() - Date.parse(timestamp)) / 1000;
+  const period = PERIODS.find(([, length]) => seconds >= length);
+  return period ? relative.format(-Math.floor(seconds / period[1]), period[0]) : "just now";
+}
+
+export function counted(count: number, noun: string): string {
+  return `${whole.format(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** An identifier such as `build-failed` or `key_recovery`, as a label. */
+export function humanise(identifier: string): string {
+  return identifier.charAt(0).toUpperCase() + identifier.slice(1).replace(/[-_]/g, " ");
+}
+
+export const naturalOrder = new Intl.Collator("en-GB", { numeric: true }).compare;
+
+/** Rounded down, and with as many decimals as show a narrow miss for what it is. */
+export function formatStrength(bits: number, required: number): string {
+  const floored = (decimals: number): number =>
+    Math.floor(Number((bits * 10 ** decimals).toFixed(3))) / 10 ** decimals;
+  const decimals = [2, 5].find((each) => floored(each) !== required || bits === required) ?? 8;
+  return floored(decimals).toFixed(decimals);
+}
