@@ -6,8 +6,11 @@ _ADDRESS_VALID = 1 << 7 | 1 << 15
 _CAUSES = {
     0: "a jump to memory that cannot be executed",
     1: "an access that the MPU forbids",
+    3: "a return from an exception with the stack where the MPU forbids it",
+    4: "an exception with the stack where the MPU forbids it",
     8: "a jump to an address with no code",
     9: "an access to an address with no such memory",
+    10: "an earlier write to an address with no such memory",
     11: "a return from an exception with the stack outside RAM",
     12: "an exception with the stack outside RAM",
     16: "an undefined instruction",
@@ -15,6 +18,7 @@ _CAUSES = {
     18: "an invalid return from an exception",
     19: "a floating-point instruction while the FPU is off",
     24: "an unaligned access",
+    25: "a division by zero",
 }
 _REGISTER_NAMES = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc")
 
