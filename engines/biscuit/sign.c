@@ -23,9 +23,9 @@ struct signer_core {
 };
 
 /* The sums of the first KEPT repetitions are kept from the first pass to the second; the others are
- * recomputed. A budget is the RAM for the workspace and for two signed messages. */
+ * recomputed. A budget is the RAM for the workspace and the signature. */
 #ifdef BISCUIT_RAM_BUDGET
-#define COMMITTED_RAM (sizeof(struct signer_core) + sizeof(struct groups) + 2 * SIGNATURE_BYTES)
+#define COMMITTED_RAM (sizeof(struct signer_core) + sizeof(struct groups) + SIGNATURE_BYTES)
 #define SPARE_RAM (MAX_OF(BISCUIT_RAM_BUDGET, COMMITTED_RAM) - COMMITTED_RAM)
 enum { KEPT = MIN_OF(SPARE_RAM / sizeof(struct groups), REPETITIONS) };
 #else

@@ -17,6 +17,11 @@ static const uint64_t round_constants[24] = {
     0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
 };
 
+#define PLAN_SPILLED 1
+#define PLAN_MEMORY 2
+#define PLAN_REGISTERS 3
+
+#define KECCAK_PLAN PLAN_SPILLED
 #define KECCAK_WORD uint64_t
 #define KECCAK_ROUND round_one
 #define KECCAK_PERMUTE permute_one
@@ -41,10 +46,12 @@ ALWAYS_INLINE lane_word rotate_lanes(lane_word a, int n) {
     return (n == 1 ? a + a : a << n) | a >> (64 - n);
 }
 
+#define KECCAK_PLAN PLAN_MEMORY
 #define KECCAK_ROTATE(a, n) rotate_lanes(a, n)
 #define KECCAK_XOR3(a, b, c) ((a) ^ ((b) ^ (c)))
 #define KECCAK_CHI(a, b, c) ((a) ^ (~(b) & (c)))
 #elif XOF_LANES == 8
+#define KECCAK_PLAN PLAN_REGISTERS
 #define TERNARY(a, b, c, table)                                                                    \
     ((lane_word)_mm512_ternarylogic_epi64((__m512i)(a), (__m512i)(b), (__m512i)(c), table))
 #define KECCAK_ROTATE(a, n) ((n) == 0 ? (a) : (lane_word)_mm512_rol_epi64((__m512i)(a), n))

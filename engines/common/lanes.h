@@ -26,6 +26,15 @@ ALWAYS_INLINE lane_word lanes_broadcast(uint64_t value) {
     return zero + value;
 }
 
+/* Makes the compiler produce a word in a register, here: it can neither postpone the work nor turn
+ * a loop of copies into a slow string instruction. */
+ALWAYS_INLINE lane_word lanes_in_register(lane_word word) {
+#if XOF_LANES > 1 && !defined(MPCBENCH_EMULATED_SIMD)
+    __asm__ volatile("" : "+v"(word));
+#endif
+    return word;
+}
+
 /* first, first + 1, ... */
 ALWAYS_INLINE lane_word lanes_counting_from(uint64_t first) {
 #if XOF_LANES == 1

@@ -2,7 +2,7 @@
  *
  *     XOF_KIND      1 SHAKE (FIPS 202), 2 TurboSHAKE (RFC 9861), 3 the Haraka sponge
  *     XOF_STRENGTH  128 or 256, for the first two
- *     KECCAK_M4     defined to take the Cortex-M4 assembly, whose state is bit-interleaved */
+ *     KECCAK_M4     defined to take, on a Cortex-M4, the assembly with its bit-interleaved state */
 #ifndef PERMUTATION_H
 #define PERMUTATION_H
 
@@ -32,7 +32,7 @@
 
 #define XOF_RATE_WORDS (XOF_RATE / 8)
 
-#if defined(KECCAK_M4) && XOF_KIND != XOF_HARAKA
+#if defined(KECCAK_M4) && defined(__ARM_ARCH_7EM__) && XOF_KIND != XOF_HARAKA
 #define XOF_INTERLEAVED 1
 #else
 #define XOF_INTERLEAVED 0

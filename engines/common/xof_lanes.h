@@ -21,14 +21,6 @@ struct xof_lanes {
     unsigned active; /* how many lanes carry work; only the profile's count depends on it */
 };
 
-/* Keeps a loop that fills or copies words from becoming a slow string instruction. */
-ALWAYS_INLINE lane_word lanes_in_register(lane_word word) {
-#ifndef MPCBENCH_EMULATED_SIMD
-    __asm__("" : "+v"(word));
-#endif
-    return word;
-}
-
 ALWAYS_INLINE void xof_lanes_init(struct xof_lanes *xof, unsigned active) {
     const lane_word zero = {0};
     UNROLLED
