@@ -1,10 +1,13 @@
 """What the subcommands that build engines on this machine share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import click
 
+from mpcbench.catalogue import Catalogue
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench.sweeps import expand_specs
 from mpcbench_cli.output import stderr
 from mpcbench_runner.compiler import BuildError
 from mpcbench_runner.host.harness import EngineError
@@ -16,6 +19,14 @@ unsandboxed_option = click.option(
     is_flag=True,
     help="Run added engines with your own rights where bubblewrap does not work.",
 )
+
+
+def expand(catalogue: Catalogue, specs: Iterable[str], message_bytes: int) -> list[ParameterSet]:
+    """The sets that the specs name. A sweep's impossible corners are reported and left out."""
+    expansion = expand_specs(catalogue, specs, message_bytes)
+    for problem in expansion.skipped:
+        stderr.print(f"skipped {problem.place}: {problem.message}", soft_wrap=True)
+    return expansion.sets
 
 
 def print_log(log: str) -> None:

@@ -74,9 +74,12 @@ class Recipe:
         return {name: str(v) for layer in self._layers for name, v in layer.defines.items()}
 
     @property
+    def defines(self) -> dict[str, str]:
+        return self._fixed_defines | self.parameter_set.defines
+
+    @property
     def config_header(self) -> str:
-        defines = self._fixed_defines | self.parameter_set.defines
-        lines = [f"#define {name} {value}" for name, value in defines.items()]
+        lines = [f"#define {name} {value}" for name, value in self.defines.items()]
         guard = "MPCBENCH_CONFIG_H"
         return "\n".join([f"#ifndef {guard}", f"#define {guard}", *lines, "#endif", ""])
 

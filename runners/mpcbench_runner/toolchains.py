@@ -7,7 +7,6 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from charset_normalizer import from_bytes
 from pydantic import TypeAdapter, ValidationError
 
 from mpcbench import locations
@@ -15,6 +14,7 @@ from mpcbench.documents import Line, Name, StrictDocument
 from mpcbench.errors import InputError, LabFaultError, describe_invalid, suggestion
 from mpcbench.manifest import Platform
 from mpcbench.options import DEFAULT_TOOLCHAIN
+from mpcbench.tables import decode_text
 
 TOOLCHAINS_FILE = "toolchains.toml"
 
@@ -127,7 +127,7 @@ def _machine_list() -> dict[Platform, dict[str, Toolchain]]:
     if not path.is_file():
         return {}
     try:
-        listed = _LIST.validate_python(tomllib.loads(_decode(path.read_bytes())))
+        listed = _LIST.validate_python(tomllib.loads(decode_text(path.read_bytes(), str(path))))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     except ValidationError as error:
@@ -137,10 +137,3 @@ def _machine_list() -> dict[Platform, dict[str, Toolchain]]:
         if taken := {name.casefold() for name in toolchains} & set(_BUILT_IN[platform]):
             raise InputError(f"{path}: {min(taken)} is built in; give yours another name")
     return listed
-
-
-def _decode(content: bytes) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return str(from_bytes(content).best()).removeprefix("\ufeff")

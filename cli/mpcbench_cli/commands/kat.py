@@ -8,6 +8,7 @@ from mpcbench.catalogue import Catalogue
 from mpcbench.errors import InputError
 from mpcbench.limits import enforce_limits
 from mpcbench.options import RunOptions
+from mpcbench.sweeps import resolve_one
 from mpcbench.targets import find_target
 from mpcbench_cli.local_options import log_on_failure, unsandboxed_option
 from mpcbench_cli.options import implementation_option, target_option, toolchain_option
@@ -47,7 +48,7 @@ def command(
     allow_unsandboxed: bool,
 ) -> None:
     """Print NIST known-answer records for a set."""
-    parameter_set = Catalogue.local().resolve(spec)
+    parameter_set = resolve_one(Catalogue.local(), spec)
     enforce_limits(parameter_set)
     options = RunOptions(target=target, implementation=implementation, toolchain=toolchain)
     chosen = choose_implementation(parameter_set, options)

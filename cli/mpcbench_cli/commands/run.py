@@ -4,13 +4,12 @@ import click
 
 from mpcbench.catalogue import Catalogue
 from mpcbench.errors import MpcbenchError
-from mpcbench.limits import enforce_limits
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench.results import Result, describe_set, make_result
 from mpcbench.targets import find_target
-from mpcbench_cli.local_options import print_log, unsandboxed_option
+from mpcbench_cli.local_options import expand, print_log, unsandboxed_option
 from mpcbench_cli.options import json_option, run_options
 from mpcbench_cli.output import print_json
 from mpcbench_cli.progress import progress_bar
@@ -29,12 +28,10 @@ def command(
     specs: tuple[str, ...], options: RunOptions, allow_unsandboxed: bool, as_json: bool
 ) -> None:
     """Build, check and measure sets on this machine, with no server."""
-    catalogue = Catalogue.local()
-    parameter_sets = [catalogue.resolve(spec) for spec in specs]
+    parameter_sets = expand(Catalogue.local(), specs, options.message_bytes)
     # A mistake in the last spec must not show only after the others have run for minutes.
     find_toolchain(options.toolchain, find_target(options.target).platform)
     for parameter_set in parameter_sets:
-        enforce_limits(parameter_set, options.message_bytes)
         choose_implementation(parameter_set, options)
 
     results: list[Result] = []

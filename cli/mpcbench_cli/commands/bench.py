@@ -1,0 +1,111 @@
+"""`mpcbench bench`"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import click
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.errors import InputError
+from mpcbench.options import DEFAULT_TOOLCHAIN, MAX_SAMPLES, RunOptions
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench_cli.bench_tables import print_races
+from mpcbench_cli.local_options import expand, log_on_failure, unsandboxed_option
+from mpcbench_cli.options import (
+    implementation_option,
+    json_option,
+    message_bytes_option,
+    toolchain_option,
+)
+from mpcbench_cli.output import print_json
+from mpcbench_cli.progress import progress_bar
+from mpcbench_runner.bench import peers
+from mpcbench_runner.bench.race import Race, race
+from mpcbench_runner.builder import EngineBuild, build_engine
+from mpcbench_runner.host.timing import Schedule
+from mpcbench_runner.sandbox import open_sandbox
+from mpcbench_runner.selection import choose_implementation, why_unsupported
+from mpcbench_runner.toolchains import find_toolchain
+from mpcbench_runner.watch import Watch
+
+
+@dataclass(frozen=True)
+class _Builder:
+    watch: Watch
+    allow_unsandboxed: bool
+
+    def build(self, parameter_set: ParameterSet, options: RunOptions) -> EngineBuild:
+        name = choose_implementation(parameter_set, options)
+        if reason := why_unsupported(parameter_set, name):
+            raise InputError(f"{parameter_set.spec}: {reason}", "implementation")
+        engine, toolchain = parameter_set.engine, find_toolchain(options.toolchain)
+        sandbox = open_sandbox(engine, self.watch, allow_unsandboxed=self.allow_unsandboxed)
+        return build_engine(parameter_set, name, toolchain, sandbox=sandbox)
+
+
+@click.command()
+@click.argument("specs", metavar="[SPEC]...", nargs=-1)
+@click.option("--against", metavar="SPEC", multiple=True, help="A further peer for every set.")
+@click.option(
+    "--designers/--no-designers",
+    default=True,
+    help="Whether to download and build the designers' Picnic.",
+)
+@implementation_option
+@toolchain_option
+@message_bytes_option
+@click.option("--rounds", type=click.IntRange(1, 1000), default=15, show_default=True)
+@click.option(
+    "--samples",
+    type=click.IntRange(1, MAX_SAMPLES),
+    default=7,
+    show_default=True,
+    help="Timed calls of each operation in a round.",
+)
+@unsandboxed_option
+@json_option
+def command(
+    specs: Sequence[str],
+    against: Sequence[str],
+    designers: bool,
+    implementation: str | None,
+    toolchain: str,
+    message_bytes: int,
+    rounds: int,
+    samples: int,
+    allow_unsandboxed: bool,
+    as_json: bool,
+) -> None:
+    """Time sets beside their peers and the Keccak floor, in turns on one core.
+
+    A set's peers are the designers' Picnic, the sets of that name in added engines, and any given
+    with --against. With no SPEC, the 21 official sets are timed.
+    """
+    catalogue = Catalogue.local()
+    subjects = expand(catalogue, specs or peers.OFFICIAL_SETS, message_bytes)
+    rivals = expand(catalogue, against, message_bytes) if against else []
+    own = RunOptions(implementation=implementation, toolchain=toolchain)
+    for subject in subjects:
+        choose_implementation(subject, own)
+
+    def run_race(subject: ParameterSet) -> Race:
+        with progress_bar() as show, log_on_failure():
+            watch = Watch(lambda now: show(f"{subject.spec}: {now.stage}", now.done, now.total))
+            builder = _Builder(watch, allow_unsandboxed)
+            build = builder.build(subject, own)
+            # Their library is made by GCC for link-time optimisation, which only GCC can link.
+            theirs = peers.designers_version(subject) if designers else []
+            others = [builder.build(p, RunOptions(toolchain=DEFAULT_TOOLCHAIN)) for p in theirs]
+            named = {
+                peer.spec: peer for peer in (*peers.added_namesakes(catalogue, subject), *rivals)
+            }
+            others += [builder.build(p, RunOptions(toolchain=toolchain)) for p in named.values()]
+            return race(build, others, rounds, Schedule(samples, message_bytes, seed=0))
+
+    races: list[Race] = []
+    try:
+        for subject in subjects:
+            races.append(run_race(subject))
+    finally:
+        if races:
+            (print_json if as_json else print_races)(races)

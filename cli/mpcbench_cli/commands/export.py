@@ -1,0 +1,40 @@
+"""`mpcbench export`"""
+
+from pathlib import Path
+
+import click
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.limits import enforce_limits
+from mpcbench.sweeps import resolve_one
+from mpcbench_cli.local_options import log_on_failure, unsandboxed_option
+from mpcbench_cli.output import stderr
+from mpcbench_runner.export import export, lost_flags, write_new_folder
+from mpcbench_runner.recipe import Recipe
+from mpcbench_runner.sandbox import open_sandbox
+
+
+@click.command()
+@click.argument("spec")
+@click.option("--impl", "implementation", required=True, help="It need not run on this machine.")
+@click.option(
+    "--out", required=True, type=click.Path(path_type=Path), help="A new or empty folder."
+)
+@unsandboxed_option
+def command(spec: str, implementation: str, out: Path, allow_unsandboxed: bool) -> None:
+    """Write a set as a self-contained SUPERCOP implementation folder."""
+    parameter_set = resolve_one(Catalogue.local(), spec)
+    enforce_limits(parameter_set)
+    spellings = {name.casefold(): name for name in parameter_set.implementations}
+    recipe = Recipe(parameter_set, spellings.get(implementation.casefold(), implementation))
+    with log_on_failure():
+        tree = export(
+            recipe, open_sandbox(parameter_set.engine, allow_unsandboxed=allow_unsandboxed)
+        )
+    write_new_folder(tree, out)
+    notes = [f"warning: {warning.text}" for warning in parameter_set.warnings]
+    if flags := lost_flags(recipe):
+        notes.append(f"warning: SUPERCOP will not pass the manifest's {' '.join(flags)}")
+    notes.append(f"wrote {len(tree.files)} files of {parameter_set.spec} ({recipe.name}) to {out}")
+    for note in notes:
+        stderr.print(note, soft_wrap=True)

@@ -1,0 +1,37 @@
+"""Finds other people's implementations of one of our named sets."""
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.manifest import fold_name
+from mpcbench.parameter_sets import ParameterSet, derive
+from mpcbench_runner.bench.designers_picnic import SETS, designers_picnic
+from mpcbench_runner.host import machine
+from mpcbench_runner.toolchains import find_tool
+
+OFFICIAL_SETS = (
+    *SETS,
+    *(f"picnic2-L{level}-FS" for level in (1, 3, 5)),
+    *(f"biscuit{bits}{kind}" for bits in (128, 192, 256) for kind in "fs"),
+)
+
+
+def added_namesakes(catalogue: Catalogue, subject: ParameterSet) -> list[ParameterSet]:
+    """The sets of added engines that go by the subject's name."""
+    if subject.named is None:
+        return []
+    return [
+        derive(engine, name)
+        for engine in catalogue.engines
+        if not engine.built_in and engine is not subject.engine
+        for name in engine.manifest.sets
+        if fold_name(name) == fold_name(subject.base)
+    ]
+
+
+def designers_version(subject: ParameterSet) -> list[ParameterSet]:
+    """Downloads their code when it is first needed. It is built with AVX2."""
+    official = subject.engine.built_in and subject.named is not None and subject.base in SETS
+    if not official or "avx2" not in machine.cpu_features():
+        return []
+    for tool in ("cmake", "make"):
+        find_tool(tool)
+    return [derive(designers_picnic(), subject.base)]

@@ -1,0 +1,8 @@
+#ifndef FLOOR_API_H
+#define FLOOR_API_H
+
+#define CRYPTO_PUBLICKEYBYTES 1
+#define CRYPTO_SECRETKEYBYTES 1
+#define CRYPTO_BYTES 0
+
+#endif
