@@ -48,6 +48,11 @@ def _emulated_target(_context: click.Context, _option: click.Parameter, name: st
     default=0,
     help="Fixes the output of the chip's random generator.",
 )
+@click.option(
+    "--check-alignment",
+    is_flag=True,
+    help="Fault on unaligned LDM, STM, LDRD, STRD and FPU transfers, as the chip does. Slower.",
+)
 @click.option("--profile", is_flag=True, help="Also list the functions that took most cycles.")
 def command(
     path: Path,
@@ -55,6 +60,7 @@ def command(
     serial_input: BufferedIOBase | None,
     max_cycles: int,
     seed: int,
+    check_alignment: bool,
     profile: bool,
 ) -> None:
     """Run an image on an emulated board, and print its serial output.
@@ -63,7 +69,7 @@ def command(
     budget gives exit status 1. Any cycle counts that the image prints are modelled, not measured.
     """
     image = load_image(path, target)
-    with EmulatedBoard(target, seed=seed) as board:
+    with EmulatedBoard(target, seed=seed, check_alignment=check_alignment) as board:
         board.flash(image)
         stop = _run(board, serial_input, max_cycles)
         for complaint in board.complaints:

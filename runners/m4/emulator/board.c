@@ -30,6 +30,11 @@ uint32_t read_register(const struct board *board, int name) {
     return value;
 }
 
+uint32_t read_numbered_register(const struct board *board, int number) {
+    static const int NAMED[] = {UC_ARM_REG_SP, UC_ARM_REG_LR, UC_ARM_REG_PC};
+    return read_register(board, number < 13 ? UC_ARM_REG_R0 + number : NAMED[number - 13]);
+}
+
 void write_register(const struct board *board, int name, uint32_t value) {
     must(uc_reg_write(board->engine, name, &value));
 }

@@ -96,6 +96,7 @@ struct board {
     struct current_block block;
     struct known_block *flash_blocks; /* by halfword */
     unsigned watched_traits;
+    uint8_t *alignment_checks; /* by halfword */
 
     const struct chip *chip;
     uc_engine *engine;
@@ -133,6 +134,7 @@ _Noreturn void give_up(const char *reason);
 void must(uc_err error);
 void *allocate(size_t bytes);
 uint32_t read_register(const struct board *board, int name);
+uint32_t read_numbered_register(const struct board *board, int number);
 void write_register(const struct board *board, int name, uint32_t value);
 void complain(struct board *board, const char *subject, const char *problem);
 void complain_unmodelled(struct board *board, uint32_t address);
@@ -150,6 +152,9 @@ void create_processor(struct board *board);
 _Noreturn void run_processor(struct board *board);
 /* Abandons the current instruction, from inside one of Unicorn's hooks. */
 void raise_fault(struct board *board, uint32_t cause, uint32_t address);
+
+/* alignment.c */
+void check_alignment(struct board *board);
 
 /* exceptions.c */
 enum exception exception_to_take(const struct board *board); /* 0 for none */

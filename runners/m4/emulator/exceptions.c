@@ -67,12 +67,9 @@ static void remember_first_fault(struct board *board, uint32_t cause, uint32_t a
                                    .cause = cause,
                                    .address = address,
                                    .xpsr = read_register(board, UC_ARM_REG_XPSR)};
-    for (int i = 0; i <= 12; i++) {
-        fault->registers[i] = read_register(board, UC_ARM_REG_R0 + i);
+    for (int i = 0; i < 16; i++) {
+        fault->registers[i] = read_numbered_register(board, i);
     }
-    fault->registers[13] = read_register(board, UC_ARM_REG_SP);
-    fault->registers[14] = read_register(board, UC_ARM_REG_LR);
-    fault->registers[15] = read_register(board, UC_ARM_REG_PC);
 }
 
 /* Continues at `target` in the mode that the registers now describe. */

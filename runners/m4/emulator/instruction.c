@@ -97,6 +97,9 @@ static struct instruction narrow(unsigned code) {
         return multiple(loads, code & 0xFF, base, !(loads && (code & base)));
     }
     default:
+        if (code == 0xE7FE) {
+            return of_kind(KIND_BRANCH_TO_SELF);
+        }
         return of_kind(code == 0xE7FF ? KIND_BRANCH_TO_NEXT : KIND_PLAIN);
     }
 }
@@ -206,7 +209,9 @@ static struct instruction wide(unsigned first, unsigned second) {
     return computes(any_register(second, 8) | (long_multiply ? any_register(second, 12) : 0));
 }
 
-struct instruction decode_instruction(uint16_t first, uint16_t second) {
+struct instruction decode_instruction(const uint8_t *code) {
+    const unsigned first = code[0] | (unsigned)code[1] << 8;
+    const unsigned second = code[2] | (unsigned)code[3] << 8;
     const bool is_wide = first >= 0xE800;
     struct instruction instruction = is_wide ? wide(first, second) : narrow(first);
     instruction.bytes = is_wide ? 4 : 2;

@@ -15,6 +15,7 @@ enum instruction_kind {
     KIND_STORE_MULTIPLE,
     KIND_TABLE_BRANCH,
     KIND_BRANCH_TO_NEXT,
+    KIND_BRANCH_TO_SELF,
     KIND_IF_THEN,
     KIND_NOP,
     KIND_DIVIDE,
@@ -36,7 +37,7 @@ struct instruction {
     bool uses_fpu;
 };
 
-/* `second` is the halfword that follows, whether or not it belongs to the instruction. */
-struct instruction decode_instruction(uint16_t first, uint16_t second);
+/* Reads four bytes, whether or not they all belong to the instruction. */
+struct instruction decode_instruction(const uint8_t *code);
 
 #endif

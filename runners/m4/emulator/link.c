@@ -12,7 +12,8 @@ struct setup {
     uint64_t seed;
     uint8_t unique_id[UNIQUE_ID_BYTES];
     uint32_t image_bytes;
-    uint64_t
+    uint32_t checks_alignment;
+    uint32_t
         ram_bytes; /* to find how much a program lacks, it may be given more than the chip has */
 };
 
@@ -66,7 +67,10 @@ void receive_setup(struct board *board, struct chip *chip, uint8_t unique_id[UNI
         give_up("the image or the RAM is too large");
     }
     if (setup.ram_bytes > chip->ram_bytes) {
-        chip->ram_bytes = (uint32_t)(setup.ram_bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+        chip->ram_bytes = (setup.ram_bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    }
+    if (setup.checks_alignment) {
+        check_alignment(board);
     }
     board->random_state = setup.seed;
     memcpy(unique_id, setup.unique_id, UNIQUE_ID_BYTES);

@@ -67,7 +67,11 @@ static bool holds_code(const struct chip *chip, uint32_t plain) {
 static bool on_page_miss(uc_engine *engine, uint64_t page, uc_mem_type access, uc_tlb_entry *entry,
                          void *context) {
     struct board *board = context;
-    const uint32_t plain = without_mirror(board->chip, (uint32_t)page);
+    /* A store through a null pointer should be reported at its own address, not at the flash's. */
+    const bool is_low = page < board->chip->flash_bytes;
+    const uint32_t plain = is_low && access == UC_MEM_WRITE
+                               ? (uint32_t)page
+                               : without_mirror(board->chip, (uint32_t)page);
     const bool is_ram = within(plain, 1, RAM_BASE, board->chip->ram_bytes);
     if (access == UC_MEM_FETCH) {
         if (is_ram && !board->runs_from_ram) {
@@ -92,7 +96,7 @@ static bool on_page_miss(uc_engine *engine, uint64_t page, uc_mem_type access, u
         board->protected_page = (uint32_t)page;
         *entry = (uc_tlb_entry){PROTECTED_WINDOW, UC_PROT_READ | UC_PROT_WRITE};
     } else if (executable) {
-        entry->perms |= UC_PROT_EXEC;
+        entry->perms = (is_low ? entry->perms & UC_PROT_READ : entry->perms) | UC_PROT_EXEC;
     }
     return true;
 }

@@ -204,7 +204,6 @@ static void reset(struct board *board) {
     board->reset_requested = false;
     board->to_report = STOP_NONE;
     board->block = (struct current_block){0};
-    board->cycles += EXCEPTION_ENTRY_CYCLES; /* so that a loop of resets uses up its budget */
     reset_system(board);
     reset_peripherals(board);
     must(uc_ctl_flush_tlb(board->engine));

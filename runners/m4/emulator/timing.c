@@ -9,19 +9,10 @@ enum {
     DIVIDE_CYCLES = 5,
     FLOAT_ACCUMULATE_CYCLES = 2,
     FLOAT_DIVIDE_CYCLES = 13,
-    BRANCH_TO_SELF = 0xE7FE,
 };
 
 /* What precedes the target of a branch: nothing that it could overlap with or wait for. */
 static const struct instruction EMPTY_PIPELINE = {.kind = KIND_PLAIN};
-
-static uint16_t halfword(const uint8_t *code) {
-    return (uint16_t)(code[0] | code[1] << 8);
-}
-
-static struct instruction instruction_at(const uint8_t *code) {
-    return decode_instruction(halfword(code), halfword(code + 2));
-}
 
 static bool is_load(const struct instruction *instruction) {
     return instruction->kind == KIND_LOAD || instruction->kind == KIND_LOAD_MULTIPLE;
@@ -119,10 +110,10 @@ static int falling_through_cycles(const struct instruction *last, const struct i
 struct block_cost cost_of_block(const uint8_t *code, uint32_t address, uint32_t bytes,
                                 bool slow_ram) {
     struct instruction before = EMPTY_PIPELINE;
-    struct instruction now = instruction_at(code);
+    struct instruction now = decode_instruction(code);
     struct block_cost cost = {.bytes = (uint16_t)bytes,
                               .landing = straddles_words(&now, address),
-                              .traits = halfword(code) == BRANCH_TO_SELF ? SPINS : 0};
+                              .traits = now.kind == KIND_BRANCH_TO_SELF ? SPINS : 0};
     uint32_t offset = 0;
     while (offset + now.bytes <= bytes) {
         cost.cycles += (uint32_t)cycles_after(&before, &now, address + offset, slow_ram);
@@ -130,7 +121,7 @@ struct block_cost cost_of_block(const uint8_t *code, uint32_t address, uint32_t 
         cost.traits |= now.uses_fpu ? USES_FPU : 0;
         offset += now.bytes;
         before = now;
-        now = instruction_at(code + offset);
+        now = decode_instruction(code + offset);
     }
     cost.branching = branch_cycles(&before);
     cost.falling_through =

@@ -9,7 +9,7 @@ from mpcbench.targets import Target
 from mpcbench_runner import quiet
 from mpcbench_runner.emulator.faults import Fault
 from mpcbench_runner.emulator.image import Image
-from mpcbench_runner.emulator.link import Flag, Link
+from mpcbench_runner.emulator.link import Flag, Link, Setup
 from mpcbench_runner.watch import Watch
 
 UNIQUE_ID_BYTES = 12
@@ -33,6 +33,8 @@ class Stop(Enum):
 
 class EmulatedBoard:
     """`seed` feeds the random generator. `ram_bytes` enlarges RAM, to learn what a program needs.
+    `check_alignment` makes unaligned multiple and FPU transfers fault as on the chip. It is
+    several times slower.
 
     The firmware's own counts do not depend on how its time is divided into runs.
     """
@@ -44,13 +46,13 @@ class EmulatedBoard:
         unique_id: bytes = b"mpcbench-emu",
         ram_bytes: int | None = None,
         watch: Watch | None = None,
+        check_alignment: bool = False,
     ) -> None:
         if target.board is None:
             raise InputError(f"{target.name} is not a board", "target")
         if len(unique_id) != UNIQUE_ID_BYTES or (ram_bytes or 0) > MAX_RAM_BYTES:
             raise ValueError("the unique id must have 12 bytes, and RAM at most 32 MB")
-        self._board = target.board
-        self._setup = (seed % 2**64, unique_id, ram_bytes or 0)
+        self._setup = Setup(target.board, seed % 2**64, unique_id, ram_bytes or 0, check_alignment)
         self._watch = watch or Watch()
         self._started: Link | None = None
         self._input, self._output = bytearray(), bytearray()
@@ -76,7 +78,7 @@ class EmulatedBoard:
         self.close()
         self._input.clear()
         self._output.clear()
-        self._started = Link(self._board, image.flash, *self._setup)
+        self._started = Link(self._setup, image.flash)
 
     def reset(self) -> None:
         """RAM survives. Bytes in transit, the fault and the complaints do not."""

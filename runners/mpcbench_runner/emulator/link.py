@@ -16,7 +16,7 @@ from mpcbench.errors import LabFaultError, MpcbenchError
 from mpcbench_runner.emulator.faults import Fault
 from mpcbench_runner.emulator.program import emulator_program, unicorn_folder
 
-_SETUP = struct.Struct("<Q12sIQ")
+_SETUP = struct.Struct("<Q12sIII")
 _COMMAND = struct.Struct("<QII")
 _REPORT = struct.Struct("<QQ6I4I16I")
 _PROFILE_ENTRY = struct.Struct("<QQ")
@@ -37,6 +37,19 @@ class Flag(IntFlag):
 
 
 @dataclass(frozen=True)
+class Setup:
+    board: str
+    seed: int
+    unique_id: bytes
+    ram_bytes: int
+    check_alignment: bool
+
+    def record(self, flash: bytes) -> bytes:
+        settings = (self.check_alignment, self.ram_bytes)
+        return _SETUP.pack(self.seed, self.unique_id, len(flash), *settings) + flash
+
+
+@dataclass(frozen=True)
 class Report:
     cycles: int
     instructions: int
@@ -50,9 +63,9 @@ class Report:
 
 
 class Link:
-    def __init__(self, board: str, flash: bytes, seed: int, unique_id: bytes, ram_bytes: int):
+    def __init__(self, setup: Setup, flash: bytes) -> None:
         self._process = subprocess.Popen(
-            [emulator_program(), board],
+            [emulator_program(), setup.board],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -66,7 +79,7 @@ class Link:
         self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
         os.set_blocking(self._input, False)
         try:
-            self._write(_SETUP.pack(seed, unique_id, len(flash), ram_bytes) + flash)
+            self._write(setup.record(flash))
             self.report = self._read_report()
         except EmulatorError as error:
             # None of the image has run yet, so it is not to blame.
