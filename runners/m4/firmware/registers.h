@@ -13,7 +13,6 @@ static inline volatile uint32_t *register_at(uintptr_t address) {
 #define BIT(position) (UINT32_C(1) << (position))
 
 #define SCB_CFSR REGISTER(0xE000ED28)
-#define SCB_HFSR REGISTER(0xE000ED2C)
 #define SCB_MMFAR REGISTER(0xE000ED34)
 #define SCB_BFAR REGISTER(0xE000ED38)
 #define SCB_CPACR REGISTER(0xE000ED88)

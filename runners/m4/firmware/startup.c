@@ -48,10 +48,10 @@ _Noreturn void firmware_report_fault(const uint32_t *frame, const uint32_t r4_to
     const uint32_t frame_words =
         exception_return & RETURN_WITHOUT_FPU_STATE ? FRAME_WORDS : FRAME_WORDS_WITH_FPU;
     struct {
-        uint32_t stack_pointer, cfsr, hfsr, mmfar, bfar;
+        uint32_t stack_pointer, cfsr, mmfar, bfar;
         uint32_t r4_to_r11[8];
         uint32_t stacked[FRAME_WORDS];
-    } report = {address + 4 * frame_words, SCB_CFSR, SCB_HFSR, SCB_MMFAR, SCB_BFAR, {0}, {0}};
+    } report = {address + 4 * frame_words, SCB_CFSR, SCB_MMFAR, SCB_BFAR, {0}, {0}};
     size_t length = sizeof report - sizeof report.stacked;
 
     memcpy(report.r4_to_r11, r4_to_r11, sizeof report.r4_to_r11);

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mpcbench.measurement import Counter, Status, Testbed
 from mpcbench.targets import TARGETS, Target
-from mpcbench_runner.emulator import MODEL_VERSION, EmulatedBoard, Stop
+from mpcbench_runner.emulator import MODEL_VERSION, EmulatedBoard, EmulatorError, Stop
 from mpcbench_runner.host.harness import EngineError
 from mpcbench_runner.m4.board import T
 from mpcbench_runner.m4.chips import chip_facts
@@ -57,6 +57,8 @@ class Emulation:
                 done = work(firmware)
             except OverdueError as error:
                 raise EngineError(Status.TIMED_OUT, str(error)) from error
+            except EmulatorError as error:
+                raise EngineError(Status.CRASHED, str(error)) from error
             except LineError as error:
                 fault = f"; {board.fault.describe()}" if board.fault else ""
                 detail = f"the engine disturbed the firmware: {error}{fault}"

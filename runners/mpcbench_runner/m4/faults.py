@@ -3,27 +3,16 @@
 import struct
 
 from mpcbench.measurement import Status
+from mpcbench_runner.emulator import Fault, Image
 from mpcbench_runner.emulator.image import RAM_START
 from mpcbench_runner.host.harness import EngineError
+from mpcbench_runner.m4.frames import LineError
 
 # The longest push leaves the stack pointer this far above the address that faulted.
 _LONGEST_PUSH = 128
 _GUARDED_BYTES = 2**28
-_CAUSES = {
-    0: "execution of protected memory",
-    1: "access to protected memory",
-    8: "instruction fetch from a bad address",
-    9: "access to a bad address",
-    10: "write to a bad address",
-    16: "undefined instruction",
-    17: "jump to Arm state",
-    19: "missing coprocessor",
-    24: "unaligned access",
-    25: "division by zero",
-}
-_REPORTED = ("sp", "cfsr", "hfsr", "mmfar", "bfar", *(f"r{n}" for n in range(4, 12)))
-_STACKED = ("r0", "r1", "r2", "r3", "r12", "lr", "pc", "xpsr")
-_SHOWN = ("pc", "lr", "sp", "xpsr", *(f"r{n}" for n in range(13)), "cfsr", "hfsr", "mmfar", "bfar")
+_ALWAYS_REPORTED, _STACKED = 12, 8
+_MMFAR_VALID = 1 << 7
 
 
 class DoesNotFitError(EngineError):
@@ -41,19 +30,21 @@ class OutOfMemoryError(Exception):
         self.heap_bytes = heap_bytes
 
 
-def read_fault(report: bytes) -> dict[str, int]:
-    """The stacked registers are missing where the stack pointer had left RAM."""
+def fault_error(report: bytes, call: str, program: Image, stack_top: int) -> Exception:
+    """The registers that the core stacks are missing where the stack pointer had left RAM."""
     words = struct.unpack_from(f"<{len(report) // 4}I", report)
-    return dict.fromkeys(_REPORTED, 0) | dict(zip(_REPORTED + _STACKED, words, strict=False))
-
-
-def is_stack_overflow(registers: dict[str, int]) -> bool:
-    return RAM_START - _GUARDED_BYTES <= registers["sp"] < RAM_START + _LONGEST_PUSH
-
-
-def describe_fault(registers: dict[str, int], function: str | None) -> str:
-    causes = [cause for bit, cause in _CAUSES.items() if registers["cfsr"] >> bit & 1]
-    place = f" in {function}" if function else ""
-    cause = f" ({', '.join(causes)})" if causes else ""
-    values = " ".join(f"{name}={registers[name]:#010x}" for name in _SHOWN if name in registers)
-    return f"hard fault{place}{cause}: {values}"
+    if len(words) not in (_ALWAYS_REPORTED, _ALWAYS_REPORTED + _STACKED):
+        return LineError("the board sent a damaged report of a fault")
+    sp, cfsr, mmfar, bfar, *r4_to_r11 = words[:_ALWAYS_REPORTED]
+    if RAM_START - _GUARDED_BYTES <= sp < RAM_START + _LONGEST_PUSH:
+        return OutOfMemoryError(stack_bytes=stack_top - min(sp, RAM_START - 4))
+    if len(words) == _ALWAYS_REPORTED:
+        saved = " ".join(f"r{n}={value:08x}" for n, value in enumerate(r4_to_r11, start=4))
+        detail = f"with the stack outside RAM: {saved} sp={sp:08x}"
+    else:
+        *r0_to_r3, r12, lr, pc, xpsr = words[_ALWAYS_REPORTED:]
+        address = mmfar if cfsr & _MMFAR_VALID else bfar
+        fault = Fault(cfsr, address, xpsr, (*r0_to_r3, *r4_to_r11, r12, sp, lr, pc))
+        function = program.function_at(pc) or "no known function"
+        detail = f"in {function[:200]}: {fault.describe()}"
+    return EngineError(Status.CRASHED, f"{call} ended in a hard fault {detail} cfsr={cfsr:08x}")

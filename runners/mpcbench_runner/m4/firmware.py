@@ -10,9 +10,8 @@ from mpcbench.errors import LabFaultError
 from mpcbench.measurement import Status
 from mpcbench_runner.emulator.image import RAM_START
 from mpcbench_runner.host.harness import EngineError
-from mpcbench_runner.m4 import faults
 from mpcbench_runner.m4.chips import chip_of
-from mpcbench_runner.m4.faults import OutOfMemoryError
+from mpcbench_runner.m4.faults import OutOfMemoryError, fault_error
 from mpcbench_runner.m4.frames import (
     MAX_PAYLOAD,
     REPLY_CYCLES,
@@ -168,13 +167,7 @@ class Firmware:
             how = "".join(filter(str.isprintable, payload[:400].decode(errors="replace")))
             raise EngineError(Status.CRASHED, f"{name} {how}")
         if kind is Reply.FAULT:
-            registers = faults.read_fault(payload)
-            if faults.is_stack_overflow(registers):
-                lowest = min(registers["sp"], RAM_START - 4)
-                raise OutOfMemoryError(stack_bytes=layout.stack_top - lowest)
-            function = self.image.program.function_at(registers.get("pc", 0))
-            fault = faults.describe_fault(registers, function and function[:200])
-            raise EngineError(Status.CRASHED, f"{name} ended in a {fault}")
+            raise fault_error(payload, name, self.image.program, layout.stack_top)
 
     def _ask(
         self, request: Request, payload: bytes, length: int | None, reply: Reply = Reply.DONE

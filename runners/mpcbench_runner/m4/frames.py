@@ -6,8 +6,8 @@ from enum import IntEnum
 from typing import Protocol
 
 MAX_PAYLOAD = 4096
-# Enough to receive, answer and send the longest frame.
-REPLY_CYCLES = 24_000_000
+# About three seconds: the longest frame each way, and a busy host's delays.
+REPLY_CYCLES = 64_000_000
 _START = 0xA5
 _HEADER = struct.Struct("<BBH")
 _CHECKSUM = struct.Struct("<I")
