@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from mpcbench.measurement import OperationSamples, Profile
+from mpcbench.measurement import OperationName, OperationSamples, Profile
+from mpcbench_runner.m4.firmware import CallProfile
 from mpcbench_runner.m4.image import EngineSizes
-from mpcbench_runner.m4.trial import Reading
+from mpcbench_runner.m4.trial import Reading, Sample
 
 
 def operation_samples(readings: Sequence[Reading], profile: Profile | None) -> OperationSamples:
@@ -21,22 +22,35 @@ def operation_samples(readings: Sequence[Reading], profile: Profile | None) -> O
     )
 
 
-def has_hooks(readings: Sequence[Reading]) -> bool:
-    calls = (call for reading in readings for call in reading.profiles)
-    return any(call.hashing_cycles or len(call.phase_cycles) > 1 for call in calls)
+def profiles(samples: Sequence[Sample]) -> dict[OperationName, Profile]:
+    """What an engine has no hooks for is unknown, not zero."""
+    calls = {
+        name: [call for sample in samples for call in sample.readings[name].profiles]
+        for name in samples[0].readings
+    }
+    every_call = [call for entries in calls.values() for call in entries]
+    counts_hashing = any(call.hashing_cycles or call.permutations for call in every_call)
+    if not counts_hashing and all(len(call.phase_cycles) <= 1 for call in every_call):
+        return {}
+    return {
+        name: _profile(entries, len(samples), counts_hashing=counts_hashing)
+        for name, entries in calls.items()
+    }
 
 
-def operation_profile(readings: Sequence[Reading]) -> Profile:
-    calls = [call for reading in readings for call in reading.profiles]
-    phases: Counter[str] = Counter()
+def _profile(calls: Sequence[CallProfile], samples: int, *, counts_hashing: bool) -> Profile:
+    cycles: Counter[str] = Counter()
     for call in calls:
-        for name, cycles in call.phase_cycles.items():
-            phases[re.sub(r"[^A-Za-z0-9_.+-]", "-", name).lstrip("_.+-")[:80] or "other"] += cycles
-    total = max(1, phases.total())
+        for name, spent in call.phase_cycles.items():
+            cycles["-".join(re.findall(r"[A-Za-z0-9]+", name)) or "other"] += spent
+    total = max(1, cycles.total())
+    phases = {name: cycles[name] / total for name in sorted(cycles, key="other".__eq__)}
+    if not counts_hashing:
+        return Profile(phases=phases)
     return Profile(
-        phases={name: cycles / total for name, cycles in phases.items()},
+        phases=phases,
         hashing_share=sum(call.hashing_cycles for call in calls) / total,
-        permutations=sum(call.permutations for call in calls) / len(readings),
+        permutations=sum(call.permutations for call in calls) / samples,
     )
 
 

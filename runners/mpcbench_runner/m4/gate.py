@@ -7,12 +7,11 @@ from mpcbench.measurement import Check, Status
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench_runner.builder import BuildError, build_engine
 from mpcbench_runner.host import machine
+from mpcbench_runner.host.gate import LEAST_SOUNDNESS_BITS, REFERENCE_NAMES
 from mpcbench_runner.host.harness import EngineError
 from mpcbench_runner.known_answers import answer_on_host, nist_requests, record_digest
 from mpcbench_runner.m4.trial import Trial
 from mpcbench_runner.sandbox import Sandbox
-
-LEAST_SOUNDNESS_BITS = 40
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ def find_known_answer(parameter_set: ParameterSet, sandbox: Sandbox) -> KnownAns
     if parameter_set.named and parameter_set.named.known_answer:
         return KnownAnswer(parameter_set.named.known_answer, "the manifest")
     ranked = sorted(
-        (name != "portable", entry.preference, name)
+        (name not in REFERENCE_NAMES, entry.preference, name)
         for name, entry in parameter_set.implementations.items()
         if "host" in entry.platforms and not machine.lacks(entry)
     )

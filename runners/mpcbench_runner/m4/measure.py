@@ -159,8 +159,10 @@ def _measure(job: _Job, fitting: Fitting, board: Board) -> dict[str, Any]:
     if job.options.profile:
         try:
             profiles = _profile(job, board)
+            if not profiles:
+                notes.append("no profile: the engine has no profiling hooks")
         except (BuildError, EngineError) as error:
-            notes.append(f"the profiling build failed: {error}"[:2000])
+            notes.append(f"no profile: the profiling build failed: {error}"[:2000])
     unchecked = ConstantTime(verdict="not-checkable", detail="Valgrind runs on the host only")
     return {
         "status": Status.OK,
@@ -179,10 +181,5 @@ def _measure(job: _Job, fitting: Fitting, board: Board) -> dict[str, Any]:
 
 
 def _profile(job: _Job, board: Board) -> dict[OperationName, Profile]:
-    """An engine without the hooks has no profile, rather than one that shows no hashing."""
     fitting = job.build(job.options.message_bytes, PROFILE)
-    samples = fitting.run(board, lambda trial: job.take_samples(trial, profile=True))
-    readings = {name: [s.readings[name] for s in samples] for name in samples[0].readings}
-    if not any(map(figures.has_hooks, readings.values())):
-        return {}
-    return {name: figures.operation_profile(entries) for name, entries in readings.items()}
+    return figures.profiles(fitting.run(board, lambda trial: job.take_samples(trial, profile=True)))

@@ -43,6 +43,14 @@ def test_level_one_known_answers(name, implementation, target):
     assert record_digest(answer) == parameter_set.named.known_answer
 
 
+def test_a_custom_set_is_checked_against_the_host_and_a_weak_one_skips_the_rejection():
+    found = measure(CATALOGUE.resolve("biscuit128f:tau=3"), RunOptions(target=F407, samples=1))
+    checks = {check.name: check for check in found.gate.checks}
+    assert found.status is Status.OK, found.detail
+    assert checks["known-answer"].detail == "against portable on the host"
+    assert checks["rejection"].outcome == "skipped"
+
+
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("name", "target"), [(name, target) for target, names in MUST_FIT.items() for name in names]

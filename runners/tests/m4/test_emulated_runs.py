@@ -164,6 +164,15 @@ def test_the_profile_comes_from_a_build_of_its_own(measure_gadget):
     assert profiled.operations["keygen"].profile.hashing_share == 0
 
 
+def test_what_an_engine_has_no_hooks_for_is_unknown(measure_gadget):
+    profile = measure_gadget("gadget:hooks=phases", profile=True).operations["sign"].profile
+    assert list(profile.phases) == ["key", "message", "other"]
+    assert (profile.hashing_share, profile.permutations) == (None, None)
+    bare = measure_gadget("gadget:hooks=none", profile=True)
+    assert bare.operations["sign"].profile is None
+    assert "no profiling hooks" in bare.conditions.notes[-1]
+
+
 def test_an_endless_run_can_be_cancelled(measure_gadget):
     cancel = threading.Event()
 

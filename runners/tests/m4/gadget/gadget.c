@@ -9,8 +9,10 @@
 #include "mpcbench_hooks.h"
 #include "randombytes.h"
 
-#ifndef MPCBENCH_PROFILE
+#if !defined(MPCBENCH_PROFILE) || HOOKS < 1
 #define mpcbench_phase(name)
+#endif
+#if !defined(MPCBENCH_PROFILE) || HOOKS < 2
 #define mpcbench_hash_begin()
 #define mpcbench_hash_end(permutations)
 #endif
