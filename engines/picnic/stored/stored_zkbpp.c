@@ -59,11 +59,10 @@ static void commit_view(struct zkbpp_batch *batch, unsigned group, unsigned slot
 #endif
 }
 
-static void store_outputs(zkbpp_outputs outputs, struct zkbpp_batch *batch, unsigned group) {
+static void store_outputs(uint8_t *outputs, const lane_word *rows, struct zkbpp_view *views) {
     for (unsigned slot = 0; slot < PARTY_COUNT; slot++) {
-        struct zkbpp_view *view = &batch->views[group][slot];
-        store_bit_rows((uint8_t *)outputs + (size_t)view->party * BLOCK_BYTES, sizeof outputs[0],
-                       &batch->repetition[group], view->output, LOWMC_BITS);
+        store_bit_rows(outputs + (size_t)views[slot].party * BLOCK_BYTES, OUTPUTS_BYTES, rows,
+                       views[slot].output, LOWMC_BITS);
     }
 }
 
@@ -76,13 +75,16 @@ static void missing_output(lane_word output[BLOCK_WORDS], const struct zkbpp_vie
     bits_add_block(output, statement->ciphertext);
 }
 
-static void digest_all(uint8_t digest[DIGEST_BYTES], struct xof *xof, zkbpp_outputs outputs,
-                       const struct zkbpp_commitments *commitments, const uint8_t *salt,
-                       const struct statement *statement) {
-    PROFILE_PHASE("challenge");
+/* The challenge's hash takes all outputs, then all commitments. */
+static void digest_start(struct xof *xof) {
     xof_init(xof);
     xof_absorb_u8(xof, PREFIX_CHALLENGE);
-    xof_absorb(xof, (const uint8_t *)outputs, sizeof(zkbpp_outputs));
+}
+
+static void digest_finish(uint8_t digest[DIGEST_BYTES], struct xof *xof,
+                          const struct zkbpp_commitments *commitments, const uint8_t *salt,
+                          const struct statement *statement) {
+    PROFILE_PHASE("challenge");
     xof_absorb(xof, (const uint8_t *)commitments, sizeof *commitments);
     statement_digest(digest, xof, salt, statement);
 }
@@ -112,9 +114,10 @@ static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *s
     }
     PROFILE_PHASE("online");
     zkbpp_simulate(batch->runs, batch->views, PARTY_COUNT, batch->groups, &statement->offsets);
-    PROFILE_PHASE("commitments");
+    const lane_word rows = lanes_counting_from(0);
     lane_word difference = lanes_broadcast(0);
     for (unsigned group = 0; group < batch->groups; group++) {
+        PROFILE_PHASE("commitments");
         struct zkbpp_view *views = batch->views[group];
         lane_word expected[BLOCK_WORDS];
         missing_output(expected, views, statement);
@@ -129,7 +132,9 @@ static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *s
         }
         store_bit_rows((uint8_t *)state->last_key_shares, BLOCK_BYTES, &batch->repetition[group],
                        views[LAST_PARTY].key_share, LOWMC_BITS);
-        store_outputs(scratch->outputs, batch, group);
+        PROFILE_PHASE("challenge");
+        store_outputs(scratch->outputs, &rows, views);
+        xof_absorb(&batch->xof, scratch->outputs, views[0].active * OUTPUTS_BYTES);
     }
     return lanes_or(difference);
 }
@@ -144,6 +149,7 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     xof_squeeze(&batch->xof, (uint8_t *)state->seeds, sizeof state->seeds);
     xof_squeeze(&batch->xof, state->salt, SALT_BYTES);
 
+    digest_start(&batch->xof);
     uint64_t difference = 0;
     for (size_t next = 0; next < PICNIC_REPETITIONS;) {
         batch->groups = 0;
@@ -157,7 +163,7 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     if (difference != 0) {
         return ENGINE_REJECTED;
     }
-    digest_all(digest, &batch->xof, scratch->outputs, &state->commitments, state->salt, statement);
+    digest_finish(digest, &batch->xof, &state->commitments, state->salt, statement);
     return ENGINE_OK;
 }
 
@@ -208,9 +214,9 @@ static void read_views(struct verifier_scratch *scratch, unsigned group, const u
             bits_swap(views[slot].key_share, views[slot].key_share, LOWMC_BITS);
         }
     }
-    read_field(views[1].transcript, scratch, group, layout.transcript, TRANSCRIPT_BYTES);
-    bits_swap(views[1].transcript, views[1].transcript, GATE_COUNT);
-    views[1].transcript[PICNIC_WORDS(GATE_COUNT)] = lanes_broadcast(0);
+    read_field(views[2].transcript, scratch, group, layout.transcript, TRANSCRIPT_BYTES);
+    bits_swap(views[2].transcript, views[2].transcript, GATE_COUNT);
+    views[2].transcript[PICNIC_WORDS(GATE_COUNT)] = lanes_broadcast(0);
 }
 
 /* Empties the batch. */
@@ -228,7 +234,7 @@ static void check_batch(struct verifier_scratch *scratch, const struct statement
         commit_view(batch, group, 0, &scratch->commitments);
         commit_view(batch, group, 1, &scratch->commitments);
         missing_output(batch->views[group][2].output, batch->views[group], statement);
-        store_outputs(scratch->outputs, batch, group);
+        store_outputs(scratch->outputs, &batch->repetition[group], batch->views[group]);
     }
     batch->groups = 0;
 }
@@ -267,7 +273,10 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
         }
     }
     check_batch(scratch, statement, response);
-    digest_all(digest, &batch->xof, scratch->outputs, &scratch->commitments, response, statement);
+    PROFILE_PHASE("challenge");
+    digest_start(&batch->xof);
+    xof_absorb(&batch->xof, scratch->outputs, sizeof scratch->outputs);
+    digest_finish(digest, &batch->xof, &scratch->commitments, response, statement);
     return ENGINE_OK;
 }
 

@@ -14,7 +14,7 @@ struct zkbpp_commitments {
 #endif
 };
 
-typedef uint8_t zkbpp_outputs[PICNIC_REPETITIONS][PARTY_COUNT][BLOCK_BYTES];
+#define OUTPUTS_BYTES ((size_t)PARTY_COUNT * BLOCK_BYTES)
 
 struct zkbpp_batch {
     struct zkbpp_view views[BATCH_GROUPS][PARTY_COUNT];
@@ -40,13 +40,13 @@ struct prover_state {
 
 struct prover_scratch {
     struct zkbpp_batch batch;
-    zkbpp_outputs outputs;
+    uint8_t outputs[XOF_LANES * OUTPUTS_BYTES]; /* the challenge's hash takes them group by group */
 };
 
 struct verifier_scratch {
     struct zkbpp_batch batch;
     const uint8_t *repetitions[PICNIC_REPETITIONS]; /* where each starts in the response */
-    zkbpp_outputs outputs;
+    uint8_t outputs[PICNIC_REPETITIONS * OUTPUTS_BYTES];
     struct zkbpp_commitments commitments;
 };
 

@@ -21,21 +21,29 @@ ALWAYS_INLINE void start_from_seed(struct xof_lanes *xof, const struct zkbpp_vie
     xof_lanes_absorb(xof, digest, DIGEST_BYTES);
 }
 
-/* The gates' randomness starts on a byte boundary, after the key share if the tape holds one. */
-ALWAYS_INLINE size_t bytes_before_gates(unsigned party) {
-    return party == LAST_PARTY ? 0 : BLOCK_BYTES;
+/* Fields of a tape start on byte boundaries; the bits between them are dropped. */
+ALWAYS_INLINE void squeeze_field(struct xof_lanes *xof, lane_word *out, size_t bits) {
+    xof_lanes_squeeze(xof, out, PICNIC_BYTES(bits));
+    bits_swap(out, out, bits);
+    out[PICNIC_WORDS(bits) - 1] &= bits_mask(bits, PICNIC_WORDS(bits) - 1);
 }
 
 void zkbpp_expand_tape(struct xof_lanes *restrict xof, struct zkbpp_view *restrict view,
                        const uint8_t *restrict salt, const lane_word *restrict repetition) {
-    const uint64_t length = bytes_before_gates(view->party) + TRANSCRIPT_BYTES;
+    const uint64_t party = view->party;
+    const uint64_t length = (party == LAST_PARTY ? 0 : BLOCK_BYTES) + TRANSCRIPT_BYTES;
     start_from_seed(xof, view, PREFIX_TAPE_SEED, false);
     xof_lanes_absorb_shared(xof, salt, SALT_BYTES);
-    xof_lanes_absorb_word(xof, *repetition | ((uint64_t)view->party << 16 | length << 32), 6);
-    hash_output_bits(xof, view->tape, (size_t)(8 * length));
-    if (view->party != LAST_PARTY) {
-        bits_get(view->key_share, view->tape, 0, LOWMC_BITS);
+    xof_lanes_absorb_word(xof, *repetition | (party << 16 | length << 32), 6);
+    xof_lanes_finish(xof);
+    /* In both branches, so that each knows its offset in the sponge. */
+    if (party == LAST_PARTY) {
+        squeeze_field(xof, view->transcript, GATE_COUNT);
+    } else {
+        squeeze_field(xof, view->key_share, LOWMC_BITS);
+        squeeze_field(xof, view->transcript, GATE_COUNT);
     }
+    view->transcript[PICNIC_WORDS(GATE_COUNT)] = lanes_broadcast(0);
 }
 
 /* One round of one group. `layer` of each run goes in as S-box inputs and out as gate results. */
@@ -54,24 +62,26 @@ ALWAYS_INLINE void simulate_gates(struct lowmc_run *restrict runs, unsigned grou
             inputs[index] = runs[slot].layer[group][index] ^ (offset[index] & takes_offset);
         }
         sbox_operands(&operands[slot], inputs);
-        bits_get(randomness[slot], views[slot].tape,
-                 8 * bytes_before_gates(views[slot].party) + position, LAYER_BITS);
+        bits_get(randomness[slot], views[slot].transcript, position, LAYER_BITS);
     }
     UNROLLED
     for (unsigned slot = 0; slot < parties; slot++) {
         const unsigned next = (slot + 1) % PARTY_COUNT;
         lane_word *gates = runs[slot].layer[group];
+        lane_word change[LAYER_WORDS];
         if (next == parties) {
-            bits_get(gates, views[slot].transcript, position, LAYER_BITS);
-            continue;
+            bits_get(gates, views[next].transcript, position, LAYER_BITS);
         }
         UNROLLED
         for (size_t index = 0; index < LAYER_WORDS; index++) {
-            gates[index] = (operands[slot].left[index] & operands[slot].right[index]) ^
-                           sbox_cross(&operands[slot], &operands[next], index) ^
-                           randomness[slot][index] ^ randomness[next][index];
+            if (next != parties) {
+                gates[index] = (operands[slot].left[index] & operands[slot].right[index]) ^
+                               sbox_cross(&operands[slot], &operands[next], index) ^
+                               randomness[slot][index] ^ randomness[next][index];
+            }
+            change[index] = gates[index] ^ randomness[slot][index];
         }
-        bits_add(views[slot].transcript, position, gates, LAYER_BITS);
+        bits_add(views[slot].transcript, position, change, LAYER_BITS);
     }
 }
 
@@ -79,11 +89,7 @@ void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COU
                     unsigned parties, unsigned groups, const lowmc_offsets *offsets) {
     for (unsigned slot = 0; slot < parties; slot++) {
         for (unsigned group = 0; group < groups; group++) {
-            struct zkbpp_view *view = &views[group][slot];
-            memcpy(runs[slot].block[group], view->key_share, sizeof view->key_share);
-            if (parties == PARTY_COUNT || slot == 0) {
-                bits_clear(view->transcript, STRING_WORDS(GATE_COUNT));
-            }
+            memcpy(runs[slot].block[group], views[group][slot].key_share, sizeof runs->block[0]);
         }
         lowmc_start(&runs[slot], groups);
     }

@@ -10,20 +10,21 @@
 struct zkbpp_view {
     lane_word seed[SEED_WORDS];
     lane_word key_share[BLOCK_WORDS];
-    lane_word tape[STRING_WORDS(8 * (BLOCK_BYTES + TRANSCRIPT_BYTES))];
+    /* One bit for each AND gate: its randomness, which the simulation turns into its result. */
     lane_word transcript[STRING_WORDS(GATE_COUNT)];
     lane_word output[BLOCK_WORDS];
     unsigned party;
     unsigned active; /* the lanes that carry work, for the profile's count */
 };
 
-/* From the seed: the tape, and the key share of any party but the last. */
+/* From the seed: the gates' randomness, and the key share of any party but the last. */
 #define zkbpp_expand_tape ENGINE_NAMESPACE(zkbpp_expand_tape)
 void zkbpp_expand_tape(struct xof_lanes *restrict xof, struct zkbpp_view *restrict view,
                        const uint8_t *restrict salt, const lane_word *restrict repetition);
 
-/* The prover runs all three parties of each group. The verifier runs `parties` = 2 consecutive
- * ones, and supplies the transcript of the second. Sets the other transcripts, and the outputs. */
+/* Sets the transcripts and outputs of the first `parties` views of each group. The prover runs all
+ * three. The verifier runs two consecutive parties, and supplies the transcript of the second in
+ * the third view. */
 #define zkbpp_simulate ENGINE_NAMESPACE(zkbpp_simulate)
 void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
                     unsigned parties, unsigned groups, const lowmc_offsets *offsets);
