@@ -12,7 +12,7 @@ from mpcbench.targets import TargetKind, find_target
 
 # How many of each take about as long as a permutation, in portable code.
 _GATES_A_PERMUTATION = 2000
-_BIT_PRODUCTS_A_PERMUTATION = 30_000
+_BIT_PRODUCTS_A_PERMUTATION = 100_000
 _FIELD_PRODUCTS_A_PERMUTATION = 500
 # Slow figures on purpose: portable code on a busy host, a board at 24 MHz, an emulator in Python.
 _SECONDS_A_PERMUTATION: dict[TargetKind, float] = {"host": 2e-6, "board": 2e-3, "emulated": 5e-3}

@@ -10,7 +10,7 @@ from mpcbench.calculator import has_formulas
 from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS
 from mpcbench.calculator.least_values import solvers
 from mpcbench.catalogue import Catalogue
-from mpcbench.documents import Document, Line
+from mpcbench.documents import Document
 from mpcbench.engines import Engine
 from mpcbench.errors import InputError
 from mpcbench.expressions import Value
@@ -26,7 +26,7 @@ _RANGE = re.compile(r"(?P<first>[^.]+)\.\.(?P<last>[^.]+)(?:\.\.\s*(?P<step>[0-9
 
 
 class Problem(Document):
-    place: Line
+    place: str
     """A file's line, or the spec itself."""
     message: str
     field: str | None = None
@@ -172,7 +172,7 @@ def expand_specs(
     problems: list[Problem] = []
     total = 0
     for row in rows:
-        place = row.place or (row.spec if len(rows) > 1 else "")
+        place = row.place or (_shown(row.spec) if len(rows) > 1 else "")
         try:
             sweep = Sweep.read(catalogue, row)
             total += sweep.size
@@ -187,6 +187,10 @@ def expand_specs(
         raise BadRowsError(problems)
     _refuse_too_many(total, limits)
     return Expansion(list(found.values()), skipped)
+
+
+def _shown(spec: str) -> str:
+    return (spec if spec.isprintable() else repr(spec))[:200]
 
 
 def _refuse_too_many(count: int, limits: Limits) -> None:

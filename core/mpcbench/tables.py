@@ -42,8 +42,8 @@ def decode_text(content: bytes, origin: str) -> str:
     if content.startswith(_WORKBOOKS):
         raise InputError(f"{origin} is a workbook or an archive; save the sheet as CSV", "file")
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
-    if encoding is None and b"\0" in content.rstrip(b"\0")[:64]:
-        encoding = "utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be"
+    if encoding is None and 4 * (start := content.rstrip(b"\0")[:256]).count(0) > len(start):
+        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
     try:
         text = content.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
@@ -111,7 +111,7 @@ def _rows(
     text: str, separator: str, origin: str, strict_from: int | None = None
 ) -> Iterator[tuple[int, list[str]]]:
     """Those that hold something, with the line on which each starts."""
-    lines = io.StringIO(text)
+    lines = io.StringIO(f"{text}\n")
     stripped = (f"{line.strip()}\n" for line in lines) if separator == " " else lines
     reader = csv.reader(stripped, delimiter=separator, skipinitialspace=True)
     line = 1

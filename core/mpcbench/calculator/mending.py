@@ -18,6 +18,7 @@ from mpcbench.parameter_sets import ParameterSet
 Changes = dict[str, int]
 # Each further equation helps the attacker, so a larger surplus is given up in a mend.
 _MOST_SURPLUS = 16
+_MANY_EQUATIONS = 512
 
 
 def mends(parameter_set: ParameterSet, identification_bits: int) -> list[ParameterSet]:
@@ -82,20 +83,26 @@ def _system_changes(biscuit: Biscuit, goal: int) -> list[Changes]:
     def resists(unknowns: int, equations: int) -> bool:
         return key_recovery_bits(biscuit.field, unknowns, equations) >= goal
 
-    if resists(biscuit.unknowns, biscuit.equations):
+    unknowns, equations = biscuit.unknowns, biscuit.equations
+    if resists(unknowns, equations):
         return [{}]
-    surplus = min(max(0, biscuit.equations - biscuit.unknowns), _MOST_SURPLUS)
-    # Guessing half the unknowns solves the system, so fewer than this never resist.
-    fewest = int((goal - 40) / math.log2(biscuit.field))
-    unknowns = least(fewest, 4 * goal, lambda n: resists(n, n + surplus))
-    assert unknowns is not None
-    if biscuit.unknowns < unknowns:
-        return [{"n": unknowns, "m": unknowns + surplus}]
-    kept = biscuit.unknowns
-    if biscuit.equations < unknowns:
-        return [{"m": unknowns}]
-    too_many = bisect_left(range(biscuit.equations), True, kept, key=lambda m: not resists(kept, m))
-    return [{"m": too_many - 1}]
+    changes = []
+    if unknowns < equations:
+        span = range(unknowns, equations + 1)
+        if resists(unknowns, unknowns):
+            too_many = bisect_left(span, True, key=lambda m: not resists(unknowns, m))
+            changes.append({"m": span[too_many - 1]})
+        # For a huge system one search is all that there is time for.
+        if (equations <= _MANY_EQUATIONS or not changes) and resists(equations, equations):
+            changes.append(
+                {"n": span[bisect_left(span, True, key=lambda n: resists(n, equations))]}
+            )
+    if changes:
+        return changes
+    surplus = min(max(0, equations - unknowns), _MOST_SURPLUS)
+    enough = least(min(unknowns, equations), 4 * goal, lambda n: resists(n, n + surplus))
+    assert enough is not None
+    return [{"n": max(unknowns, enough), "m": enough + surplus}]
 
 
 def _proof_changes(parameter_set: ParameterSet, identification_bits: int) -> list[Changes]:

@@ -124,12 +124,14 @@ def _runs(picnic: Picnic) -> tuple[tuple[int, int], tuple[int, int]]:
 
 def work(picnic: Picnic, message_bytes: int) -> Work:
     matrix_entries = (2 * picnic.rounds + 1) * picnic.bits**2
+    # With few S-boxes, an equivalent cipher needs only a few rows and columns of each matrix.
+    applied_entries = min(matrix_entries, (2 * picnic.bits + 3 * picnic.gates) * picnic.bits)
 
     def operation(count: float, runs: tuple[int, int]) -> OperationWork:
         return OperationWork(
             permutations=round(count, 2),
             gates=runs[0] * picnic.gates,
-            field_operations=runs[1] * matrix_entries,
+            field_operations=runs[1] * applied_entries,
         )
 
     counts = permutations(picnic, message_bytes, mean_challenge(picnic))

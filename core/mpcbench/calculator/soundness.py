@@ -18,8 +18,8 @@ def zkb_meets(repetitions: int, goal: int) -> bool:
 
 
 def kkw_best_cheat(parties: int, instances: int, opened: int) -> int:
-    """How many preprocessings to spoil: one more pays while N(tau - c) > M - c."""
-    return max(0, -((instances - parties * opened) // (parties - 1)))
+    """How many preprocessings to spoil: one more pays while N(tau - c) >= M - c."""
+    return max(0, (parties * opened - instances) // (parties - 1) + 1)
 
 
 def kkw_bits(parties: int, instances: int, opened: int) -> float:

@@ -34,7 +34,7 @@ def _forks(leaves: int) -> Counter[int]:
     return _forks(left) + _forks(right) + Counter([leaves])
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def mean_opening(leaves: int, hidden: int) -> float:
     forks = _forks(leaves).items()
     return leaves - hidden - sum(count * cold_chance(leaves, hidden, size) for size, count in forks)

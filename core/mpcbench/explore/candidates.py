@@ -6,12 +6,12 @@ They come in chains along which the cost never falls, so the search can pass ove
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
-from mpcbench.calculator import biscuit_security, lowmc, picnic_security, soundness
+from mpcbench.calculator import biscuit_security, lowmc, picnic_security, soundness, trees
 from mpcbench.calculator.biscuit_format import Biscuit
 from mpcbench.calculator.biscuit_security import Forger, Model
-from mpcbench.calculator.counting import ceil_log2, least
+from mpcbench.calculator.counting import ceil_div, ceil_log2, least
 from mpcbench.calculator.figures import ATTEMPTS_BY_LEVEL, BIT_OPERATIONS_BY_LEVEL
 from mpcbench.calculator.picnic_format import Picnic
 from mpcbench.calculator.quadratic_systems import key_recovery_bits
@@ -88,9 +88,22 @@ def _kkw_proofs(space: Space, parties: int, goal: int) -> list[tuple[int, int]]:
         meets = partial(soundness.kkw_meets, parties, opened=opened, goal=goal)
         if meets(instances[-1]):
             index = bisect_left(instances, True, key=meets)
-            proofs.append((instances[index], opened))
+            proofs += [
+                (m, opened) for m in _rounded_up(instances[index], opened) if m in space["M"]
+            ]
             instances = instances[:index]
-    return proofs[::-1]
+    return sorted(proofs)
+
+
+@lru_cache(maxsize=16384)
+def _rounded_up(instances: int, opened: int) -> list[int]:
+    """A few more instances can even out a tree's ragged edge, which saves a few bytes."""
+    kept = [instances]
+    for height in range(1, (instances // opened).bit_length()):
+        rounder = ceil_div(instances, 1 << height) << height
+        if trees.mean_opening(rounder, opened) < trees.mean_opening(kept[-1], opened):
+            kept.append(rounder)
+    return kept
 
 
 def biscuit_chains(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mpcbench.calculator import subject_of
+from mpcbench.calculator.figures import Work
 from mpcbench.explore import subjects
 from mpcbench.explore.documents import ExploreRequest, ModelDescription
 from mpcbench.explore.fitting import Fit, fit
@@ -26,6 +27,9 @@ class CostModel:
     """Stack, heap and static data."""
     description: ModelDescription
     observed: list[Subject]
+
+    def predict_cycles(self, subject: Subject, work: Work) -> float:
+        return self.cycles(subjects.cost_features(subject, work))
 
 
 def _signing(result: Result) -> Operation:
@@ -70,11 +74,16 @@ def fit_model(
         return min(len(group), _ENOUGH_RESULTS), preference, len(group)
 
     group = max(groups.values(), key=merit)
+    group = _narrowed(group, [entry for entry in group if not _disturbed(entry[0])])
     group = _narrowed(group, [entry for entry in group if subjects.kernels(entry[1]) == kind])
     group = _narrowed(
         group, [entry for entry in group if entry[0].snapshot == group[0][0].snapshot]
     )
     return _fitted(group[:_MOST_RESULTS])
+
+
+def _disturbed(result: Result) -> bool:
+    return bool(result.conditions and result.conditions.disturbances)
 
 
 def _narrowed(

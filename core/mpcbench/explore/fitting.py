@@ -3,7 +3,8 @@
 import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import accumulate, combinations
+from operator import add
 
 Features = Mapping[str, float]
 _Matrix = list[list[float]]
@@ -31,15 +32,20 @@ def fit(observations: Sequence[tuple[Features, float]]) -> Fit:
     names = [name for name in observations[0][0] if any(f[name] for f, _ in observations)]
     # Dividing by the value makes the errors relative, and every row's target one.
     rows = [[features[name] / value for name in names] + [1.0] for features, value in observations]
-    size = range(len(names) + 1)
-    moments = [[sum(row[i] * row[j] for row in rows) for j in size] for i in size]
+    squares = [[[first * second for second in row] for first in row] for row in rows]
+    zero = [[0.0] * len(rows[0])] * len(rows[0])
+    before = list(accumulate(squares, _sum, initial=zero))
+    after = list(accumulate(reversed(squares), _sum, initial=zero))[::-1]
     errors = []
-    for row in rows if len(rows) >= _RESULTS_FOR_AN_ERROR else ():
-        others = [[moments[i][j] - row[i] * row[j] for j in size] for i in size]
-        weights = _best_weights(others, len(rows) - 1)
+    for left_out, row in enumerate(rows if len(rows) >= _RESULTS_FOR_AN_ERROR else ()):
+        weights = _best_weights(_sum(before[left_out], after[left_out + 1]), len(rows) - 1)
         errors.append(abs(sum(weight * row[index] for index, weight in weights.items()) - 1))
-    weights = _best_weights(moments, len(rows))
+    weights = _best_weights(before[-1], len(rows))
     return Fit({names[index]: weight for index, weight in weights.items()}, errors)
+
+
+def _sum(first: _Matrix, second: _Matrix) -> _Matrix:
+    return [list(map(add, *rows)) for rows in zip(first, second, strict=True)]
 
 
 def _best_weights(moments: _Matrix, count: int) -> dict[int, float]:

@@ -17,6 +17,7 @@ from mpcbench.explore.front import Entry, Front, spread
 from mpcbench.explore.space import Space, read_space
 from mpcbench.explore.subjects import Subject
 from mpcbench.limits import Limits, excess
+from mpcbench.options import RunOptions, candidate_implementations
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench.results import Result, SetWarning
 from mpcbench.targets import find_target
@@ -37,7 +38,7 @@ class Pricing:
     def cost(self, subject: Subject, work: Work) -> float:
         if self.model is None:
             return work.sign.permutations
-        return self.model.cycles(subjects.cost_features(subject, work))
+        return self.model.predict_cycles(subject, work)
 
     def ram_bytes(self, subject: Subject, work: Work) -> int:
         fitted = self.model.working_memory if self.model else None
@@ -66,6 +67,10 @@ def explore(
     if request.target:
         request = request.model_copy(update={"target": find_target(request.target).name})
     space = read_space(catalogue, request)
+    if request.implementation and (request.target or not request.testbed):
+        wanted = RunOptions(target=request.target or "host", implementation=request.implementation)
+        [name] = candidate_implementations(space.start, wanted)
+        request = request.model_copy(update={"implementation": name})
     model = fit_model(space.start, request, results)
     if request.max_cycles and model is None:
         raise InputError(

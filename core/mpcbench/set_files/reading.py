@@ -27,6 +27,7 @@ MAX_SET_FILE_BYTES = 2**20
 # In order of preference. `name` is a label wherever a better column names the set.
 _SET_COLUMNS = ("spec", "set", "base", "parameterset", "baseset", "setname", "name")
 _REMARKS = {"name", "label", "id", "no", "note", "notes", "comment", "comments", "description", ""}
+_REMARKS |= {"remark", "remarks", "source"}
 _FORMATS = {".toml": "toml", ".yaml": "yaml", ".yml": "yaml", ".json": "json", ".jsonl": "json"}
 _FIRST_LINES = {
     "toml": r"\[\[?[\w.\"-]+\]\]?$|[\w-]+ *= *[\[\"'{]",
@@ -39,7 +40,8 @@ def read_set_file(content: bytes, name: str) -> list[Row]:
     """The format is that of the name's extension or, failing that, of the first line."""
     if len(content) > MAX_SET_FILE_BYTES:
         raise InputError(f"{name} is larger than 1 MB, which no list of sets needs", "file")
-    text = decode_text(content, name)
+    # Text pasted from a page may keep its fences and no-break spaces.
+    text = re.sub(r"(?m)^```.*", "", decode_text(content, name)).replace("\xa0", " ")
     lines = [(number, clean_cell(line)) for number, line in enumerate(text.split("\n"), start=1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
     if not lines:
@@ -110,6 +112,9 @@ def _row(entry: Entry, origin: str, mark: DecimalMark | None) -> Row:
     try:
         if len(specs) > 1:
             raise InputError(f"two sets are named: {' and '.join(sorted(specs))}")
+        # A first column with no heading is a row number.
+        if stray := [value for key, value in fields[1:] if value and not key]:
+            raise InputError(f"{stray[0]!r} stands under no heading")
         others = (field for field in fields if fold_name(field[0]) not in {set_key, *_REMARKS})
         row = Row(spec="".join(specs), overrides=_overrides(others, mark), place=place)
     except InputError as error:
@@ -136,8 +141,9 @@ def _plain_value(key: str, text: str, mark: DecimalMark | None) -> str:
             f"{key}: {text!r} could be one number or a list; "
             f"write {text.replace(',', '')} or {text.replace(',', ', ')}"
         )
-    if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+", text) and mark != ",":
-        return text.replace(",", "")
+    if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", text) and not text.endswith("000"):
+        # As a fraction it would be no parameter. In a structured file it is one all the same.
+        mark = mark or ("," if "." in text else ".")
     try:
         number = read_number(text, mark)
     except InputError as error:

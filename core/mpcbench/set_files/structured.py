@@ -20,7 +20,7 @@ _LISTS = ("sets", "specs", "set", "spec", "parametersets")
 _NESTED = ("parameters", "params", "overrides")
 _ABOUT_THE_FILE = ("name", "title", "description", "schema")
 # YAML's aliases let a small file stand for a huge one.
-_MAX_NODES = 200_000
+_MAX_NODES = 50_000
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,7 @@ def _fields(pairs: list[tuple[str, _Node]]) -> Iterator[tuple[str, str]]:
 
 def _from_yaml(text: str, *, json_like: bool) -> list[_Node]:
     """JSON is read as the YAML that it is, which gives lines and forgives a trailing comma."""
-    if json_like:
-        text = _json_as_yaml(text)
+    text = _json_as_yaml(text) if json_like else text.expandtabs(2)
     budget = iter(range(_MAX_NODES))
 
     def convert(node: yaml.Node) -> _Node:
