@@ -1,6 +1,7 @@
 """Each series' latest point, in groups whose figures can fairly be ranked."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from typing import Annotated, Any
 
@@ -8,10 +9,14 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, and_, case, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
+from mpcbench.catalogue import Catalogue
 from mpcbench.documents import Line, Name
 from mpcbench.manifest import Level
 from mpcbench.protocol.results import Comparison, ComparisonRow, Ranking
+from mpcbench.set_files import Row
+from mpcbench.sweeps import expand_specs
 from mpcbench.targets import find_target
+from mpcbench_api.calculations import over_sets
 from mpcbench_api.dependencies import MAX_OFFSET
 from mpcbench_api.results import read_results
 from mpcbench_api.snapshots import load_catalogue
@@ -53,10 +58,16 @@ class ComparisonQuery(SeriesFilter):
 
 
 def resolve_specs(session: Session, specs: list[str]) -> dict[str, str]:
-    """Their canonical spellings, by fingerprint."""
-    catalogue = load_catalogue(session) if specs else None
-    sets = [catalogue.resolve(spec) for spec in specs] if catalogue else []
-    return {parameter_set.fingerprint: parameter_set.spec for parameter_set in sets}
+    """The canonical spellings, by fingerprint, of the sets that specs or sweeps name."""
+    if not specs:
+        return {}
+    catalogue = Catalogue(load_catalogue(session).engines)
+    rows = [Row.of(spec) for spec in specs]
+    return over_sets(catalogue, rows, partial(_spellings, catalogue, rows))
+
+
+def _spellings(catalogue: Catalogue, rows: list[Row]) -> dict[str, str]:
+    return {entry.fingerprint: entry.spec for entry in expand_specs(catalogue, rows).sets}
 
 
 def matching(wanted: SeriesFilter, sets: dict[str, str]) -> ColumnElement[bool]:

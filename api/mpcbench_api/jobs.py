@@ -108,9 +108,9 @@ def describe_jobs(session: Session, settings: Settings, rows: Sequence[JobRow]) 
             options=row.options,
             snapshot=row.snapshot_digest,
             testbed=row.testbed_name or needs[row.queue_name].testbed,
-            stage=row.stage,
+            stage=row.stage if row.state == JobState.RUNNING else None,
             blocked=(
-                fleet.blocked(needs[row.queue_name])
+                row.stage or fleet.blocked(needs[row.queue_name])
                 if fleet and row.state == JobState.QUEUED
                 else None
             ),

@@ -1,6 +1,5 @@
 """Lends jobs to agents, and takes them back from agents that fail or fall silent."""
 
-from http import HTTPStatus
 from uuid import UUID
 
 from sqlalchemy import func, select, update
@@ -14,8 +13,11 @@ from mpcbench_api.database import from_now
 from mpcbench_api.problems import conflict, forbidden, require
 from mpcbench_api.routing import Worker, waiting_queues
 from mpcbench_api.settings import Settings
+from mpcbench_api.submissions import board_time_spent
 from mpcbench_api.tables import AgentRow, JobRow, LeaseRow, TokenRow
 from mpcbench_api.tickets import Tickets
+
+_BOARD_WAIT_SECONDS = 600
 
 
 def note_alive(session: Session, settings: Settings, agent_id: int) -> None:
@@ -40,7 +42,11 @@ def claim(session: Session, settings: Settings, agent: AgentRow) -> Assignment |
         # Whoever holds the job may be waiting for its ticket, so waiting here would deadlock.
         session.rollback()
         return None
-    job.state, job.testbed_name = JobState.RUNNING, agent.testbed_name
+    if reason := board_time_spent(session, settings, job.submission.token, [job]):
+        jobs.requeue(session, job, _BOARD_WAIT_SECONDS)
+        job.stage = reason
+        return None
+    job.state, job.testbed_name, job.stage = JobState.RUNNING, agent.testbed_name, None
     job.attempt_count += 1
     lease = LeaseRow(job_id=job.id, agent_id=agent.id, expires_at=from_now(settings.lease_seconds))
     session.add(lease)
@@ -60,13 +66,10 @@ def claim(session: Session, settings: Settings, agent: AgentRow) -> Assignment |
 def lock_lease(session: Session, token: TokenRow, lease_id: UUID) -> LeaseRow:
     """The caller's own lease as it stands, with its job locked."""
     its_job = select(LeaseRow.job_id).where(LeaseRow.id == lease_id).scalar_subquery()
-    locked = jobs.lock_jobs(session, JobRow.id == its_job)
-    if not locked:
-        raise HTTPException(HTTPStatus.NOT_FOUND, f"there is no lease {lease_id}")
+    jobs.lock_jobs(session, JobRow.id == its_job)
     lease = require(session, LeaseRow, lease_id, "lease")
     if lease.agent.token_id != token.id:
         raise forbidden("an agent can report only on a job that it holds")
-    assert lease.job is locked[0]
     return lease
 
 

@@ -3,23 +3,26 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from mpcbench.catalogue import Catalogue
+from mpcbench.engines import Engine
 from mpcbench.errors import InputError
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
-from mpcbench.parameter_sets import ParameterSet
 from mpcbench.protocol.common import Finding
 from mpcbench.protocol.submissions import SubmissionRequest
 from mpcbench.results import SetDescription, describe_set
-from mpcbench.set_files import read_set_file
+from mpcbench.set_files import Row, read_set_file
 from mpcbench.sweeps import BadRowsError, Problem, expand_specs
 from mpcbench.targets import find_target
+from mpcbench_api.calculations import over_sets
 from mpcbench_api.routing import Fleet, Needs
 from mpcbench_api.snapshots import load_catalogue
-from mpcbench_api.tables import JobRow, ResultRow, SeriesRow, SnapshotRow
+from mpcbench_api.tables import JobRow, ResultRow, SeriesRow
 
 
 @dataclass(frozen=True)
@@ -37,32 +40,47 @@ class Plan:
     reused: Earlier | None = None
 
 
-def plan_set(
-    parameter_set: ParameterSet, snapshot: SnapshotRow, options: RunOptions, testbed: str | None
-) -> Plan:
-    needs = Needs.of(parameter_set, options, snapshot.digest, testbed)
-    return Plan(describe_set(parameter_set), options, needs, in_series=snapshot.current)
+@dataclass(frozen=True)
+class Planner:
+    """Needs no database, so that a large sweep can be worked out in another process."""
+
+    snapshots: dict[Engine, str]
+    options: RunOptions
+    testbed: str | None = None
+    in_series: bool = True
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.snapshots)
+
+    def plan(self, rows: Sequence[str | Row]) -> tuple[list[Plan], list[Finding]]:
+        """The plans, and the corners of sweeps that were skipped as impossible."""
+        expansion = expand_specs(self.catalogue, rows, self.options.message_bytes)
+        plans, problems = [], []
+        for entry in expansion.sets:
+            try:
+                needs = Needs.of(entry, self.options, self.snapshots[entry.engine], self.testbed)
+                plans.append(Plan(describe_set(entry), self.options, needs, self.in_series))
+            except InputError as error:
+                problems.append(Problem(place="", message=str(error), field=error.field))
+        if problems:
+            raise BadRowsError(problems)
+        return plans, [Finding(**dict(problem)) for problem in expansion.skipped]
 
 
 def plan_request(
     session: Session, fleet: Fleet, request: SubmissionRequest
 ) -> tuple[list[Plan], list[Finding]]:
-    """The plans, and the corners of sweeps that were skipped as impossible."""
-    options = fleet.canonical(request.options, request.testbed)
-    catalogue = load_catalogue(session, request.snapshot)
-    rows = read_set_file(request.file.content, request.file.name) if request.file else []
-    expansion = expand_specs(catalogue, [*request.specs, *rows], options.message_bytes)
-    plans, problems = [], []
-    for entry in expansion.sets:
-        try:
-            plans.append(
-                plan_set(entry, catalogue.snapshots[entry.engine], options, request.testbed)
-            )
-        except InputError as error:
-            problems.append(Problem(place="", message=str(error), field=error.field))
-    if problems:
-        raise BadRowsError(problems)
-    skipped = [Finding(**dict(problem)) for problem in expansion.skipped]
+    snapshots = load_catalogue(session, request.snapshot).snapshots
+    planner = Planner(
+        {engine: snapshot.digest for engine, snapshot in snapshots.items()},
+        fleet.canonical(request.options, request.testbed),
+        request.testbed,
+        in_series=all(snapshot.current for snapshot in snapshots.values()),
+    )
+    rows = [Row.of(spec) for spec in request.specs]
+    rows += read_set_file(request.file.content, request.file.name) if request.file else []
+    plans, skipped = over_sets(planner.catalogue, rows, partial(planner.plan, rows))
     return plans if request.again else with_reuse(session, fleet, plans), skipped
 
 

@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from mpcbench.errors import InputError
 from mpcbench.protocol.common import Finding, Problem
@@ -80,6 +81,10 @@ def handle_problems(app: FastAPI) -> None:
         findings = [_finding(invalid) for invalid in error.errors()[:100]]
         detail = "; ".join(f"{f.field}: {f.message}" if f.field else f.message for f in findings)
         return respond(HTTPStatus.UNPROCESSABLE_ENTITY, Problem(detail=detail, errors=findings))
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_request: Request, _error: ClientDisconnect) -> Response:
+        return respond(HTTPStatus.BAD_REQUEST, Problem(detail="the request ended early"))
 
     @app.exception_handler(OperationalError)
     async def unavailable(_request: Request, error: OperationalError) -> Response:

@@ -16,15 +16,15 @@ from sqlalchemy import Engine, select
 from sqlalchemy.orm import Session
 
 from mpcbench.client import ADDRESS_FILE, ADMIN_TOKEN_FILE
+from mpcbench.engines import built_in_engines
 from mpcbench.errors import MpcbenchError
+from mpcbench.options import RunOptions
 from mpcbench.protocol.access import Role, TokenRequest
-from mpcbench.protocol.submissions import SubmissionRequest
 from mpcbench_api.app import create_app
 from mpcbench_api.cluster import Cluster
 from mpcbench_api.database import connect, migrate, take_turns
 from mpcbench_api.imports.storing import load_published_figures
-from mpcbench_api.planning import plan_request
-from mpcbench_api.routing import Fleet
+from mpcbench_api.planning import Planner
 from mpcbench_api.settings import Settings
 from mpcbench_api.snapshots import register_built_in_engines
 from mpcbench_api.submissions import Heading, submit
@@ -52,14 +52,20 @@ class Service:
         with Session(self.database) as session, session.begin():
             return reissue_token(session, TokenRequest(name=name, role=Role.AGENT))
 
+    def has_enrolled(self, name: str) -> bool:
+        """Whether an agent has used the secret that `agent_token` last gave for this name."""
+        with Session(self.database) as session:
+            bound = select(TokenRow.testbeds).filter_by(name=name, revoked_at=None)
+            return bool(session.scalar(bound))
+
     def queue_starter_suite(self) -> None:
         """Only once in a database's life."""
         with Session(self.database) as session, session.begin():
             take_turns(session, _STARTER_NAME)
             earlier = select(SubmissionRow.id).filter_by(name=_STARTER_NAME, token_id=None)
             if session.scalar(earlier) is None:
-                fleet = Fleet(session, self.settings)
-                plans, _ = plan_request(session, fleet, SubmissionRequest(specs=_STARTER_SETS))
+                shipped = {engine: engine.sources.digest for engine in built_in_engines()}
+                plans, _ = Planner(shipped, RunOptions()).plan(_STARTER_SETS)
                 submit(session, self.settings, Heading(_STARTER_NAME, None), plans)
 
     def keep_running(self) -> None:

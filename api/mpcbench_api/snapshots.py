@@ -1,5 +1,6 @@
 """Stores engines' source trees under their digests. The server reads only their manifests."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import NoReturn
 
@@ -9,7 +10,9 @@ from sqlalchemy.orm import Session
 from mpcbench.catalogue import Catalogue
 from mpcbench.engines import Engine, built_in_engines
 from mpcbench.errors import InputError
-from mpcbench.manifest import MANIFEST_FILE, fold_name, parse_manifest
+from mpcbench.manifest import MANIFEST_FILE, Implementation, Manifest, fold_name, parse_manifest
+from mpcbench.parameter_sets import ParameterSet
+from mpcbench.protocol.engines import ImplementationDescription, SetEntry
 from mpcbench.results import describe_set
 from mpcbench.sources import SourceTree
 from mpcbench_api.database import take_turns
@@ -51,6 +54,28 @@ def load_catalogue(session: Session, digest: str | None = None) -> ServerCatalog
     return ServerCatalogue({engine_of(row): row for row in rows})
 
 
+def describe_implementations(
+    declared: Mapping[str, Implementation],
+) -> list[ImplementationDescription]:
+    """The preferred first."""
+    ordered = sorted(declared.items(), key=lambda entry: -entry[1].preference)
+    return [ImplementationDescription(name=name, **dict(entry)) for name, entry in ordered]
+
+
+def describe_entry(parameter_set: ParameterSet) -> SetEntry:
+    named = parameter_set.named
+    return SetEntry(
+        **dict(describe_set(parameter_set)),
+        description=named.description if named else "",
+        named=named is not None,
+        implementations=describe_implementations(parameter_set.implementations),
+    )
+
+
+def shipped_manifest(name: str) -> Manifest | None:
+    return next((e.manifest for e in built_in_engines() if e.manifest.name == name), None)
+
+
 def store_snapshot(session: Session, sources: SourceTree, commit: str | None = None) -> SnapshotRow:
     """Storing a tree again changes nothing. It is not yet its engine's current snapshot."""
     take_turns(session, "snapshots")
@@ -59,15 +84,16 @@ def store_snapshot(session: Session, sources: SourceTree, commit: str | None = N
         row.commit = row.commit or commit
         return row
     manifest = Engine.from_sources(sources).manifest
-    built_in = any(engine.manifest.name == manifest.name for engine in built_in_engines())
+    shipped = shipped_manifest(manifest.name)
+    # Our formulas read our parameters, so they cannot be applied to a tree that lacks some.
+    built_in = shipped is not None and shipped.parameters.keys() <= manifest.parameters.keys()
     for known in session.scalars(select(SnapshotRow.engine).distinct()):
         if known != manifest.name and fold_name(known) == fold_name(manifest.name):
             raise InputError(f"the engine's name is too like {known}; change it", "name")
     if not built_in:
         # One engine whose sets cannot be described would break every list of sets.
         for parameter_set in Catalogue([Engine.from_sources(sources)]).named_sets:
-            describe_set(parameter_set)
-            parameter_set.implementations  # noqa: B018
+            describe_entry(parameter_set)
     archive = sources.pack()
     row = SnapshotRow(
         digest=sources.digest,

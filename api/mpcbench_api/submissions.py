@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from mpcbench.protocol.access import Role
 from mpcbench.protocol.submissions import JobState, Lane, Progress, Submission
-from mpcbench.targets import TARGETS, find_target
+from mpcbench.targets import TARGETS
 from mpcbench_api import jobs
 from mpcbench_api.database import from_now, take_turns
 from mpcbench_api.planning import Plan
@@ -79,9 +79,8 @@ def _queue(
     token = submission.token
     if token is not None:
         _check_waiting(session, settings, token, len(rows))
-        on_boards = any(find_target(row.options["target"]).kind == "board" for row in rows)
-        if on_boards and token.role == Role.SUBMITTER:
-            _check_board_time(session, settings, token)
+    if reason := board_time_spent(session, settings, token, rows):
+        raise over_limit(f"{reason}; use an emulated board, or submit later", 3600)
     jobs.enqueue(session, Fleet(session, settings), submission, rows)
 
 
@@ -96,8 +95,14 @@ def _check_waiting(session: Session, settings: Settings, token: TokenRow, more: 
         )
 
 
-def _check_board_time(session: Session, settings: Settings, token: TokenRow) -> None:
+def board_time_spent(
+    session: Session, settings: Settings, token: TokenRow | None, rows: Sequence[JobRow]
+) -> str | None:
+    """Says so if these jobs need a physical board and their submitter has had a day's share."""
     boards = [name for name, target in TARGETS.items() if target.kind == "board"]
+    on_boards = any(row.options["target"] in boards for row in rows)
+    if not on_boards or token is None or token.role != Role.SUBMITTER:
+        return None
     held = func.sum(func.coalesce(LeaseRow.ended_at, func.now()) - LeaseRow.started_at)
     used = session.scalar(
         select(func.extract("epoch", held))
@@ -108,12 +113,10 @@ def _check_board_time(session: Session, settings: Settings, token: TokenRow) -> 
         .where(SubmissionRow.token_id == token.id, QueueRow.target.in_(boards))
         .where(LeaseRow.started_at > from_now(-_DAY_SECONDS))
     )
-    if used is not None and used >= settings.max_board_seconds_per_day:
-        raise over_limit(
-            f"your jobs have had their {settings.max_board_seconds_per_day:,} s of board time "
-            "in the last day; use an emulated board, or submit later",
-            3600,
-        )
+    most = settings.max_board_seconds_per_day
+    if used is None or used < most:
+        return None
+    return f"{token.name} has had the {most:,} s of board time that a day allows"
 
 
 def require_owner(token: TokenRow, submission: SubmissionRow) -> None:

@@ -168,6 +168,7 @@ class JobRow(Row):
     state: Mapped[str]
     testbed_name: Mapped[str | None]
     stage: Mapped[str | None]
+    """What its agent is doing or, while it is queued, why it is held back."""
     attempt_count: Mapped[int] = mapped_column(default=0)
     fault: Mapped[str | None]
     result_id: Mapped[int | None] = mapped_column(ForeignKey("results.id", use_alter=True))

@@ -88,6 +88,8 @@ def test_figures_that_cannot_be_compared_never_share_a_ranking(service):
         answer(agent.report(agent.claim(), cost=100, **report))
     assert standings(service) == [[("toy/small:rounds=3", 1), ("toy/small:rounds=2", 2)]] * 6
     assert len(standings(service, testbed="one")) == 3
+    swept = service.get("/comparison", spec="small:rounds=3..30")
+    assert (swept["total"], len(swept["unmeasured"])) == (6, 27)
     assert len(standings(service, target="EMU-stm32f407")) == 2
     assert standings(service, limit=2, offset=1) == [
         [("toy/small:rounds=2", 2)],

@@ -55,7 +55,9 @@ def test_all_bad_rows_of_a_file_come_together_with_their_lines(service):
 
 
 def test_a_preview_counts_the_distinct_sets_of_a_sweep_and_queues_nothing(service):
-    request = {"specs": ["picnic3-L1:N=16,32,tau=28,36,M=auto", "Picnic3_L1", "picnic3-L1:N=16"]}
+    request = {
+        "specs": ["picnic3-L1:N=16,32,tau=28,36..42,M=auto", "Picnic3_L1", "picnic3-L1:N=16"]
+    }
     preview = answer(service.admin.post("/submissions/preview", json=request))
     assert service.get("/jobs")["total"] == 0
     assert [finding["place"] for finding in preview["skipped"]] == ["picnic3-L1:N=16,tau=28"]
@@ -126,10 +128,12 @@ def test_each_limit_refuses_clearly(start_service, monkeypatch):
     assert "limit of 3" in refusal(submit("small:rounds=1..4"), 429)
 
     board = service.scripted_agent("board", target="stm32f407")
-    answer(submit("small", target="stm32f407"))
-    board.work()
+    on_board = answer(submit("small:rounds=1,9", target="stm32f407"))
+    answer(board.report(board.claim()))
     service.sql("UPDATE leases SET started_at = ended_at - interval '2 minutes'")
     assert "board time" in refusal(submit("small:rounds=2", target="stm32f407"), 429)
+    assert board.claim() is None
+    assert "board time" in service.jobs(on_board)[1]["blocked"]
     answer(submit("small:rounds=2"))
     assert service.get("/submissions")["total"] == 2
 

@@ -11,6 +11,7 @@ import click
 from mpcbench.client import Client, UnavailableError
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
+from mpcbench.protocol import API_PREFIX
 from mpcbench.protocol.common import Finding, Page
 from mpcbench.protocol.results import StoredResult
 from mpcbench.protocol.submissions import (
@@ -24,7 +25,7 @@ from mpcbench.protocol.submissions import (
 )
 from mpcbench_cli.output import print_json
 from mpcbench_cli.progress import progress_bar
-from mpcbench_cli.tables import print_results
+from mpcbench_cli.tables import print_results, printable
 
 _POLL_SECONDS = 0.5
 _OUTAGE_SECONDS = 60
@@ -33,7 +34,7 @@ _JOBS_WATCHED = 20
 
 def _tell(lines: Iterable[str]) -> None:
     for line in lines:
-        click.echo(line, err=True)
+        click.echo(printable(line), err=True)
 
 
 def _tell_of_skipped(skipped: list[Finding]) -> None:
@@ -115,7 +116,7 @@ def _wait(client: Client, submission: Submission) -> None:
                 _tell(sorted(obstacles - told))
                 told |= obstacles
                 running = [job for job in unfinished.items if job.state is JobState.RUNNING]
-                label = f"measuring {running[0].spec}" if running else "queued"
+                label = f"measuring {running[0].spec}" if running else "waiting for an agent"
                 show(label, total - unfinished.total, total)
             time.sleep(_POLL_SECONDS)
 
@@ -135,6 +136,8 @@ def wait_and_show(client: Client, submission: Submission, *, as_json: bool) -> N
         print_json(results)
     elif results:
         print_results(results)
+    failures = [result for result in results if result.status is not Status.OK]
+    _tell(f"{r.spec}: its log is at {client.url}{API_PREFIX}/results/{r.id}/log" for r in failures)
     _tell(f"{job.spec}: {job.state}{f' ({job.fault})' if job.fault else ''}" for job in lost)
-    if lost or any(result.status is not Status.OK for result in results):
+    if lost or failures:
         raise click.exceptions.Exit(1)

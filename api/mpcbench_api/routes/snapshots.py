@@ -14,7 +14,7 @@ from mpcbench_api.access import ADMINS, TOKEN_HOLDERS
 from mpcbench_api.bodies import Upload, raw_body
 from mpcbench_api.dependencies import Paging, Transaction
 from mpcbench_api.problems import require
-from mpcbench_api.snapshots import make_current, store_snapshot
+from mpcbench_api.snapshots import make_current, shipped_manifest, store_snapshot
 from mpcbench_api.tables import SnapshotRow
 
 router = APIRouter(prefix="/snapshots", tags=["snapshots"], dependencies=[TOKEN_HOLDERS])
@@ -47,7 +47,7 @@ def upload_snapshot(
     """Takes a gzipped tar archive of regular files, with `engine.toml` at its top. A snapshot of a
     built-in engine never becomes current: a built-in name always means the shipped code."""
     row = store_snapshot(session, unpack(archive), commit)
-    if current and not row.built_in:
+    if current and shipped_manifest(row.engine) is None:
         make_current(session, row)
     return _describe(row)
 

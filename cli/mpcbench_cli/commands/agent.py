@@ -5,13 +5,13 @@ import platform
 from pathlib import Path
 
 import click
-from rich.table import Table
 
 from mpcbench import locations
 from mpcbench.client import Client
 from mpcbench.targets import TARGETS, find_target
 from mpcbench_cli.daemon import start_logging, stop_on_signals
 from mpcbench_cli.output import print_table
+from mpcbench_cli.tables import new_table, printable
 from mpcbench_runner.agent.crew import run_agent
 from mpcbench_runner.agent.stations import find_stations
 from mpcbench_runner.m4.doctor import check_lab
@@ -71,9 +71,9 @@ def command(
 
 def _examine(lab_file: Path | None) -> None:
     checks = check_lab(lab_file)
-    table = Table("check", "outcome", "detail", box=None)
+    table = new_table(["Check", "Outcome", "Detail"])
     for check in checks:
-        table.add_row(check.name, check.outcome, check.detail)
+        table.add_row(check.name, check.outcome, printable(check.detail))
     print_table(table)
     if any(check.outcome == "failed" for check in checks):
         raise click.exceptions.Exit(1)

@@ -1,14 +1,19 @@
 """`mpcbench compare`: the service's latest figures, in groups that can fairly be ranked."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from mpcbench.client import Client
-from mpcbench.protocol.results import Comparison, ComparisonRow
+from mpcbench.client import Client, RefusedInputError
+from mpcbench.errors import MpcbenchError
+from mpcbench.exports.formats import FORMATS
+from mpcbench.protocol.imports import StoredQuotedRow
+from mpcbench.protocol.results import Comparison
+from mpcbench.results import Origin
 from mpcbench_cli.options import json_option
 from mpcbench_cli.output import print_json
+from mpcbench_cli.quotations import print_quotations
 from mpcbench_cli.tables import print_results
 
 _PAGE_SIZE = 10_000
@@ -26,30 +31,77 @@ _PAGE_SIZE = 10_000
     "--message-bytes", type=click.IntRange(0), multiple=True, help="Only this message length."
 )
 @click.option("--rank-below-level", is_flag=True, help="Also rank sets that miss their level.")
+@click.option(
+    "--origin",
+    "origins",
+    type=click.Choice(get_args(Origin), case_sensitive=False),
+    multiple=True,
+    default=["measured"],
+    show_default=True,
+    help="Others' figures are shown apart, unranked. There a SPEC may be part of any name.",
+)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    help="Print the comparison as a file of this kind.",
+)
 @json_option
-def command(specs: tuple[str, ...], as_json: bool, **filters: Any) -> None:
+def command(
+    specs: tuple[str, ...],
+    origins: tuple[str, ...],
+    format_name: str | None,
+    as_json: bool,
+    **filters: Any,
+) -> None:
     """Compare the latest results of these sets, or of all. Filters may be repeated.
 
-    The fastest signer comes first. The exit status is 1 if a set that was named has no result.
+    The fastest signer comes first. The exit status is 1 if a set that was named has no figures.
     """
+    if as_json and format_name:
+        raise click.UsageError("give --json or --format, not both")
+    others = [origin for origin in origins if origin != "measured"]
     with Client.from_environment() as client:
-        pages = list(_pages(client, spec=specs, **filters))
-    rows = [row for page in pages for row in _rows(page)]
+        names = [spec for spec in specs if others and not _is_ours(client, spec)]
+        ours = [spec for spec in specs if spec not in names]
+        # With no spec at all, every measured set would be shown.
+        measured = ["measured"] if "measured" in origins and (ours or not names) else []
+        if format_name:
+            query = {"format": format_name, "origin": measured + others, "name": names}
+            export = client.send(
+                "GET", "/comparison/export", query=query | filters | {"spec": ours}
+            )
+            click.echo(export, nl=False)
+            return
+        pages = list(_pages(client, spec=ours, **filters)) if measured else []
+        quoting = client.get_all(
+            StoredQuotedRow, "/quotations", origin=others, spec=ours, name=names
+        )
+        levels = filters["level"]
+        quoted = [row for row in quoting if not levels or row.level in levels] if others else []
+    rows = [row for page in pages for ranking in page.rankings for row in ranking.rows]
     if as_json:
-        print_json(rows)
-    elif rows:
+        print_json([*rows, *quoted])
+    else:
         print_results(rows)
-    unmeasured = pages[0].unmeasured
+        print_quotations(quoted)
+    covered = {row.spec for row in quoted}
+    unmeasured = [spec for spec in (pages[0].unmeasured if pages else []) if spec not in covered]
     if unmeasured:
         missing = " ".join(unmeasured)
-        click.echo(f"no result yet for {missing}; `mpcbench submit` has it measured", err=True)
-        raise click.exceptions.Exit(1)
-    if not rows:
+        raise MpcbenchError(f"no result matches {missing}; `mpcbench submit` has sets measured")
+    if not rows and not quoted:
+        if specs:
+            raise MpcbenchError(f"no {' or '.join(origins)} figures match {' '.join(specs)}")
         click.echo("no result matches; `mpcbench submit picnic3-L1` measures a first", err=True)
 
 
-def _rows(page: Comparison) -> list[ComparisonRow]:
-    return [row for ranking in page.rankings for row in ranking.rows]
+def _is_ours(client: Client, spec: str) -> bool:
+    try:
+        client.send("GET", "/series", query={"spec": spec, "limit": 1})
+    except RefusedInputError:
+        return False
+    return True
 
 
 def _pages(client: Client, **query: Any) -> Iterator[Comparison]:

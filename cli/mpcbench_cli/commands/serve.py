@@ -74,6 +74,9 @@ def command(
             service.queue_starter_suite()
         kinds = ("host", "emulated") if with_agents else ()
         agents = [stack.enter_context(_LocalAgent(service, data, kind)) for kind in kinds]
+        # Whoever submits on seeing the address must not be told that there is no agent.
+        while any(agent.starting for agent in agents) and not stopping.wait(0.1):
+            service.keep_running()
         _announce(service.url, data)
         while not stopping.wait(_WATCH_SECONDS):
             service.keep_running()
@@ -85,7 +88,8 @@ class _LocalAgent:
     """An ordinary `mpcbench agent` process for every target of one kind."""
 
     def __init__(self, service: "Service", data: Path, kind: str) -> None:
-        name = f"local-{kind}"
+        self._service = service
+        self._name = name = f"local-{kind}"
         self._command = [sys.executable, "-m", "mpcbench_cli", "agent", f"--name={name}"]
         self._command += [f"--target={t.name}" for t in TARGETS.values() if t.kind == kind]
         self._command += [f"--spool={data / 'spool'}"]
@@ -98,6 +102,10 @@ class _LocalAgent:
     def __enter__(self) -> "_LocalAgent":
         self._start()
         return self
+
+    @property
+    def starting(self) -> bool:
+        return self._child.running and not self._service.has_enrolled(self._name)
 
     def keep_running(self) -> None:
         """One that gave up has said why, and would only say it again."""

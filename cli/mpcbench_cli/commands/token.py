@@ -1,13 +1,13 @@
 """`mpcbench token`: creates, lists and revokes the service's tokens."""
 
 import click
-from rich.table import Table
 
 from mpcbench.client import Client
 from mpcbench.errors import InputError, suggestion
 from mpcbench.protocol.access import NewToken, Role, Token, TokenRequest
 from mpcbench_cli.options import json_option
 from mpcbench_cli.output import print_json, print_table
+from mpcbench_cli.tables import new_table
 
 
 @click.group()
@@ -50,7 +50,7 @@ def list_tokens(as_json: bool) -> None:
     if as_json:
         print_json(tokens)
         return
-    table = Table("id", "name", "role", "testbeds", "created", "revoked", box=None)
+    table = new_table(["Id", "Name", "Role", "Testbeds", "Created", "Revoked"])
     for token in tokens:
         dates = [f"{day:%Y-%m-%d}" if day else "" for day in (token.created_at, token.revoked_at)]
         table.add_row(str(token.id), token.name, token.role, ", ".join(token.testbeds), *dates)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -20,7 +21,9 @@ from mpcbench_runner.watch import CancelledError, Progress
 
 logger = logging.getLogger(__name__)
 
-_IDLE_SECONDS = 1
+_FIRST_PAUSE_SECONDS = 0.25
+_LONGEST_IDLE_SECONDS = 2
+_LONGEST_REST_SECONDS = 120
 _LINE_LENGTH = 1000
 # A character takes up to four bytes, so twice this stays within the server's default limit.
 _LOG_END_LENGTH = 120_000
@@ -54,29 +57,45 @@ class Worker:
         with suppress(StoppedError):
             for report in self.spool.waiting():
                 self._deliver(report)
+            idle = rest = _FIRST_PAUSE_SECONDS
             while not stopping.is_set():
                 self._report_health()
                 assignment = self.link.insist(
                     lambda: client.ask(Claim, "POST", claiming)
                 ).assignment
                 if assignment is None:
-                    stopping.wait(_IDLE_SECONDS)
+                    stopping.wait(idle)
+                    idle = min(2 * idle, _LONGEST_IDLE_SECONDS)
+                elif self._carry_out(assignment):
+                    idle = rest = _FIRST_PAUSE_SECONDS
                 else:
-                    self._carry_out(assignment)
+                    # A broken machine must not use up the attempts of the whole queue.
+                    self._rest(rest)
+                    rest = min(2 * rest, _LONGEST_REST_SECONDS)
+
+    def _rest(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0 and not self.link.stopping.is_set():
+            self._report_health(always=True)
+            self.link.stopping.wait(min(left, _LONGEST_IDLE_SECONDS))
 
     def interrupt(self) -> None:
         self._cancel.set()
 
-    def _report_health(self) -> None:
+    def _report_health(self, *, always: bool = False) -> None:
         reason = self.station.quarantine
-        if reason != self._reported_quarantine:
+        changed = reason != self._reported_quarantine
+        if changed:
+            state = f"quarantined: {reason}" if reason else "back in service"
+            logger.warning("%s is %s", self.station.name, state)
+        if changed or always:
             health = Health(quarantine=_line(reason) if reason else None)
             path = f"/agents/{self.agent_id}/health"
             self.link.insist(lambda: self.link.client.send("PUT", path, health))
             self._reported_quarantine = reason
-            logger.warning("%s is %s", self.station.name, f"out: {reason}" if reason else "back")
 
-    def _carry_out(self, job: Assignment) -> None:
+    def _carry_out(self, job: Assignment) -> bool:
+        """False after a fault of the lab."""
         holding = Holding(self.link, job)
         self._cancel = holding.cancel
         title = f"job {job.job_id}, {job.spec} on {self.station.name}"
@@ -94,11 +113,13 @@ class Worker:
                 detail = _line(error if expected else f"the agent failed: {error!r}")
                 logger.warning("%s: %s", title, detail, exc_info=not expected)
                 self._hand_back(job.lease, Fault(detail=detail))
+                return False
             else:
                 logger.info("%s: %s", title, measurement.status)
                 report = Report(**dict(job), measurement=measurement, log=measurement.log)
                 self.spool.keep(report)
                 self._deliver(report)
+        return True
 
     def _measure(self, job: Assignment, holding: Holding) -> Measurement:
         # The server routes by what was announced, but it is this machine that bears the risk.
