@@ -37,10 +37,14 @@ class Engine:
             manifest = parse_manifest(path.read_bytes(), str(path))
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from error
-        return cls(manifest, lambda: collect(_files(manifest, folder, root or folder)), built_in)
+        return cls(
+            manifest, lambda: collect(_files(manifest, folder, root or folder, built_in)), built_in
+        )
 
 
-def _files(manifest: Manifest, folder: Path, root: Path) -> Iterator[tuple[str, SourceFile]]:
+def _files(
+    manifest: Manifest, folder: Path, root: Path, built_in: bool
+) -> Iterator[tuple[str, SourceFile]]:
     mounts = {"": folder}
     for name, relative in manifest.imports.items():
         # A snapshot that was written out holds its imports already.
@@ -48,8 +52,8 @@ def _files(manifest: Manifest, folder: Path, root: Path) -> Iterator[tuple[str, 
             mounts[f"{name}/"] = folder / relative
     for prefix, mounted in mounts.items():
         for path, file in walk(mounted, root):
-            # Editing a test must not make a new snapshot.
-            if not path.startswith("tests/"):
+            # Editing one of our tests must not make a new snapshot. Others' builds may need theirs.
+            if not (built_in and path.startswith("tests/")):
                 yield prefix + path, file
 
 

@@ -50,6 +50,8 @@ class Implementation(BuildInputs):
     """Host architectures as `uname -m` spells them. None listed means any."""
     cpu_features: list[Name] = []
     """As /proc/cpuinfo spells them."""
+    claims: list[Literal["constant-branch", "constant-index"]] = []
+    """What its authors say of it. Only `--constant-time` tests that."""
     preference: int = 0
     """Of the implementations that a target supports, the highest is its default."""
     when: Expression | None = None

@@ -51,9 +51,7 @@ def _caption(sheet: Sheet) -> str:
     facts = {"Testbed": sheet.testbed, "Counter": sheet.counter}
     shared = ("compiler", "statistic") + (("source",) if sheet.origin != "measured" else ())
     facts |= {
-        name.title(): str(sheet.rows[0][name] or "")
-        for name in shared
-        if not _varies(sheet, name)
+        name.title(): str(sheet.rows[0][name] or "") for name in shared if not _varies(sheet, name)
     }
     facts["Message"] = None if sheet.message_bytes is None else f"{sheet.message_bytes} bytes"
     stated = [f"{name}: {fact or 'not stated'}." for name, fact in facts.items()]

@@ -1,0 +1,165 @@
+import csv
+import io
+import json
+import subprocess
+
+import pytest
+from service_clients import answer, refusal
+
+FILE = b"set,operation,metric,value,statistic\ntoy,sign,cycles,1234567,median\n"
+HOSTILE = '=cmd|"/c"!A1 \\input{x} 100% $_^~ <b>[τ]</b> & #1 漢'
+
+
+def upload(caller, content=FILE, **query):
+    return caller.post("/imports", content=content, params={"source": "ours.csv", **query})
+
+
+def imported(service):
+    return service.get("/quotations", origin="imported")["items"]
+
+
+def export(service, format_name, **query):
+    response = service.anyone.get("/comparison/export", params={"format": format_name, **query})
+    assert response.is_success, response.text
+    return response.text
+
+
+def test_an_import_keeps_its_labels_and_joins_no_testbed(service):
+    service.submit("picnic3-L1")
+    service.scripted_agent("bench").work()
+    answer(upload(service.caller("submitter"), platform="bench", licence="CC0-1.0"))
+    [row] = imported(service)
+    assert (row["source"], row["testbed"], row["licence"]) == ("ours.csv", "bench", "CC0-1.0")
+    assert (row["counter"], row["operations"]["sign"]["median"]) == (None, 1234567)
+    assert service.get("/comparison", testbed="bench")["total"] == 1
+
+
+def test_importing_twice_doubles_nothing(service):
+    first = answer(upload(service.admin))
+    saved_again = b"A title\r\n" + FILE.replace(b",", b";").replace(b"\n", b"\r\n")
+    second = answer(upload(service.admin, saved_again, source="copy.csv"))
+    assert (second["already_stored"], second["import_id"]) == (True, first["import_id"])
+    assert len(imported(service)) == 1
+
+
+def test_a_bad_file_and_a_dry_run_store_nothing(service):
+    before = service.sql("SELECT count(*) FROM figures")
+    assert "line 3" in refusal(upload(service.admin, FILE + b"toy,sign,cycles,many,\n"), 422)
+    assert answer(upload(service.admin, dry_run=True))["figures"][0]["value"] == 1234567
+    assert service.sql("SELECT count(*) FROM figures") == before
+
+
+def test_a_staged_import_is_invisible_until_whole_and_belongs_to_its_token(service):
+    [figure] = answer(upload(service.admin, dry_run=True))["figures"]
+    owner = service.caller("submitter")
+    path = f"/staged-imports/{answer(owner.post('/staged-imports'))['id']}"
+    summary = {"format": "csv", "source": "x", "figure_count": 2, "omissions": []}
+
+    def send(caller, start, **changes):
+        line = json.dumps(figure | changes)
+        return caller.put(f"{path}/figures", content=line, params={"start": start})
+
+    for _ in range(2):
+        answer(send(owner, 0))
+    refusal(send(service.caller("submitter"), 1), 404)
+    refusal(send(owner, 1, origin="published"), 422)
+    refusal(send(owner, 1, set_fingerprint="0" * 64), 422)
+    assert "1 figures have arrived" in refusal(owner.post(f"{path}/commit", json=summary), 422)
+    assert imported(service) == []
+    answer(send(owner, 1, set_name="other"))
+    answer(owner.post(f"{path}/commit", json=summary))
+    assert [row["name"] for row in imported(service)] == ["other", "toy"]
+
+
+def test_only_an_admin_deletes_an_import_and_never_a_paper(service):
+    refusal(upload(service.anyone), 401)
+    path = f"/imports/{answer(upload(service.admin))['import_id']}"
+    refusal(service.caller("submitter").delete(path), 403)
+    answer(service.admin.delete(path))
+    assert imported(service) == []
+    papers = service.get("/imports")["items"]
+    assert len(papers) == 5
+    refusal(service.admin.delete(f"/imports/{papers[0]['id']}"), 403)
+
+
+def test_published_rows_come_with_citations_and_our_verdict_on_the_set(service):
+    rows = service.get("/quotations", spec="Picnic2_L5_FS")["items"]
+    assert {(row["meets_level"], row["origin"]) for row in rows} == {(False, "published")}
+    assert "Kales" in rows[0]["citation"]
+    assert "key-exposure" in [warning["id"] for warning in rows[0]["warnings"]]
+
+
+def test_the_command_stages_a_file_and_shows_a_sweep_at_59_bytes(service, mpcbench, tmp_path):
+    start = "20260330 box amd64 20260101 crypto_sign toy"
+    data = tmp_path / "data"
+    data.write_text(
+        "".join(
+            f"{start} cycles {length} {1000 + length} +0\n{start} bytes {length} {length + 9} +0\n"
+            for length in range(6000)
+        )
+    )
+    dry = json.loads(mpcbench("import", data, "--dry-run", "--json").stdout)
+    assert len(dry["figures"]) == dry["figure_count"] == 12_000
+    assert "Stored 12,000" in mpcbench("import", data, env=service.environment).stdout
+    assert "Nothing added" in mpcbench("import", data, env=service.environment).stdout
+    [row] = imported(service)
+    assert (row["operations"]["sign"]["cycles"], row["sizes"]["signature"]["typical"]) == (1059, 9)
+
+
+@pytest.fixture
+def mixed(service):
+    """Two testbeds, a set below its level, and an import whose names are all markup."""
+    for testbed in ("first", "second"):
+        service.submit("picnic3-L1:N=32,M=258,tau=32", "picnic2-L5-FS", again=True)
+        service.scripted_agent(testbed).work(cost=2_000_000)
+    answer(
+        upload(
+            service.admin, b"metric,value\nsignature_size,7\n", set_name=HOSTILE, platform=HOSTILE
+        )
+    )
+    return service
+
+
+def test_csv_is_unrounded_labelled_and_safe_in_a_spreadsheet(mixed):
+    rows = list(csv.DictReader(io.StringIO(export(mixed, "csv", origin=["measured", "imported"]))))
+    labels = {(r["testbed"], r["counter"], r["compiler"], r["sign_count"]) for r in rows[:4]}
+    assert labels == {(name, "core-cycles", "gcc 12", "2000001") for name in ("first", "second")}
+    assert {r["spec"] for r in rows if "below its level" in r["flags"]} == {"picnic2-L5-FS"}
+    assert (rows[4]["spec"], rows[4]["testbed"]) == (f"'{HOSTILE}", f"'{HOSTILE}")
+
+
+def test_markdown_has_a_table_for_each_ranking(mixed):
+    text = export(mixed, "markdown", origin=["measured", "imported"])
+    assert text.count("| Set |") == 3
+    assert text.count("Counter: core-cycles. Compiler: gcc 12.") == 2
+    assert r"\<b\>" in text
+    assert "not been independently reviewed" in text
+
+
+def test_latex_compiles_whatever_the_names(mixed, tmp_path):
+    tables = export(mixed, "latex", origin=["measured", "imported", "published"])
+    assert "2.00 M" in tables
+    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{tables}\\end{{document}}\n")
+    finished = subprocess.run(
+        ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert finished.returncode == 0, finished.stdout[-2000:]
+
+
+@pytest.mark.parametrize(("layout", "statistic"), [("supercop", "median"), ("pqm4", "mean")])
+def test_other_tools_layouts_read_back(mixed, layout, statistic):
+    text = export(mixed, layout, testbed="first")
+    assert "below its level" in text
+    figures = answer(upload(mixed.admin, text.encode(), dry_run=True))["figures"]
+    signing = [f for f in figures if (f["operation"], f["statistic"]) == ("sign", statistic)]
+    assert [figure["value"] for figure in signing] == [2_000_001] * 2
+
+
+def test_pqm4s_layout_refuses_to_mix_testbeds(mixed):
+    response = mixed.anyone.get("/comparison/export", params={"format": "pqm4"})
+    assert "exactly one testbed" in refusal(response, 422)

@@ -1,0 +1,157 @@
+"""`mpcbench engine`: other people's schemes."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.client import Client
+from mpcbench.engines import Engine
+from mpcbench.errors import InputError
+from mpcbench.intake.engines import forget, keep, take_in
+from mpcbench.intake.origins import Origin, open_origin
+from mpcbench.intake.skeleton import draft_manifest
+from mpcbench.manifest import MANIFEST_FILE
+from mpcbench.protocol.engines import Snapshot
+from mpcbench_cli.engine_report import describe_engine, try_engine
+from mpcbench_cli.options import json_option, target_option, toolchain_option
+from mpcbench_cli.output import print_json, stdout
+from mpcbench_runner.bench.designers_picnic import designers_picnic
+from mpcbench_runner.sphincsplus import sphincsplus
+
+_PACKAGES = {"designers-picnic": designers_picnic, "sphincsplus": sphincsplus}
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_root_option = click.option("--root", type=_FOLDER, help="A wider folder that links may lead into.")
+_SOURCE_OPTIONS = (
+    click.argument("path", required=False),
+    click.option(
+        "--package", type=click.Choice(_PACKAGES), help="In place of PATH: fetched by cargo."
+    ),
+    click.option("--ref", help="The branch, tag or commit of a git repository."),
+    click.option("--subfolder", default="", help="The engine's folder within PATH."),
+    _root_option,
+    click.option(
+        "--manifest",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="An engine.toml kept outside the tree.",
+    ),
+    click.option("--name", help="In place of the folder's or the manifest's."),
+    click.option("--version", help="The version of the scheme's specification."),
+    click.option("--licence", help="The licence of the code."),
+)
+
+
+def _from_a_source(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that locate engines, and hands the command `engines` and `commit`."""
+
+    @functools.wraps(command)
+    def with_engines(
+        path: str | None,
+        package: str | None,
+        ref: str | None,
+        subfolder: str,
+        root: Path | None,
+        manifest: Path | None,
+        **arguments: Any,
+    ) -> None:
+        given = {key: arguments.pop(key) for key in ("name", "version", "licence")}
+        stated = {key: value for key, value in given.items() if value is not None}
+        if package and not path:
+            origin = Origin(package, lambda _: _PACKAGES[package]().sources)
+        elif path and not package:
+            origin = open_origin(path, subfolder, ref, root)
+        else:
+            raise InputError("give either a folder, an archive or a git URL, or --package")
+        command(engines=take_in(origin, manifest, stated), commit=origin.commit, **arguments)
+
+    decorated: Callable[..., None] = with_engines
+    for option in reversed(_SOURCE_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+@click.group()
+def command() -> None:
+    """Add, draft, check and remove third-party engines."""
+
+
+@command.command()
+@_from_a_source
+@click.option("--server", is_flag=True, help="Add it to the service, as an admin, and not here.")
+@json_option
+def add(engines: list[Engine], commit: str | None, server: bool, as_json: bool) -> None:
+    """Take in the engine at PATH: a folder, an archive or a git URL."""
+    added = []
+    for engine in engines:
+        if server:
+            with Client.from_environment() as client:
+                client.ask(
+                    Snapshot, "POST", "/snapshots", engine.sources.pack(), {"commit": commit}
+                )
+        else:
+            keep(engine)
+        manifest = engine.manifest
+        specs = [parameter_set.spec for parameter_set in Catalogue([engine]).named_sets]
+        added.append(
+            {
+                "engine": manifest.name,
+                "version": manifest.version,
+                "snapshot": engine.sources.digest,
+                "commit": commit,
+                "sets": specs,
+                "implementations": list(manifest.implementations),
+            }
+        )
+        if not as_json:
+            stdout.print(
+                f"Added {manifest.name} ({', '.join(manifest.implementations)}). "
+                f"Try: mpcbench {'submit' if server else 'run'} {specs[0]}",
+                soft_wrap=True,
+            )
+    if as_json:
+        print_json(added)
+
+
+@command.command()
+@_from_a_source
+@target_option
+@toolchain_option
+@click.option("--all-sets", is_flag=True, help="Try every named set, and not only the first.")
+def check(
+    engines: list[Engine], commit: str | None, target: str, toolchain: str, all_sets: bool
+) -> None:
+    """Explain how the engine at PATH is read, then build it and run the gate. Adds nothing."""
+    sound = True
+    for engine in engines:
+        describe_engine(engine, commit)
+        sound &= try_engine(engine, target, toolchain, all_sets)
+    if not sound:
+        raise click.exceptions.Exit(1)
+
+
+@command.command()
+@click.argument("folder", type=_FOLDER)
+@_root_option
+@click.option("--out", help="Where to write it; - is standard output.  [default: in FOLDER]")
+def init(folder: Path, root: Path | None, out: str | None) -> None:
+    """Draft an engine.toml for FOLDER."""
+    origin = open_origin(str(folder), root=root)
+    draft = draft_manifest(origin.read(""), origin.name)
+    if out == "-":
+        click.echo(draft, nl=False)
+        return
+    destination = Path(out or folder / MANIFEST_FILE)
+    if destination.exists():
+        raise InputError(f"{destination} exists already; write the draft elsewhere with --out")
+    destination.write_text(draft)
+    stdout.print(f"Drafted {destination}. Correct it, then: mpcbench engine check", soft_wrap=True)
+
+
+@command.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Remove an engine, NAME or NAME@VERSION, from this machine."""
+    stdout.print(f"Removed {', '.join(forget(name))}.")

@@ -1,0 +1,165 @@
+"""Engines in other people's layouts, added and measured as a user would."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+# No signature scheme: its public key is its secret key. It is enough to pass through the gate.
+SIGN = """
+#include <string.h>
+#include "api.h"
+{includes}
+
+static void tag(uint8_t *out, const uint8_t *m, size_t mlen, const uint8_t *key) {{
+    uint8_t both[64];
+    memcpy(both, key, 32);
+    HASH(both + 32, m, mlen);
+    HASH(out, both, sizeof both);
+}}
+
+int {prefix}crypto_sign_keypair(uint8_t *pk, uint8_t *sk) {{
+    RANDOM(sk, 32);
+    memcpy(pk, sk, 32);
+    return 0;
+}}
+
+int {prefix}crypto_sign(uint8_t *sm, {length} *smlen, const uint8_t *m, {length} mlen,
+                        const uint8_t *sk) {{
+    uint8_t made[32];
+    tag(made, m, mlen, sk);
+    memmove(sm, m, mlen);
+    memcpy(sm + mlen, made, TAG);
+    *smlen = mlen + TAG;
+    return 0;
+}}
+
+int {prefix}crypto_sign_open(uint8_t *m, {length} *mlen, const uint8_t *sm, {length} smlen,
+                             const uint8_t *pk) {{
+    uint8_t made[32];
+    if (smlen < TAG) return -1;
+    tag(made, sm, smlen - TAG, pk);
+    if (memcmp(made, sm + smlen - TAG, TAG)) return -1;
+    memmove(m, sm, smlen - TAG);
+    *mlen = smlen - TAG;
+    return 0;
+}}
+"""
+SIZES = """
+#include <stddef.h>
+#include <stdint.h>
+#ifndef TAG
+#define TAG 32
+#endif
+#define {prefix}CRYPTO_PUBLICKEYBYTES 32
+#define {prefix}CRYPTO_SECRETKEYBYTES 32
+#define {prefix}CRYPTO_BYTES TAG
+"""
+PROTOTYPES = """
+int {prefix}crypto_sign_keypair(uint8_t *, uint8_t *);
+int {prefix}crypto_sign(uint8_t *, size_t *, const uint8_t *, size_t, const uint8_t *);
+int {prefix}crypto_sign_open(uint8_t *, size_t *, const uint8_t *, size_t, const uint8_t *);
+"""
+SHA3 = '#include "fips202.h"\n#define HASH sha3_256\n'
+PLAIN_RANDOM = '#include "randombytes.h"\n#define RANDOM randombytes\n'
+PREFIX = "PQCLEAN_TAG_CLEAN_"
+LAYOUTS = {
+    "supercop": {
+        "ref/api.h": SIZES.format(prefix=""),
+        "ref/sign.cpp": SIGN.format(
+            prefix="",
+            length="unsigned long long",
+            includes=PLAIN_RANDOM + '#include "crypto_sign.h"\n#include "crypto_int64.h"\n'
+            '#include "crypto_hash_sha256.h"\n#define HASH crypto_hash_sha256',
+        ),
+        "ref/spare.S": '.section .note.GNU-stack, "", %progbits\n',
+        "ref/only_included/broken.c": "#error not to be compiled",
+    },
+    "pqclean": {
+        "META.yml": "claimed-nist-level: 1\n",
+        "clean/api.h": (SIZES + PROTOTYPES).format(prefix=PREFIX),
+        "clean/sign.c": SIGN.format(prefix=PREFIX, length="size_t", includes=SHA3 + PLAIN_RANDOM),
+    },
+    "nist": {
+        "api.h": (SIZES + PROTOTYPES).format(prefix=""),
+        "sign.c": SIGN.format(
+            prefix="",
+            length="size_t",
+            includes=SHA3
+            + '#include "rng.h"\n#define RANDOM if (randombytes(sk, 32)) return -1; (void)',
+        ),
+        "common/rng.h": "int randombytes(uint8_t *out, size_t length);",
+        "common/rng.c": "int randombytes(uint8_t *out, size_t length) {\n#error ours is to be used",
+        "PQCgenKAT_sign.c": "int main(void) { return 0; }",
+    },
+}
+
+
+@pytest.fixture
+def home(tmp_path):
+    """Engines of the test's own, over the build cache of all tests."""
+    cache = Path(os.environ["MPCBENCH_HOME"]) / "cache"
+    cache.mkdir(parents=True, exist_ok=True)
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home/cache").symlink_to(cache)
+    return {"MPCBENCH_HOME": tmp_path / "home"}
+
+
+def write(tmp_path, layout):
+    for path, content in LAYOUTS[layout].items():
+        (tmp_path / "tag" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "tag" / path).write_text(content)
+    return tmp_path / "tag"
+
+
+def measured(mpcbench, home, *arguments):
+    finished = mpcbench("run", *arguments, "--samples=1", "--json", env=home)
+    assert finished.returncode == 0, finished.stderr + finished.stdout
+    return json.loads(finished.stdout)[0]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_folder_runs_unchanged_on_the_host_and_on_a_board(mpcbench, home, tmp_path, layout):
+    assert "run tag/tag" in mpcbench("engine", "add", write(tmp_path, layout), env=home).stdout
+    for target in ("host", "emu-stm32f407"):
+        result = measured(mpcbench, home, "tag", "--target", target)
+        assert (result["spec"], result["sizes"]["signature"]["max"]) == ("tag/tag", 32)
+        assert result["operations"]["keygen"]["random_bytes"] == 32
+        assert [warning["id"] for warning in result["warnings"]] == ["supplied-subroutines"]
+    assert mpcbench("engine", "remove", "tag", env=home).returncode == 0
+    assert mpcbench("run", "tag", env=home).returncode == 2
+
+
+def test_a_drafted_manifest_takes_parameters(mpcbench, home, tmp_path):
+    folder = write(tmp_path, "nist")
+    assert mpcbench("engine", "init", folder, env=home).returncode == 0
+    assert "exists already" in mpcbench("engine", "init", folder, env=home).stderr
+    manifest = folder / "engine.toml"
+    declared = '[parameters.t]\ntype="integer"\ndefine="TAG"\nminimum=16\nmaximum=32\ndefault=32\n'
+    manifest.write_text((manifest.read_text() + declared).replace("\n", "\r\n"), "utf-16")
+    checked = mpcbench("engine", "check", folder, env=home)
+    assert checked.returncode == 0, checked.stdout
+    assert "Parameter t: TAG" in checked.stdout
+    assert "passed  round-trip" in checked.stdout
+    mpcbench("engine", "add", folder, env=home)
+    assert measured(mpcbench, home, "tag:t=20")["sizes"]["signature"]["max"] == 20
+
+
+def test_check_shows_the_compilers_complaint(mpcbench, home, tmp_path):
+    (write(tmp_path, "pqclean") / "clean/sign.c").write_text("#error unfinished")
+    checked = mpcbench("engine", "check", tmp_path / "tag", env=home)
+    assert checked.returncode == 1
+    assert "build-failed" in checked.stdout
+    assert "#error unfinished" in checked.stdout
+
+
+def test_only_an_admin_adds_an_engine_to_the_service(mpcbench, home, tmp_path, service, spawn):
+    adding = ("engine", "add", write(tmp_path, "pqclean"), "--server")
+    submitter = service.environment | {"MPCBENCH_TOKEN": service.token("submitter")["secret"]}
+    assert "role admin" in mpcbench(*adding, env=home | submitter).stderr
+    assert mpcbench(*adding, env=home | service.environment).returncode == 0
+    spawn("agent", env=service.environment | {"MPCBENCH_TOKEN": service.token("agent")["secret"]})
+    finished = mpcbench("submit", "tag", "--samples=1", "--wait", "--json", env=service.environment)
+    [result] = json.loads(finished.stdout)
+    assert (result["status"], result["level"], result["meets_level"]) == ("ok", 1, None)

@@ -1,0 +1,92 @@
+"""Makes engines of what an origin holds, and keeps them on this machine."""
+
+import shutil
+import tempfile
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.engines import Engine, added_engines_folder, built_in_engines
+from mpcbench.errors import InputError, suggestion
+from mpcbench.intake import support
+from mpcbench.intake.layouts import Files, draft_engines
+from mpcbench.intake.origins import Origin
+from mpcbench.manifest import MANIFEST_FILE, fold_name, parse_manifest
+from mpcbench.sources import SourceFile, SourceTree
+from mpcbench.tables import decode_text
+
+
+def take_in(
+    origin: Origin, manifest_file: Path | None = None, stated: dict[str, str] | None = None
+) -> list[Engine]:
+    """`stated` replaces the manifest's name, version or licence."""
+    stated = stated or {}
+    tree = origin.read("")
+    if manifest_file is None and MANIFEST_FILE not in tree.files:
+        drafts = draft_engines(tree, origin.name)
+        if "name" in stated and len(drafts) > 1:
+            raise InputError(
+                f"{origin.name} holds {len(drafts)} engines, which one name cannot fit"
+            )
+        return [_engine(draft.files, _as_toml(draft.manifest | stated)) for draft in drafts]
+    content = manifest_file.read_bytes() if manifest_file else tree.files[MANIFEST_FILE].content
+    where = str(manifest_file or MANIFEST_FILE)
+    content = decode_text(content, where).encode()
+    files = dict(tree.files)
+    for name, relative in parse_manifest(content, where).imports.items():
+        if not any(path.startswith(f"{name}/") for path in tree.files):
+            files |= {f"{name}/{path}": file for path, file in origin.read(relative).files.items()}
+    return [
+        _engine(files, _as_toml(tomllib.loads(content.decode()) | stated) if stated else content)
+    ]
+
+
+def _as_toml(manifest: dict[str, Any]) -> bytes:
+    return tomli_w.dumps(manifest).encode()
+
+
+def _engine(files: Files, manifest: bytes) -> Engine:
+    complete = {**files, MANIFEST_FILE: SourceFile(manifest)}
+    if support.FOLDER.encode() in manifest:
+        complete = support.support_files() | complete
+    engine = Engine.from_sources(SourceTree(complete))
+    name = engine.manifest.name
+    if any(fold_name(name) == fold_name(ours.manifest.name) for ours in built_in_engines()):
+        raise InputError(f"{name} is the name of a built-in engine; give another with --name")
+    # Resolving every named set finds a faulty one now, and not in every later command.
+    _ = Catalogue([engine]).named_sets
+    return engine
+
+
+def keep(engine: Engine) -> None:
+    """Takes the place of an earlier engine of the same name and version."""
+    folder = added_engines_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    destination = folder / f"{fold_name(engine.manifest.name)}@{engine.manifest.version}"
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".adding-") as scratch:
+        engine.sources.write(Path(scratch) / "new")
+        if destination.exists():
+            destination.rename(Path(scratch) / "old")
+        (Path(scratch) / "new").rename(destination)
+
+
+def forget(name: str) -> list[str]:
+    """Removes `NAME@VERSION`, or every version of `NAME`. It reads no manifest, so that it also
+    removes an engine whose manifest has been broken since."""
+    wanted, _, version = name.partition("@")
+    kept = sorted(added_engines_folder().glob("[!.]*"))
+    matches = [
+        folder
+        for folder in kept
+        if fold_name(folder.name.partition("@")[0]) == fold_name(wanted)
+        and version in ("", folder.name.partition("@")[2])
+    ]
+    if not matches:
+        hint = suggestion(name, (folder.name for folder in kept))
+        raise InputError(f"no engine {name!r} has been added on this machine{hint}")
+    for folder in matches:
+        shutil.rmtree(folder)
+    return [folder.name for folder in matches]

@@ -1,0 +1,205 @@
+import io
+import subprocess
+import tarfile
+import zipfile
+
+import pytest
+
+from mpcbench.errors import InputError, MpcbenchError
+from mpcbench.intake.engines import take_in
+from mpcbench.intake.git import checked_url, redact
+from mpcbench.intake.origins import open_origin
+
+FILES = {"toy/ref/api.h": "sizes", "toy/ref/sign.c": "code", "other/hash.c": "hash"}
+
+
+def write(folder, files):
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(content)
+    return folder
+
+
+def tar(path, files, links=(), kind=tarfile.SYMTYPE):
+    with tarfile.open(path, "w:gz") as archive:
+        for name, target in dict(links).items():
+            member = tarfile.TarInfo(name)
+            member.type, member.linkname = kind, target
+            archive.addfile(member)
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content.encode()))
+    return str(path)
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    command = ["git", *identity, "-C", folder, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit_all(folder):
+    git(folder, "init", "--quiet", "--initial-branch=main")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--message=Add the files")
+    return git(folder, "rev-parse", "HEAD")
+
+
+def contents(origin):
+    return {path: file.content.decode() for path, file in origin.read("").files.items()}
+
+
+def test_a_folder_an_archive_and_a_commit_give_the_same_tree(tmp_path):
+    tree = write(tmp_path / "tree", FILES)
+    (tree / "toy/ref/hash.c").symlink_to("../../other/hash.c")
+    commit = commit_all(tree)
+    wrapped = {f"release-1/{path}": content for path, content in FILES.items()}
+    archive = tar(tmp_path / "a.tgz", wrapped, {"release-1/toy/ref/hash.c": "../../other/hash.c"})
+    origins = [
+        open_origin(str(tree / "toy"), root=tree),
+        open_origin(archive, "toy"),
+        open_origin(f"file://{tree}", "toy", "main"),
+        open_origin(str(tree), "toy", commit),
+    ]
+    for origin in origins:
+        assert origin.name == "toy"
+        assert contents(origin) == {
+            "ref/api.h": "sizes",
+            "ref/hash.c": "hash",
+            "ref/sign.c": "code",
+        }
+    assert origins[2].commit == commit
+
+
+def test_a_zip_from_windows_or_macos_reads_like_a_clean_one(tmp_path):
+    with zipfile.ZipFile(tmp_path / "toy.zip", "w") as archive:
+        archive.writestr("toy\\ref\\api.h", "sizes")
+        archive.writestr("__MACOSX/toy/ref/._sign.c", "litter")
+    assert contents(open_origin(str(tmp_path / "toy.zip"))) == {"ref/api.h": "sizes"}
+
+
+@pytest.mark.parametrize(
+    ("files", "links", "kind", "complaint"),
+    [
+        ({"../escape": "x"}, {}, tarfile.SYMTYPE, "outside"),
+        ({"/absolute": "x"}, {}, tarfile.SYMTYPE, "outside"),
+        ({}, {"leak": "../private"}, tarfile.SYMTYPE, "outside"),
+        ({}, {"leak": "/private"}, tarfile.SYMTYPE, "outside"),
+        ({}, {"leak": "../private"}, tarfile.LNKTYPE, "outside"),
+        ({}, {"a/here": ".", "leak": "a/here/../../private"}, tarfile.SYMTYPE, "outside"),
+        ({"up/escape": "x"}, {"up": ".."}, tarfile.SYMTYPE, "both a folder and"),
+        ({}, {"a": "b", "b": "a"}, tarfile.SYMTYPE, "circle"),
+        ({}, {"a/loop": ".."}, tarfile.SYMTYPE, "leads back"),
+        ({}, {"gone": "missing"}, tarfile.SYMTYPE, "nowhere"),
+        ({}, {"pipe": ""}, tarfile.FIFOTYPE, "device or a pipe"),
+    ],
+)
+def test_an_archive_can_neither_read_nor_write_outside(tmp_path, files, links, kind, complaint):
+    (tmp_path / "private").write_text("secret")
+    (tmp_path / "in").mkdir()
+    archive = tar(tmp_path / "in/a.tgz", {"api.h": "", **files}, links, kind)
+    with pytest.raises(InputError, match=complaint):
+        open_origin(archive).read("")
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.tgz", "in", "private"]
+
+
+def test_a_link_out_of_a_folder_needs_a_stated_root(tmp_path):
+    write(tmp_path, FILES)
+    (tmp_path / "toy/ref/hash.c").symlink_to(tmp_path / "other/hash.c")
+    with pytest.raises(InputError, match="--root"):
+        open_origin(str(tmp_path / "toy")).read("")
+
+
+def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("mpcbench.sources.MAX_UNPACKED_BYTES", 1000)
+    copies = {f"copy{number}": "big" for number in range(3)}
+    for archive in (
+        tar(tmp_path / "a", {"big": "x" * 1001}),
+        tar(tmp_path / "b", {"big": "x" * 400}, copies),
+    ):
+        with pytest.raises(InputError, match="larger than"):
+            open_origin(archive).read("")
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["--upload-pack=x", "ext::sh", "http://example.invalid/a", "ssh://-oProxyCommand=x/a", "/a"],
+)
+def test_only_https_ssh_and_allowed_local_urls_reach_git(tmp_path, url):
+    with pytest.raises(InputError):
+        checked_url(url, tmp_path / "allowed")
+
+
+def test_credentials_are_redacted():
+    assert redact("at https://me:p@ss@example.invalid/a") == "at https://***@example.invalid/a"
+
+
+def test_git_runs_no_filter_takes_no_option_and_keeps_its_limits(tmp_path, monkeypatch):
+    tree = write(tmp_path / "tree", FILES | {".gitattributes": "* filter=mark export-ignore"})
+    commit_all(tree)
+    (tmp_path / "config").write_text(f'[filter "mark"]\nsmudge = touch {tmp_path}/ran\n')
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    assert contents(open_origin(str(tree), "other", "main")) == {"hash.c": "hash"}
+    assert not (tmp_path / "ran").exists()
+    with pytest.raises(InputError, match="not a branch"):
+        open_origin(str(tree), ref="--upload-pack=x")
+    with pytest.raises(MpcbenchError, match="remote ref"):
+        open_origin(str(tree), ref="missing")
+    monkeypatch.setenv("MPCBENCH_GIT_MAX_SECONDS", "0")
+    with pytest.raises(MpcbenchError, match="took over"):
+        open_origin(str(tree), ref="main")
+
+
+def drafted(tmp_path, files, name="toy"):
+    return take_in(open_origin(str(write(tmp_path / name, files))))
+
+
+def test_a_supercop_folder_gives_every_implementation_with_its_claims(tmp_path):
+    folders = ("ref", "ct/avx2", "neon", "asm")
+    files = {f"{folder}/{name}": "" for folder in folders for name in ("api.h", "a.c", "sub/b.c")}
+    files |= {"checksumsmall": "ab" * 32 + "\n", "ct/avx2/goal-constbranch": ""}
+    files |= {"asm/architectures": "amd64\nx86\n", "asm/f.S": "movq %rax, %rbx"}
+    [engine] = drafted(tmp_path, files)
+    found = engine.manifest.implementations
+    assert {name: (i.architectures, i.platforms, i.claims) for name, i in found.items()} == {
+        "asm": (["x86_64"], ["host"], []),
+        "ct-avx2": (["x86_64"], ["host"], ["constant-branch"]),
+        "neon": (["aarch64"], ["host"], []),
+        "ref": ([], ["host", "cortex-m4"], []),
+    }
+    assert found["asm"].sources == ["asm/a.c", "asm/f.S"]
+    assert engine.manifest.sets["toy"].checksum_small == "ab" * 32
+
+
+def test_a_whole_nist_submission_gives_an_engine_for_each_set(tmp_path):
+    folder = {
+        "api.h": "",
+        "sign.c": "",
+        "common/hash.c": "",
+        "common/rng.c": "int\nrandombytes(unsigned char *x, unsigned long long n)\n{",
+        "common/cpucycles.h": "%rax",
+        "PQCgenKAT_sign.c": "int\nmain()",
+    }
+    tops = ("Reference_Implementation", "Additional_Implementation/small")
+    files = {f"{t}/{s}/{p}": c for t in tops for s in ("toy1", "toy3") for p, c in folder.items()}
+    first, second = drafted(tmp_path, files, "package")
+    assert (first.manifest.name, second.manifest.name) == ("toy1", "toy3")
+    small = first.manifest.implementations["small"]
+    assert [path.partition("toy1/")[2] for path in small.sources] == ["common/hash.c", "sign.c"]
+    assert small.platforms == ["host", "cortex-m4"]
+    assert not any("toy3" in path for path in first.sources.files)
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "complaint"),
+    [
+        ("toy", {"README": ""}, "engine init"),
+        ("Biscuit", {"api.h": ""}, "--name"),
+        ("toy", {"engine.toml": "name = "}, "not valid TOML"),
+        ("toy", {"api.h": "", "checksumbig": "short"}, "checksum_big"),
+    ],
+)
+def test_what_is_no_engine_is_refused_with_the_cause(tmp_path, name, files, complaint):
+    with pytest.raises(InputError, match=complaint):
+        drafted(tmp_path, files, name)

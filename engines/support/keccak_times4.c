@@ -1,0 +1,70 @@
+#include "libkeccak.a.headers/KeccakP-1600-times4-SnP.h"
+
+#undef CRYPTO_NAMESPACE
+#define CRYPTO_NAMESPACE(name) mpcbench_support_times4_##name
+
+#ifdef __AVX2__
+#define XOF_LANES 4
+#include "keccak.c" /* NOLINT(bugprone-suspicious-include): built with the settings above */
+#include "profile.h"
+
+void KeccakP1600times4_PermuteAll_24rounds(void *states) {
+    PROFILE_HASH_BEGIN();
+    permute_lanes(states);
+    PROFILE_HASH_END(4);
+}
+#else
+#include "bits.h"
+#include "keccakf1600.h"
+
+void KeccakP1600times4_PermuteAll_24rounds(void *states) {
+    for (unsigned index = 0; index < 4; index++) {
+        uint64_t state[25] = {0};
+        uint8_t bytes[sizeof state];
+        KeccakP1600times4_ExtractBytes(states, index, bytes, 0, sizeof bytes);
+        KeccakF1600_StateXORBytes(state, bytes, 0, sizeof bytes);
+        KeccakP1600times4_AddBytes(states, index, bytes, 0, sizeof bytes);
+        KeccakF1600_StatePermute(state);
+        KeccakF1600_StateExtractBytes(state, bytes, 0, sizeof bytes);
+        KeccakP1600times4_AddBytes(states, index, bytes, 0, sizeof bytes);
+    }
+}
+#endif
+
+static size_t place(unsigned index, unsigned offset) {
+    return (size_t)offset / 8 * 32 + 8 * index + offset % 8;
+}
+
+void KeccakP1600times4_InitializeAll(void *states) {
+    memset(states, 0, KeccakP1600times4_statesSizeInBytes);
+}
+
+void KeccakP1600times4_AddByte(void *states, unsigned index, uint8_t byte, unsigned offset) {
+    ((uint8_t *)states)[place(index, offset)] ^= byte;
+}
+
+void KeccakP1600times4_AddBytes(void *states, unsigned index, const uint8_t *data, unsigned offset,
+                                unsigned length) {
+    for (unsigned done = 0; done < length;) {
+        uint8_t *to = (uint8_t *)states + place(index, offset + done);
+        if ((offset + done) % 8 == 0 && length - done >= 8) {
+            store64(to, load64(to) ^ load64(data + done));
+            done += 8;
+        } else {
+            *to ^= data[done++];
+        }
+    }
+}
+
+void KeccakP1600times4_ExtractBytes(const void *states, unsigned index, uint8_t *data,
+                                    unsigned offset, unsigned length) {
+    for (unsigned done = 0; done < length;) {
+        const uint8_t *from = (const uint8_t *)states + place(index, offset + done);
+        if ((offset + done) % 8 == 0 && length - done >= 8) {
+            store64(data + done, load64(from));
+            done += 8;
+        } else {
+            data[done++] = *from;
+        }
+    }
+}

@@ -1,0 +1,3 @@
+#ifndef ALIGN
+#define ALIGN(bytes) __attribute__((aligned(bytes)))
+#endif

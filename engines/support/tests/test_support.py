@@ -1,0 +1,138 @@
+"""The supplied subroutines against independent ones, called through a shared library."""
+
+import ctypes
+import hashlib
+import subprocess
+
+import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mpcbench.intake.support import FOLDER, support_files
+from mpcbench.sources import SourceTree
+from mpcbench_runner.host.machine import cpu_features
+
+TYPES = [f"crypto_{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+ROUTINES = {
+    "smaller_mask": lambda x, y, bits: -(x < y),
+    "leq_01": lambda x, y, bits: x <= y,
+    "equal_mask": lambda x, y, bits: -(x == y),
+    "unequal_01": lambda x, y, bits: x != y,
+    "min": lambda x, y, bits: min(x, y),
+    "max": lambda x, y, bits: max(x, y),
+    "shlmod": lambda x, y, bits: x << y % bits,
+    "shrmod": lambda x, y, bits: x >> y % bits,
+    "bitmod_01": lambda x, y, bits: x >> y % bits & 1,
+    "topbit_mask": lambda x, bits: -(x >> bits - 1 & 1),
+    "zero_01": lambda x, bits: x == 0,
+    "ones_num": lambda x, bits: (x % 2**bits).bit_count(),
+    "bottomzeros_num": lambda x, bits: (x & -x).bit_length() - 1 if x else bits,
+}
+SIGNED_ROUTINES = {
+    "negative_mask": lambda x, bits: -(x < 0),
+    "positive_01": lambda x, bits: x > 0,
+    "abs": lambda x, bits: abs(x),
+}
+SIZE = ctypes.c_size_t
+messages = st.integers(0, 400).flatmap(lambda size: st.binary(min_size=size, max_size=size))
+
+
+@pytest.fixture(scope="module", params=[(), ("aes", "avx2")], ids=["portable", "avx2"])
+def library(request, tmp_path_factory):
+    if not set(request.param) <= cpu_features():
+        pytest.skip("this CPU lacks AES-NI or AVX2")
+    root = tmp_path_factory.mktemp("support")
+    SourceTree(support_files()).write(root)
+    folder = root / FOLDER
+    headers = [*folder.glob("crypto_*.h"), *folder.glob("*/*.h"), folder / "fips202.h"]
+    (folder / "mpcbench_config.h").touch()
+    # Without `static inline`, each routine of the headers becomes a symbol that can be called.
+    lines = ["#include <stdint.h>", "#include <string.h>", "#define static", "#define inline"]
+    lines += [f'#include "{header}"' for header in headers]
+    (folder / "exposed.c").write_text("\n".join(lines))
+    sources = ["exposed", "aes", "sha2", "support_sponge", "keccakf1600", "keccak_times4"]
+    options = ["-O1", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-I.", "-o", "support.so"]
+    options += [f"-m{feature}" for feature in request.param]
+    subprocess.run(["gcc", *options, *(f"{name}.c" for name in sources)], cwd=folder, check=True)
+    return ctypes.CDLL(folder / "support.so")
+
+
+def output(size, call):
+    buffer = ctypes.create_string_buffer(size)
+    call(buffer)
+    return buffer.raw
+
+
+@given(messages)
+def test_hashes(library, message):
+    length = SIZE(len(message))
+    names = {name: name for name in ("sha224", "sha256", "sha384", "sha512", "sha3_384")}
+    names |= {"crypto_hash_sha3256": "sha3_256", "crypto_hash_sha3512": "sha3_512"}
+    for ours, theirs in (names | {"SHA3_224": "sha3_224"}).items():
+        expected = hashlib.new(theirs, message).digest()
+        digest = ctypes.create_string_buffer(len(expected))
+        getattr(library, ours)(digest, message, length)
+        assert digest.raw == expected
+    shaken = output(136, lambda out: library.crypto_hash_shake256(out, message, length))
+    assert shaken == hashlib.shake_256(message).digest(136)
+
+
+@given(messages, messages, st.integers(0, 400))
+def test_a_sponge_in_pieces(library, first, second, cut):
+    state = (ctypes.c_uint64 * 32)()
+    library.shake128_inc_init(state)
+    for piece in (first, second):
+        library.shake128_inc_absorb(state, piece, SIZE(len(piece)))
+    library.shake128_inc_finalize(state)
+    pieces = [
+        output(size, lambda out, size=size: library.shake128_inc_squeeze(out, SIZE(size), state))
+        for size in (cut, 400 - cut)
+    ]
+    assert b"".join(pieces) == hashlib.shake_128(first + second).digest(400)
+
+
+@given(st.lists(st.binary(max_size=135), min_size=4, max_size=4))
+def test_four_states_at_once(library, inputs):
+    room = ctypes.create_string_buffer(832)
+    states = ctypes.c_void_p(-(-ctypes.addressof(room) // 32) * 32)
+    for index, message in enumerate(inputs):
+        library.KeccakP1600times4_AddBytes(states, index, message + b"\x1f", 0, len(message) + 1)
+        library.KeccakP1600times4_AddByte(states, index, 0x80, 135)
+    library.KeccakP1600times4_PermuteAll_24rounds(states)
+    extract = library.KeccakP1600times4_ExtractBytes
+    for index, message in enumerate(inputs):
+        squeezed = output(50, lambda out, index=index: extract(states, index, out, 3, 50))
+        assert squeezed == hashlib.shake_256(message).digest(53)[3:]
+
+
+@given(st.binary(min_size=32, max_size=32), st.binary(min_size=14, max_size=14))
+def test_aes(library, key, start):
+    block = start + b"\xff\xfe"
+    for bits in (128, 192, 256):
+        schedule = (ctypes.c_uint64 * 32)()
+        getattr(library, f"aes{bits}_ecb_keyexp")(schedule, key)
+        ours = output(16, lambda out, s=schedule: library.support_aes_ecb(out, block, SIZE(1), s))
+        assert ours == Cipher(algorithms.AES(key[: bits // 8]), modes.ECB()).encryptor().update(
+            block
+        )
+    stream = output(70, lambda out: library.crypto_stream_aes256ctr(out, SIZE(70), block, key))
+    assert stream == Cipher(algorithms.AES(key), modes.CTR(block)).encryptor().update(bytes(70))
+
+
+@given(st.sampled_from(TYPES), st.data())
+def test_integer_routines(library, name, data):
+    c_type = getattr(ctypes, name.replace("crypto", "c"))
+    bits = 8 * ctypes.sizeof(c_type)
+    edges = st.sampled_from([0, 1, -1, 2 ** (bits - 1), 2 ** (bits - 1) - 1])
+    x, y = (c_type(data.draw(edges | st.integers(0, 2**bits))).value for _ in range(2))
+    for routine, model in (ROUTINES | ({} if "uint" in name else SIGNED_ROUTINES)).items():
+        arguments = (x, y)[: model.__code__.co_argcount - 1]
+        function = getattr(library, f"{name}_{routine}")
+        function.restype = c_type if not routine.endswith("_num") else ctypes.c_int
+        expected = c_type(int(model(*arguments, bits))).value
+        assert function(*map(c_type, arguments)) == expected, routine
+    stored = output(
+        bits // 8, lambda out: getattr(library, f"{name}_store_bigendian")(out, c_type(x))
+    )
+    assert stored == (x % 2**bits).to_bytes(bits // 8)
