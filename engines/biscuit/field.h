@@ -10,14 +10,17 @@
 
 #if ELEMENT_BITS <= 8
 typedef uint8_t element;
+typedef uint16_t wide_element;
 #define ELEMENT_BYTES 1
 #else
 typedef uint16_t element;
+typedef uint32_t wide_element;
 #define ELEMENT_BYTES 2
 #endif
 
 #if XOF_LANES > 1
 typedef lane_word field_word;
+typedef element element_word __attribute__((vector_size(sizeof(field_word))));
 #else
 typedef uintptr_t field_word;
 #endif
@@ -43,6 +46,7 @@ typedef uintptr_t field_word;
 #else
 #define FIELD_KERNEL KERNEL_BINARY
 #define MATRIX_BATCH WORD_ELEMENTS
+#define TABULATED_COLUMNS 3
 #endif
 
 #if FIELD_IS_BINARY
@@ -66,10 +70,10 @@ struct products {
 #elif FIELD_KERNEL == KERNEL_GFNI
     uint32_t repeated[MATRIX_BATCH][PADDED(UNKNOWNS)];
 #elif FIELD_KERNEL == KERNEL_BINARY
-    field_word multiples[2][CEIL_DIV(ELEMENT_BITS, 4)][16];
+    field_word multiples[TABULATED_COLUMNS][CEIL_DIV(ELEMENT_BITS, 4)][16];
     field_word sums[MATRIX_ROWS];
 #else
-    uint32_t sums[ELEMENT_BYTES][PADDED(MATRIX_ROWS)];
+    wide_element sums[2][2][PADDED(MATRIX_ROWS) / 2]; /* even and odd rows; low and high halves */
 #endif
 };
 
@@ -101,6 +105,26 @@ static inline void vector_add(element *out, const element *a, const element *b, 
 }
 
 #define vector_subtract vector_add
+
+#elif XOF_LANES > 1
+
+ALWAYS_INLINE field_word word_subtract(element_word a, element_word b) {
+    return (field_word)(a - b + ((element_word)(a < b) & BISCUIT_Q));
+}
+
+static inline void vector_add(element *out, const element *a, const element *b, size_t count) {
+    for (size_t k = 0; k < count; k += WORD_ELEMENTS) {
+        const element_word minus_b = BISCUIT_Q - (element_word)word_load(b + k);
+        word_store(out + k, word_subtract((element_word)word_load(a + k), minus_b));
+    }
+}
+
+static inline void vector_subtract(element *out, const element *a, const element *b, size_t count) {
+    for (size_t k = 0; k < count; k += WORD_ELEMENTS) {
+        word_store(out + k,
+                   word_subtract((element_word)word_load(a + k), (element_word)word_load(b + k)));
+    }
+}
 
 #else
 

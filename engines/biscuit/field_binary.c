@@ -3,12 +3,9 @@
 
 #if FIELD_KERNEL == KERNEL_BINARY
 
-#include "constant_time.h"
-
 #define SLOT_BITS (8 * ELEMENT_BYTES)
 #define ONE_IN_EACH (UINTPTR_MAX / ((1U << SLOT_BITS) - 1))
 #define NIBBLES CEIL_DIV(ELEMENT_BITS, 4)
-#define STRIP_WORDS 4 /* as many sums as a small core keeps in registers */
 
 /* All ones in the elements whose bit `bit` is set. */
 ALWAYS_INLINE field_word where_set(field_word word, unsigned bit) {
@@ -35,36 +32,31 @@ void vector_multiply_add(element *out, const element *a, const element *b, const
     }
 }
 
-/* Some words of one product, by Horner's rule on the bits of the vector's entries. */
-ALWAYS_INLINE void apply_to_strip(struct products *products, const struct matrix *matrix,
-                                  size_t row, size_t words) {
-    field_word sums[STRIP_WORDS] = {0};
-    for (unsigned bit = ELEMENT_BITS; bit-- > 0;) {
-        UNROLLED
-        for (size_t i = 0; i < words; i++) {
-            sums[i] = times_x(sums[i]);
-        }
-        for (size_t k = 0; k < UNKNOWNS; k++) {
-            const uintptr_t mask = (uintptr_t)ct_mask64(products->in[0][k] >> bit & 1);
-            UNROLLED
-            for (size_t i = 0; i < words; i++) {
-                sums[i] ^= word_load(&matrix->columns[k][row + i * WORD_ELEMENTS]) & mask;
-            }
-        }
-    }
-    UNROLLED
-    for (size_t i = 0; i < words; i++) {
-        word_store(&products->out[0][row + i * WORD_ELEMENTS], sums[i]);
-    }
-}
-
+/* A bit of every element, times one element, is an integer product with no carries. */
 static void apply_to_one(struct products *products, const struct matrix *matrix, size_t rows) {
-    size_t row = 0;
-    for (; row + STRIP_WORDS * WORD_ELEMENTS <= PADDED(rows); row += STRIP_WORDS * WORD_ELEMENTS) {
-        apply_to_strip(products, matrix, row, STRIP_WORDS);
-    }
-    for (; row < rows; row += WORD_ELEMENTS) {
-        apply_to_strip(products, matrix, row, 1);
+    element *out = products->out[0];
+    memset(out, 0, sizeof products->out[0]);
+    for (size_t k = 0; k < UNKNOWNS; k++) {
+        uintptr_t powers[ELEMENT_BITS] = {products->in[0][k]};
+        UNROLLED
+        for (unsigned bit = 1; bit < ELEMENT_BITS; bit++) {
+            const uintptr_t last = powers[bit - 1];
+            powers[bit] = last << 1 ^ (last >> (ELEMENT_BITS - 1)) * (BISCUIT_Q | FIELD_REDUCTION);
+        }
+        for (size_t row = 0; row < rows; row += WORD_ELEMENTS) {
+            const field_word column = word_load(&matrix->columns[k][row]);
+            field_word sum = word_load(out + row);
+            UNROLLED
+            for (unsigned bit = 0; bit < ELEMENT_BITS; bit++) {
+#if XOF_LANES > 1
+                sum ^= (field_word)((element_word)(column >> bit & ONE_IN_EACH) *
+                                    (element)powers[bit]);
+#else
+                sum ^= (column >> bit & ONE_IN_EACH) * powers[bit];
+#endif
+            }
+            word_store(out + row, sum);
+        }
     }
 }
 
@@ -117,11 +109,12 @@ void matrix_apply(struct products *products, const struct matrix *matrix, size_t
         return;
     }
     memset(products->sums, 0, sizeof products->sums);
-    for (size_t column = 0; column + 1 < UNKNOWNS; column += 2) {
-        add_columns(products, matrix, column, 2, rows);
+    const size_t left_over = UNKNOWNS % TABULATED_COLUMNS;
+    for (size_t column = 0; column < UNKNOWNS - left_over; column += TABULATED_COLUMNS) {
+        add_columns(products, matrix, column, TABULATED_COLUMNS, rows);
     }
-    if (UNKNOWNS % 2 != 0) {
-        add_columns(products, matrix, UNKNOWNS - 1, 1, rows);
+    if (left_over != 0) {
+        add_columns(products, matrix, UNKNOWNS - left_over, left_over, rows);
     }
     for (size_t row = 0; row < rows; row++) {
         element entries[MATRIX_BATCH];

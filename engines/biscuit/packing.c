@@ -37,6 +37,19 @@ ALWAYS_INLINE uint64_t spread_out(uint64_t bits) {
     bits = (bits & pairs) | (bits >> (2 * ELEMENT_BITS) & pairs) << 16;
     return (bits & singles) | (bits >> ELEMENT_BITS & singles) << 8;
 }
+#elif ELEMENT_BITS <= 14
+#define RUN 4
+
+ALWAYS_INLINE uint64_t close_up(uint64_t slots) {
+    slots = (slots & 0x0000FFFF0000FFFF) | (slots & 0xFFFF0000FFFF0000) >> (16 - ELEMENT_BITS);
+    return (slots & 0xFFFFFFFF) | slots >> 32 << (2 * ELEMENT_BITS);
+}
+
+ALWAYS_INLINE uint64_t spread_out(uint64_t bits) {
+    const uint64_t singles = LOW_BITS(ELEMENT_BITS) * 0x0000000100000001;
+    bits = (bits & LOW_BITS(2 * ELEMENT_BITS)) | bits >> (2 * ELEMENT_BITS) << 32;
+    return (bits & singles) | (bits >> ELEMENT_BITS & singles) << 16;
+}
 #else
 #define RUN 1
 #define close_up(slots) (slots)
@@ -146,31 +159,57 @@ void draw(element *out, struct xof *xof, size_t count) {
 
 #else
 
-size_t keep_residues(element *out, const uint8_t *candidates, size_t count) {
-    element values[XOF_RATE / ELEMENT_BYTES];
-    uint8_t accepted[XOF_RATE / ELEMENT_BYTES];
-    for (size_t k = 0; k < count; k++) {
-        values[k] = (element)(load_short(candidates + k * ELEMENT_BYTES, ELEMENT_BYTES) &
-                              LOW_BITS(ELEMENT_BITS));
-        accepted[k] = (uint8_t)((uint32_t)(values[k] - BISCUIT_Q) >> 31);
+/* Which candidates are thrown away is made public: it says nothing about those that are kept. */
+#if XOF_LANES > 1 && defined(__BMI2__)
+size_t keep_residues(element *out, const element *candidates, size_t count, size_t enough) {
+    uint64_t values[CANDIDATES_ROOM * ELEMENT_BYTES / 8];
+    uint64_t accepted[CANDIDATES_ROOM * ELEMENT_BYTES / 8];
+    for (size_t k = 0; k < count; k += WORD_ELEMENTS) {
+        const element_word word =
+            (element_word)word_load(candidates + k) & (element)LOW_BITS(ELEMENT_BITS);
+        word_store((element *)values + k, (field_word)word);
+        word_store((element *)accepted + k, (field_word)(word < BISCUIT_Q));
     }
-    /* Which candidates were thrown away says nothing about those that were kept. */
+    const size_t length = count * ELEMENT_BYTES;
+    crypto_declassify(accepted, ROUND_UP(length, 8));
+    if (length % 8 != 0) {
+        accepted[length / 8] &= first_bytes_mask(length % 8);
+    }
+    uint8_t *next = (uint8_t *)out;
+    for (size_t k = 0; 8 * k < length && next < (uint8_t *)out + enough * ELEMENT_BYTES; k++) {
+        const uint64_t mask = accepted[k];
+        store64(next, __builtin_ia32_pext_di(values[k], mask));
+        next += __builtin_popcountll(mask) / 8;
+    }
+    return (size_t)(next - (uint8_t *)out) / ELEMENT_BYTES;
+}
+#else
+size_t keep_residues(element *out, const element *candidates, size_t count, size_t enough) {
+    uint8_t accepted[CANDIDATES_ROOM];
+    for (size_t k = 0; k < count; k++) {
+        accepted[k] =
+            (uint8_t)(((candidates[k] & (uint32_t)LOW_BITS(ELEMENT_BITS)) - BISCUIT_Q) >> 31);
+    }
     crypto_declassify(accepted, count);
     size_t kept = 0;
-    for (size_t k = 0; k < count; k++) {
-        out[kept] = values[k];
+    for (size_t k = 0; k < count && kept < enough; k++) {
+        out[kept] = candidates[k] & (element)LOW_BITS(ELEMENT_BITS);
         kept += accepted[k];
     }
     return kept;
 }
+#endif
 
 /* Asks for no more candidates than it lacks elements, so that the stream is never overrun. */
 void draw(element *out, struct xof *xof, size_t count) {
-    uint8_t candidates[PIECE * ELEMENT_BYTES];
+    element candidates[CANDIDATES_ROOM] = {0};
+    element residues[CANDIDATES_ROOM];
     for (size_t done = 0; done < count;) {
-        const size_t taken = MIN_OF(count - done, PIECE);
-        xof_squeeze(xof, candidates, taken * ELEMENT_BYTES);
-        done += keep_residues(out + done, candidates, taken);
+        const size_t taken = MIN_OF(count - done, BLOCK_CANDIDATES);
+        xof_squeeze(xof, (uint8_t *)candidates, taken * ELEMENT_BYTES);
+        const size_t kept = keep_residues(residues, candidates, taken, taken);
+        memcpy(out + done, residues, kept * ELEMENT_BYTES);
+        done += kept;
     }
 }
 

@@ -27,10 +27,13 @@ void absorb_packed(struct xof *xof, const element *in, size_t count);
 void draw(element *out, struct xof *xof, size_t count);
 
 #if !FIELD_IS_BINARY
-/* Copies those of at most XOF_RATE bytes of candidates that are residues, and counts them. `out`
- * needs room for every candidate. */
+#define BLOCK_CANDIDATES (XOF_RATE / ELEMENT_BYTES)
+#define CANDIDATES_ROOM PADDED(BLOCK_CANDIDATES)
+
+/* Copies the residues among at most a block of candidates and counts them; it may stop once it has
+ * `enough`. Both arrays must have CANDIDATES_ROOM elements. */
 #define keep_residues ENGINE_NAMESPACE(keep_residues)
-size_t keep_residues(element *out, const uint8_t *candidates, size_t count);
+size_t keep_residues(element *out, const element *candidates, size_t count, size_t enough);
 #endif
 
 #endif

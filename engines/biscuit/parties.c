@@ -27,22 +27,23 @@ ALWAYS_INLINE void draw_shares(struct party_batch *batch, struct xof_lanes *xof,
 static void draw_shares(struct party_batch *batch, struct xof_lanes *xof, size_t length) {
     const size_t wanted = length / ELEMENT_BYTES;
     size_t drawn[XOF_LANES] = {0};
-    uint8_t blocks[XOF_LANES][XOF_RATE];
     for (unsigned lacking = batch->count; lacking > 0;) {
         xof_lanes_set_active(xof, lacking);
         xof_lanes_squeeze(xof, batch->tape, XOF_RATE);
-        lanes_to_strided(blocks[0], XOF_RATE, batch->tape, XOF_RATE, XOF_LANES);
+        lanes_to_strided((uint8_t *)batch->candidates, sizeof batch->candidates[0], batch->tape,
+                         sizeof batch->candidates[0], XOF_LANES);
         lacking = 0;
         for (unsigned lane = 0; lane < batch->count; lane++) {
-            for (size_t used = 0; drawn[lane] < wanted && used < XOF_RATE;) {
-                const size_t count =
-                    MIN_OF(wanted - drawn[lane], (XOF_RATE - used) / ELEMENT_BYTES);
-                drawn[lane] += keep_residues(&batch->shares[lane].drawn[drawn[lane]],
-                                             &blocks[lane][used], count);
-                used += count * ELEMENT_BYTES;
+            if (drawn[lane] < wanted) {
+                drawn[lane] +=
+                    keep_residues(&batch->residues[lane][drawn[lane]], batch->candidates[lane],
+                                  BLOCK_CANDIDATES, wanted - drawn[lane]);
+                lacking += drawn[lane] < wanted;
             }
-            lacking += drawn[lane] < wanted;
         }
+    }
+    for (unsigned lane = 0; lane < batch->count; lane++) {
+        memcpy(&batch->shares[lane], batch->residues[lane], sizeof(struct share));
     }
 }
 

@@ -11,7 +11,13 @@
 /* Parties of any repetitions. */
 struct party_batch {
     struct share shares[XOF_LANES];
-    lane_word tape[WORDS_FOR_BYTES(FIELD_IS_BINARY ? sizeof(struct share) : XOF_RATE)];
+#if FIELD_IS_BINARY
+    lane_word tape[WORDS_FOR_BYTES(sizeof(struct share))];
+#else
+    lane_word tape[WORDS_FOR_BYTES(CANDIDATES_ROOM * ELEMENT_BYTES)];
+    element candidates[XOF_LANES][CANDIDATES_ROOM];
+    element residues[XOF_LANES][SHARE_LENGTH + CANDIDATES_ROOM];
+#endif
     uint8_t leaves[XOF_LANES][LEAF_STRIDE];
     uint8_t commitments[XOF_LANES][DIGEST_BYTES];
     uint32_t positions[XOF_LANES];

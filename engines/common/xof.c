@@ -1,5 +1,17 @@
 #include "xof.h"
+#include "constant_time.h"
 #include "profile.h"
+
+void xof_init(struct xof *xof) {
+    /* A zero that the compiler cannot see keeps these plain stores, which beat memset() here. */
+    const uint64_t zero = ct_barrier(0);
+    UNROLLED
+    for (int k = 0; k < XOF_STATE_WORDS; k++) {
+        xof->state[k] = zero;
+    }
+    xof->partial = 0;
+    xof->offset = 0;
+}
 
 static void next_block(struct xof *xof) {
     PROFILE_HASH_BEGIN();

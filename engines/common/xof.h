@@ -15,9 +15,8 @@ struct xof {
     size_t offset;    /* bytes of the current block absorbed, or squeezed */
 };
 
-static inline void xof_init(struct xof *xof) {
-    memset(xof, 0, sizeof *xof);
-}
+#define xof_init ENGINE_NAMESPACE(xof_init)
+void xof_init(struct xof *xof);
 
 #define xof_absorb ENGINE_NAMESPACE(xof_absorb)
 void xof_absorb(struct xof *xof, const uint8_t *in, size_t length);
