@@ -9,11 +9,10 @@ from pathlib import Path
 
 import click
 
-from mpcbench.calculator import subject_of
+from mpcbench.calculator import predict_work
 from mpcbench.catalogue import Catalogue
 from mpcbench.explore.cost_model import fit_model
 from mpcbench.explore.documents import ExploreRequest
-from mpcbench.explore.subjects import work_of
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
 from mpcbench.parameter_sets import ParameterSet
@@ -67,10 +66,11 @@ def _held_out_errors(pairs: list[tuple[ParameterSet, Result]], target: str) -> l
     for seen, unseen in ((pairs[::2], pairs[1::2]), (pairs[1::2], pairs[::2])):
         for entry, result in unseen:
             request = ExploreRequest(spec=entry.spec, target=target)
-            model, subject = fit_model(entry, request, [r for _, r in seen]), subject_of(entry)
+            model = fit_model(entry, request, [known for _, known in seen])
+            work = predict_work(entry, result.message_bytes)
             assert model is not None
-            assert subject is not None
-            predicted = model.predict_cycles(subject, work_of(subject, result.message_bytes))
+            assert work is not None
+            predicted = model.predict_cycles(work)
             errors.append(abs(predicted / result.operations["sign"].median - 1))
     return errors
 

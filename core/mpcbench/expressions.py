@@ -77,7 +77,10 @@ def _identifier(name: str) -> str:
 @lru_cache(maxsize=1024)
 def _parse(expression: str) -> ast.expr:
     # The papers call a parameter "lambda", which Python's grammar reserves.
-    return ast.parse(re.sub(r"\blambda\b", "lambda_", expression.strip()), mode="eval").body
+    escaped = re.sub(
+        r"""('[^']*'|"[^"]*")|\blambda\b""", lambda found: found[1] or "lambda_", expression
+    )
+    return ast.parse(escaped.strip(), mode="eval").body
 
 
 def check_expression(expression: str, parameters: Iterable[str]) -> None:

@@ -157,6 +157,10 @@ class Manifest(BuildInputs):
             used += named.parameters
         if undeclared := sorted(set(used) - set(self.parameters)):
             raise ValueError(f"no parameter is declared as {', '.join(undeclared)}")
+        # Parameters with conditions may exclude each other, and then can share a macro.
+        macros = [entry.define for entry in self.parameters.values() if not entry.when]
+        if shared := sorted({macro for macro in macros if macros.count(macro) > 1}):
+            raise ValueError(f"two parameters share the macro {shared[0]}")
         return self
 
 
@@ -168,7 +172,7 @@ def fold_name(name: str) -> str:
 def parse_manifest(content: bytes, origin: str = MANIFEST_FILE) -> Manifest:
     try:
         return Manifest.model_validate(tomllib.loads(content.decode("utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{origin} is not valid TOML: {error}") from error
     except ValidationError as error:
         raise InputError(f"{origin}: {describe_invalid(error)}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{origin} is not valid TOML: {error}") from error

@@ -19,7 +19,7 @@ def _scaled(value: float, units: tuple[str, ...]) -> str:
 def format_count(value: float | None) -> str:
     if value is None:
         return UNKNOWN
-    return f"{value:.0f}" if value < 1000 else _scaled(value, ("", "k", "M", "G", "T"))
+    return f"{value:.0f}" if value < 999.5 else _scaled(value, ("", "k", "M", "G", "T"))
 
 
 def format_time(nanoseconds: float | None) -> str:

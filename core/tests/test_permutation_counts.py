@@ -48,6 +48,14 @@ def test_biscuit(name, keygen, sign, verify):
     assert counts == [keygen, sign, verify]
 
 
+def test_serial_permutations_are_those_of_the_long_sponges():
+    biscuit, picnic = (
+        predict_work(CATALOGUE.resolve(s), 32) for s in ("biscuit128s", "picnic-L1-FS")
+    )
+    assert biscuit.sign.serial_permutations == 41 + 5 + 1099 + 7 + 166 + 1
+    assert picnic.sign.permutations - picnic.sign.serial_permutations == 219 * 3 * 4
+
+
 @pytest.mark.parametrize(("name", "sign", "verify"), PICNIC)
 def test_picnic_on_average_is_near_its_known_answer(name, sign, verify):
     work = predict_work(CATALOGUE.resolve(name), 33)

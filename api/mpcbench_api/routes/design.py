@@ -1,11 +1,8 @@
 """Sizes, security and Pareto fronts, with nothing built."""
 
-import threading
-from collections.abc import Callable
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-import anyio
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from sqlalchemy import select
@@ -24,28 +21,15 @@ from mpcbench.options import DEFAULT_MESSAGE_BYTES, MAX_MESSAGE_BYTES
 from mpcbench.results import Result
 from mpcbench.targets import find_target
 from mpcbench_api.access import READERS
+from mpcbench_api.calculations import in_another_process
 from mpcbench_api.dependencies import Transaction
-from mpcbench_api.problems import over_limit
 from mpcbench_api.results import read_results
 from mpcbench_api.snapshots import load_catalogue
 from mpcbench_api.tables import ResultRow, SeriesRow, TestbedRow
 
-Answer = TypeVar("Answer")
 router = APIRouter(tags=["design"], dependencies=[READERS])
 
 _MOST_RESULTS = 1000
-# Each holds a database connection meanwhile, so there are well fewer than those.
-_long_calculations = threading.BoundedSemaphore(3)
-
-
-def _in_another_process(calculation: Callable[[], Answer]) -> Answer:
-    """A thread would keep the interpreter's lock from every other request."""
-    if not _long_calculations.acquire(blocking=False):
-        raise over_limit("the server is busy with other long calculations; try again shortly", 3)
-    try:
-        return anyio.from_thread.run(anyio.to_process.run_sync, calculation)
-    finally:
-        _long_calculations.release()
 
 
 class CheckQuery(BaseModel):
@@ -59,7 +43,7 @@ def check_set(query: Annotated[CheckQuery, Query()], session: Transaction) -> Ch
     """A set's sizes, security and cost. An engine with no formulas gives only its claimed level."""
     catalogue = Catalogue(load_catalogue(session).engines)
     checking = partial(check_spec, catalogue, **dict(query))
-    return checking() if is_quick(catalogue, query.spec) else _in_another_process(checking)
+    return checking() if is_quick(catalogue, query.spec) else in_another_process(checking)
 
 
 @router.post("/explore")
@@ -68,7 +52,7 @@ def explore_sets(body: ExploreRequest, session: Transaction) -> Exploration:
     catalogue = Catalogue(load_catalogue(session).engines)
     scheme = read_space(catalogue, body).start.scheme
     results = _latest_results(session, scheme, body)
-    return _in_another_process(partial(explore, catalogue, body, results))
+    return in_another_process(partial(explore, catalogue, body, results))
 
 
 def _latest_results(session: Session, scheme: str, request: ExploreRequest) -> list[Result]:

@@ -110,33 +110,47 @@ def _drawing(biscuit: Biscuit, absorbed: int, *vectors: tuple[int, int]) -> floa
     return _sampling(absorbed, sum(count * size for count, size in vectors), biscuit.field)
 
 
-def _permutations(biscuit: Biscuit, message_bytes: int) -> tuple[float, float, float]:
-    seed, digest, depth = biscuit.seed, biscuit.digest, biscuit.depth
-    unknowns, equations = biscuit.unknowns, biscuit.equations
-    parties, repetitions = biscuit.parties, biscuit.repetitions
+def _serial(biscuit: Biscuit, message_bytes: int) -> tuple[float, float, float]:
+    """The permutations of the long sponges, in key generation, signing and verification."""
+    seed, digest, repetitions = biscuit.seed, biscuit.digest, biscuit.repetitions
+    unknowns, equations, parties = biscuit.unknowns, biscuit.equations, biscuit.parties
     secret = _drawing(biscuit, seed, (1, unknowns))
     system = _drawing(biscuit, seed, (3, equations), (biscuit.drawn_rows, unknowns))
-    tagged_leaf = 1 + digest + 2 * _INDEX + seed
-    node = _SHAKE256(tagged_leaf + _INDEX, digest)
-    party = _SHAKE256(tagged_leaf, digest)
-    tape = _drawing(biscuit, tagged_leaf, (1, unknowns), (2, equations))
     committed = parties * digest + biscuit.packed(unknowns) + biscuit.packed(equations)
-    announced = (3 * depth if biscuit.hypercube else 2 * parties) * biscuit.packed(equations)
+    announced = (3 * biscuit.depth if biscuit.hypercube else 2 * parties) * biscuit.packed(
+        equations
+    )
     both = (
         system
-        + repetitions * (trees.inner_nodes(parties) * node + parties * (party + tape))
         + _SHAKE256(1 + digest + message_bytes + repetitions * committed, digest)
         + _drawing(biscuit, digest, (repetitions, equations))
         + _SHAKE256(1 + 2 * digest + repetitions * announced, digest)
         + _sampling(digest, repetitions, parties)
     )
     coins = _SHAKE256(digest + biscuit.secret_key + message_bytes, digest + repetitions * seed)
-    hidden = repetitions * (depth * node + party + tape)
-    return secret + system, both + coins + secret * biscuit.compact_sk, both - hidden
+    return secret + system, both + coins + secret * biscuit.compact_sk, both
+
+
+def _batched(biscuit: Biscuit) -> tuple[float, float, float]:
+    """Those of the trees, commitments and tapes."""
+    tagged_leaf = 1 + biscuit.digest + 2 * _INDEX + biscuit.seed
+    node = _SHAKE256(tagged_leaf + _INDEX, biscuit.digest)
+    party = _drawing(biscuit, tagged_leaf, (1, biscuit.unknowns), (2, biscuit.equations))
+    party += _SHAKE256(tagged_leaf, biscuit.digest)
+    repetition = trees.inner_nodes(biscuit.parties) * node + biscuit.parties * party
+    hidden = biscuit.depth * node + party
+    return 0, biscuit.repetitions * repetition, biscuit.repetitions * (repetition - hidden)
+
+
+def _operation(serial: float, batched: float, field_operations: int) -> OperationWork:
+    return OperationWork(
+        permutations=round(serial + batched, 2),
+        serial_permutations=round(serial, 2),
+        field_operations=field_operations,
+    )
 
 
 def work(biscuit: Biscuit, message_bytes: int) -> Work:
-    keygen, sign, verify = (round(count, 2) for count in _permutations(biscuit, message_bytes))
     system = biscuit.drawn_rows * biscuit.unknowns
     check = system + 3 * biscuit.equations
     # The verifier also needs the sum over all open parties; the signer has it in the key.
@@ -149,14 +163,13 @@ def work(biscuit: Biscuit, message_bytes: int) -> Work:
     shares = (biscuit.unknowns + 2 * biscuit.equations) * element
     kept = biscuit.parties * 2 * biscuit.digest + (signer + 1) * shares
     buffers = round(sum(mean_parts(biscuit).values())) + 2 * message_bytes
+    products = system, *(biscuit.repetitions * groups * check for groups in (signer, verifier))
+    hashing = _serial(biscuit, message_bytes), _batched(biscuit)
+    keygen, sign, verify = map(_operation, *hashing, products)
     return Work(
-        keygen=OperationWork(permutations=keygen, field_operations=system),
-        sign=OperationWork(
-            permutations=sign, field_operations=biscuit.repetitions * signer * check
-        ),
-        verify=OperationWork(
-            permutations=verify, field_operations=biscuit.repetitions * verifier * check
-        ),
+        keygen=keygen,
+        sign=sign,
+        verify=verify,
         memory_bytes=system * element + biscuit.repetitions * kept + buffers,
         table_bytes=0,
     )

@@ -41,6 +41,8 @@ class OperationWork(Document):
     """Means over the challenge, where they depend on it."""
 
     permutations: float
+    serial_permutations: float
+    """Those that follow one another in one sponge, so that no implementation can batch them."""
     gates: float = 0
     """AND gates, once for each party that computes them."""
     field_operations: float = 0

@@ -52,18 +52,27 @@ def _distinct_draws(bound: int, count: int) -> Draws:
 def permutations(picnic: Picnic, message_bytes: int, challenge: Challenge) -> tuple[float, float]:
     """To sign and to verify. Key generation hashes nothing."""
     count = _zkb_permutations if picnic.scheme == "picnic1" else _kkw_permutations
-    sign, verify = count(picnic, message_bytes, challenge)
-    rehashing = challenge.rehashes * picnic.sponge(1 + picnic.digest, picnic.digest)
-    return sign + rehashing, verify + rehashing
+    batched, serial = count(picnic, challenge), _serial(picnic, message_bytes, challenge)
+    return batched[0] + serial[0], batched[1] + serial[1]
 
 
-def _coins(picnic: Picnic, message_bytes: int) -> int:
-    return 3 * picnic.block + message_bytes + _INDEX + (2 * picnic.seed if picnic.hedged else 0)
+def _serial(picnic: Picnic, message_bytes: int, challenge: Challenge) -> tuple[float, float]:
+    """The signer's coins and the challenge."""
+    xof, seed, digest, block = picnic.sponge, picnic.seed, picnic.digest, picnic.block
+    if picnic.scheme == "picnic1":
+        unruh = 3 * (seed + picnic.broadcast) + block if picnic.unruh else 0
+        seeds = 3 * picnic.repetitions
+        committed = 1 + picnic.repetitions * (3 * (block + digest) + unruh)
+    else:
+        seeds, committed = 1, (picnic.instances + 1) * digest
+    fresh = 2 * seed if picnic.hedged else 0
+    coins = xof(3 * block + message_bytes + _INDEX + fresh, seeds * seed + SALT)
+    challenging: float = xof(committed + 2 * block + SALT + message_bytes, digest)
+    challenging += challenge.rehashes * xof(1 + digest, digest)
+    return coins + challenging, challenging
 
 
-def _zkb_permutations(
-    picnic: Picnic, message_bytes: int, challenge: Challenge
-) -> tuple[float, float]:
+def _zkb_permutations(picnic: Picnic, challenge: Challenge) -> tuple[float, float]:
     xof, seed, digest, block = picnic.sponge, picnic.seed, picnic.digest, picnic.block
     view, repetitions = picnic.broadcast, picnic.repetitions
 
@@ -76,16 +85,11 @@ def _zkb_permutations(
         return count
 
     early, last = party(block, 0), party(0, block)
-    hashed = 3 * (block + digest) + (3 * (seed + view) + block if picnic.unruh else 0)
-    final = xof(1 + repetitions * hashed + 2 * block + SALT + message_bytes, digest)
-    seeds = xof(_coins(picnic, message_bytes), 3 * repetitions * seed + SALT)
     opened = repetitions * (early + last) + challenge.last_party_hidden * (early - last)
-    return seeds + repetitions * (2 * early + last) + final, opened + final
+    return repetitions * (2 * early + last), opened
 
 
-def _kkw_permutations(
-    picnic: Picnic, message_bytes: int, challenge: Challenge
-) -> tuple[float, float]:
+def _kkw_permutations(picnic: Picnic, challenge: Challenge) -> tuple[float, float]:
     xof, seed, digest = picnic.sponge, picnic.seed, picnic.digest
     parties, instances, opened = picnic.parties, picnic.instances, picnic.opened
     tagged_seed = seed + SALT + 2 * _INDEX
@@ -98,13 +102,11 @@ def _kkw_permutations(
     online = xof(picnic.block + parties * picnic.broadcast, digest)
     merkle = xof(1 + 2 * digest + SALT + _INDEX, digest)
     lone_leaf_saving = instances % 2 * (merkle - xof(1 + digest + SALT + _INDEX, digest))
-    final = xof((instances + 1) * digest + SALT + 2 * picnic.block + message_bytes, digest)
 
-    sign = xof(_coins(picnic, message_bytes), SALT + seed) + final - lone_leaf_saving
-    sign += trees.inner_nodes(instances) * (expansion + merkle)
+    sign = trees.inner_nodes(instances) * (expansion + merkle) - lone_leaf_saving
     sign += instances * (party_tree + preprocessing + online)
 
-    verify = challenge.seed_expansions * expansion + (instances - opened) * party_tree + final
+    verify = challenge.seed_expansions * expansion + (instances - opened) * party_tree
     verify += instances * preprocessing + opened * (online - early)
     verify += challenge.last_party_hidden * (early - last) + challenge.hot_merkle_nodes * merkle
     return sign, verify - challenge.last_instance_online * lone_leaf_saving
@@ -127,21 +129,22 @@ def work(picnic: Picnic, message_bytes: int) -> Work:
     # With few S-boxes, an equivalent cipher needs only a few rows and columns of each matrix.
     applied_entries = min(matrix_entries, (2 * picnic.bits + 3 * picnic.gates) * picnic.bits)
 
-    def operation(count: float, runs: tuple[int, int]) -> OperationWork:
+    def operation(count: float, serial: float, runs: tuple[int, int]) -> OperationWork:
         return OperationWork(
             permutations=round(count, 2),
+            serial_permutations=round(serial, 2),
             gates=runs[0] * picnic.gates,
             field_operations=runs[1] * applied_entries,
         )
 
-    counts = permutations(picnic, message_bytes, mean_challenge(picnic))
-    sign, verify = map(operation, counts, _runs(picnic))
+    hashing = picnic, message_bytes, mean_challenge(picnic)
+    sign, verify = map(operation, permutations(*hashing), _serial(*hashing), _runs(picnic))
     tables = matrix_entries // 8
     party_state = picnic.seed + picnic.digest + picnic.block + picnic.broadcast
     states = (picnic.repetitions + picnic.instances) * picnic.parties * party_state
     buffers = round(sum(mean_parts(picnic).values())) + 2 * message_bytes
     return Work(
-        keygen=operation(0, (1, 1)),
+        keygen=operation(0, 0, (1, 1)),
         sign=sign,
         verify=verify,
         memory_bytes=2 * tables + states + buffers,

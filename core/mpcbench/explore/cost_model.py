@@ -28,8 +28,8 @@ class CostModel:
     description: ModelDescription
     observed: list[Subject]
 
-    def predict_cycles(self, subject: Subject, work: Work) -> float:
-        return self.cycles(subjects.cost_features(subject, work))
+    def predict_cycles(self, work: Work) -> float:
+        return self.cycles(subjects.cost_features(work))
 
 
 def _signing(result: Result) -> Operation:
@@ -103,7 +103,7 @@ def _fitted(group: list[tuple[Result, Subject]]) -> CostModel:
     timings, memories = [], []
     for result, subject in group:
         work = subjects.work_of(subject, result.message_bytes)
-        timings.append((subjects.cost_features(subject, work), _signing(result).median))
+        timings.append((subjects.cost_features(work), _signing(result).median))
         if memory := _working_memory(result):
             memories.append((subjects.memory_features(subject, work), float(memory)))
     cycles, working_memory = fit(timings), fit(memories) if memories else None

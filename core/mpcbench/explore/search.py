@@ -35,10 +35,10 @@ class Pricing:
     def work(self, subject: Subject) -> Work:
         return subjects.work_of(subject, self.request.message_bytes)
 
-    def cost(self, subject: Subject, work: Work) -> float:
+    def cost(self, work: Work) -> float:
         if self.model is None:
             return work.sign.permutations
-        return self.model.predict_cycles(subject, work)
+        return self.model.predict_cycles(work)
 
     def ram_bytes(self, subject: Subject, work: Work) -> int:
         fitted = self.model.working_memory if self.model else None
@@ -123,7 +123,7 @@ def _search(
             if front.covers(least_cost, size):
                 continue
             work = pricing.work(subject)
-            entry = Entry(pricing.cost(subject, work), size, subject)
+            entry = Entry(pricing.cost(work), size, subject)
             least_cost = entry.cost
             if not front.covers(entry.cost, size) and pricing.allows(entry, work):
                 front.add(entry)

@@ -37,9 +37,10 @@ def work_of(subject: Subject, message_bytes: int) -> Work:
     return biscuit_format.work(subject, message_bytes)
 
 
-def cost_features(subject: Subject, work: Work) -> Features:
+def cost_features(work: Work) -> Features:
     return {
         "permutations": work.sign.permutations,
+        "serial_permutations": work.sign.serial_permutations,
         "gates": work.sign.gates,
         "field_operations": work.sign.field_operations,
         "constant": 1,
