@@ -86,6 +86,11 @@ def handle_problems(app: FastAPI) -> None:
     async def abandoned(_request: Request, _error: ClientDisconnect) -> Response:
         return respond(HTTPStatus.BAD_REQUEST, Problem(detail="the request ended early"))
 
+    @app.exception_handler(Exception)
+    async def broken(_request: Request, _error: Exception) -> Response:
+        problem = Problem(detail="the service failed; its log has the cause")
+        return respond(HTTPStatus.INTERNAL_SERVER_ERROR, problem)
+
     @app.exception_handler(OperationalError)
     async def unavailable(_request: Request, error: OperationalError) -> Response:
         logger.warning("the database is unavailable: %s", first_line(error))

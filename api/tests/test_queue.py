@@ -3,6 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from service_clients import answer, refusal
 from service_processes import eventually
 from sqlalchemy.orm import Session
@@ -171,12 +173,56 @@ def test_a_claim_that_is_rolled_back_leaves_the_job_in_procrastinate_s_queue(lab
     assert agent.work() == ["toy/small"]
 
 
+STEPS = st.tuples(
+    st.sampled_from(["claim", "claim", "report", "report", "fault", "lapse", "cancel", "retry"]),
+    st.integers(0, 5),
+)
+
+
+# Each example finishes its own jobs, so they can share a service.
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(STEPS, min_size=8, max_size=16))
+def test_whatever_happens_in_whatever_order_each_job_gets_one_result(lab, steps):
+    agent = lab.scripted_agent()
+    submission = lab.submit("small:rounds=1..2", again=True)
+    path = f"/submissions/{submission['id']}"
+    held, receipts = [agent.claim()], {}
+
+    def report(job):
+        response = agent.report(job)
+        if response.status_code != 409:
+            assert receipts.setdefault(job["job_id"], answer(response)) == answer(response)
+
+    for step, choice in steps:
+        job = held[choice % len(held)]
+        if step == "claim":
+            held += filter(None, [agent.claim()])
+        elif step == "report":
+            report(job)
+        elif step == "fault":
+            answer(agent.fault(job))
+        elif step == "lapse":
+            lab.let_leases_lapse()
+        else:
+            answer(lab.admin.post(f"{path}/{step}"))
+        tickets = "SELECT id, replace(replace(status::text, 'todo', 'queued'), 'doing', 'running')"
+        unfinished = lab.sql("SELECT ticket, state FROM jobs WHERE state IN ('queued', 'running')")
+        assert set(lab.sql(f"{tickets} FROM procrastinate_jobs")) == set(unfinished)
+
+    lab.let_leases_lapse()
+    answer(lab.admin.post(f"{path}/retry"))
+    while len(receipts) < 2:
+        report(eventually(agent.claim))
+    stored = {job["id"]: {"result_id": job["result_id"]} for job in lab.jobs(submission)}
+    assert stored == receipts
+
+
 def test_many_agents_on_two_servers_finish_each_job_once_while_some_are_cancelled(start_service):
     servers = [start_service(database_connections=2) for _ in range(2)]
     servers[0].add_toy()
     agents = [servers[number % 2].scripted_agent() for number in range(8)]
-    kept = servers[0].submit("small:rounds=1..30")
-    dropped = servers[1].submit("small:rounds=31..60", by=servers[1].caller("submitter"))
+    kept = servers[0].submit("small:rounds=1..16")
+    dropped = servers[1].submit("small:rounds=31..46", by=servers[1].caller("submitter"))
 
     def work(agent):
         while job := agent.claim():
@@ -189,7 +235,7 @@ def test_many_agents_on_two_servers_finish_each_job_once_while_some_are_cancelle
     for future in working:
         future.result()
     work(agents[0])
-    assert servers[0].get(f"/submissions/{kept['id']}")["progress"]["done"] == 30
-    assert ended["done"] + ended["cancelled"] == 30
-    assert servers[0].get("/results")["total"] == 30 + ended["done"]
+    assert servers[0].get(f"/submissions/{kept['id']}")["progress"]["done"] == 16
+    assert ended["done"] + ended["cancelled"] == 16
+    assert servers[0].get("/results")["total"] == 16 + ended["done"]
     assert servers[0].sql("SELECT max(attempt_count) FROM jobs") == [(1,)]

@@ -46,8 +46,8 @@ class Lab:
 
 
 @pytest.fixture
-def lab(start_service, spawn, tmp_path):
-    return Lab(start_service(lease_seconds=4, max_attempts=20), spawn, tmp_path / "spool")
+def lab(service, spawn, tmp_path):
+    return Lab(service, spawn, tmp_path / "spool")
 
 
 def test_an_agent_outlasts_bad_engines_and_cancellations_and_stops_when_revoked(lab, mpcbench):
@@ -87,7 +87,9 @@ def test_a_stopped_agent_hands_its_job_back_and_a_killed_one_loses_it(lab):
         lab.job(job_id, lambda job: job["stage"])
         family = eventually(lambda agent=agent: descendants(agent.process.pid))
         assert agent.stop(how) == (0 if how == signal.SIGTERM else -how)
-        job = lab.job(job_id, lambda job: job["state"] == "queued")
+        job = lab.job(
+            job_id, lambda job: lab.service.let_leases_lapse() or job["state"] == "queued"
+        )
         assert job["attempts"][-1]["outcome"] == outcome
         eventually(lambda family=family: not any(map(is_alive, family)), "the engine to end")
 
@@ -121,8 +123,8 @@ def test_a_result_that_is_refused_for_good_is_kept_and_reported(start_service, s
 
 
 def test_a_result_is_sent_even_if_it_cannot_be_spooled(lab):
-    lab.spool.write_text("not a folder")
     agent = lab.start_agent()
+    lab.spool.write_text("not a folder")
     assert lab.ended(lab.submit("toy"))["result_status"] == "ok"
     assert "held in memory only" in agent.output
 

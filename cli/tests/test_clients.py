@@ -69,7 +69,7 @@ def test_compare_keeps_rankings_and_others_figures_apart(run, service):
     partly = run("compare", "picnic3-L1", "biscuit128s", "--json", status=1)
     assert [row["testbed"] for row in json.loads(partly.stdout)] == ["one", "two"]
     assert "no result matches biscuit128s" in partly.stderr
-    named = run("compare", "sphincs", "--origin=measured", "--origin=published", "--json")
+    named = run("compare", "f128sha256", "--origin=measured", "--origin=published", "--json")
     assert {row["origin"] for row in json.loads(named.stdout)} == {"published"}
     exported = run("compare", "picnic3-L1", "--testbed=two", "--format=csv").stdout
     rows = csv.DictReader(io.StringIO(exported.removeprefix("\ufeff")))

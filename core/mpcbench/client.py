@@ -112,7 +112,9 @@ class Client:
             detail = Problem.model_validate_json(response.content).detail
         except ValidationError:
             detail = f"{self.url} answered {status} {response.reason_phrase}"
-            detail += "" if response.is_server_error else "; is it an mpcbench service?"
+            # Not the service's own word, so perhaps a proxy's while the service is away.
+            if status != HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                return UnavailableError(f"{detail}; is an mpcbench service running there?")
         if status > HTTPStatus.INTERNAL_SERVER_ERROR:
             return UnavailableError(detail)
         return (RefusedInputError if status in _BAD_INPUT else RefusedError)(status, detail)

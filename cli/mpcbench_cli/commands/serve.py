@@ -2,6 +2,7 @@
 
 import logging
 import os
+import platform
 import shlex
 import signal
 import sys
@@ -89,7 +90,8 @@ class _LocalAgent:
 
     def __init__(self, service: "Service", data: Path, kind: str) -> None:
         self._service = service
-        self._name = name = f"local-{kind}"
+        # Services that share a database must not take over each other's tokens.
+        self._name = name = f"{'local' if service.cluster else platform.node()}-{kind}"
         self._command = [sys.executable, "-m", "mpcbench_cli", "agent", f"--name={name}"]
         self._command += [f"--target={t.name}" for t in TARGETS.values() if t.kind == kind]
         self._command += [f"--spool={data / 'spool'}"]

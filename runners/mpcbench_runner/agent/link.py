@@ -35,19 +35,21 @@ class Link:
         self.stopping = stopping
         self.engine = lru_cache(maxsize=_KEPT_ENGINES)(self._fetch_engine)
 
-    def insist(self, request: Callable[[], Answer]) -> Answer:
-        """Repeats a request for as long as the server is away, with growing pauses."""
+    def insist(self, request: Callable[[], Answer], *, may_give_up: bool = True) -> Answer:
+        """Repeats a request for as long as the server is away, with growing pauses.
+
+        One that breaks the server every time is given up, so as not to hold back the next.
+        """
         pause, server_errors = _FIRST_PAUSE_SECONDS, 0
         while True:
             try:
                 return request()
-            except RefusedError as error:
-                # A request that breaks the server every time must not hold up the next for ever.
-                server_errors += 1
-                broke = error.status == HTTPStatus.INTERNAL_SERVER_ERROR
-                if not broke or server_errors == _SERVER_ERRORS_BORNE:
-                    raise
-            except UnavailableError as error:
+            except (RefusedError, UnavailableError) as error:
+                if isinstance(error, RefusedError):
+                    server_errors += 1
+                    exhausted = may_give_up and server_errors == _SERVER_ERRORS_BORNE
+                    if exhausted or error.status != HTTPStatus.INTERNAL_SERVER_ERROR:
+                        raise
                 if pause == _FIRST_PAUSE_SECONDS:
                     logger.warning("waiting for the server: %s", error)
             # Spread out, so that a lab's agents do not all return in the same instant.

@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 from uuid import UUID
 
@@ -52,17 +53,15 @@ class Worker:
 
     def run(self) -> None:
         """Until the agent is stopped, or the server refuses its token."""
-        client, stopping = self.link.client, self.link.stopping
-        claiming = f"/agents/{self.agent_id}/claim"
+        stopping = self.link.stopping
+        claim = partial(self.link.client.ask, Claim, "POST", f"/agents/{self.agent_id}/claim")
         with suppress(StoppedError):
             for report in self.spool.waiting():
                 self._deliver(report)
             idle = rest = _FIRST_PAUSE_SECONDS
             while not stopping.is_set():
                 self._report_health()
-                assignment = self.link.insist(
-                    lambda: client.ask(Claim, "POST", claiming)
-                ).assignment
+                assignment = self.link.insist(claim, may_give_up=False).assignment
                 if assignment is None:
                     stopping.wait(idle)
                     idle = min(2 * idle, _LONGEST_IDLE_SECONDS)
@@ -91,7 +90,7 @@ class Worker:
         if changed or always:
             health = Health(quarantine=_line(reason) if reason else None)
             path = f"/agents/{self.agent_id}/health"
-            self.link.insist(lambda: self.link.client.send("PUT", path, health))
+            self.link.insist(lambda: self.link.client.send("PUT", path, health), may_give_up=False)
             self._reported_quarantine = reason
 
     def _carry_out(self, job: Assignment) -> bool:
