@@ -87,7 +87,7 @@ def test_a_zip_from_windows_or_macos_reads_like_a_clean_one(tmp_path):
         ({}, {"leak": "../private"}, tarfile.SYMTYPE, "outside"),
         ({}, {"leak": "/private"}, tarfile.SYMTYPE, "outside"),
         ({}, {"leak": "../private"}, tarfile.LNKTYPE, "outside"),
-        ({}, {"a/here": ".", "leak": "a/here/../../private"}, tarfile.SYMTYPE, "outside"),
+        ({}, {"z/here": ".", "leak": "z/here/../../private"}, tarfile.SYMTYPE, "outside"),
         ({"up/escape": "x"}, {"up": ".."}, tarfile.SYMTYPE, "both a folder and"),
         ({}, {"a": "b", "b": "a"}, tarfile.SYMTYPE, "circle"),
         ({}, {"a/loop": ".."}, tarfile.SYMTYPE, "leads back"),

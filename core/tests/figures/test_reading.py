@@ -59,7 +59,7 @@ LOG = "====\nsign cycles:\n700\nverify cycles:\n600\n+\nsign cycles:\n9\nERROR S
 LIBOQS = """\
 Target platform:  x86_64-Linux
 Compiler:         gcc (12.2.0)
-Operation | Iterations | Total time (s) | Time (us): mean | pop. stdev | CPU cycles: mean | pop. stdev
+Operation | Iterations | Total (s) | Time (us): mean | stdev | CPU cycles: mean | stdev
 --------- | ---:| ---:| ---:| ---:| ---:| ---:
 Slow      |     |     |     |     |     |
 keypair   | 100 | 2.0 | 1000.0 | 1.0 | 2600000 | 10
