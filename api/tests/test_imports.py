@@ -89,6 +89,13 @@ def test_published_rows_come_with_citations_and_our_verdict_on_the_set(service):
     assert "key-exposure" in [warning["id"] for warning in rows[0]["warnings"]]
 
 
+def test_rows_are_found_by_part_of_their_name_or_scheme(service):
+    for part in ("f128SHA", "sphincs"):
+        rows = service.get("/quotations", name=part)["items"]
+        assert {row["scheme"] for row in rows} == {"SPHINCS+"}
+    assert service.get("/quotations", name="%")["items"] == []
+
+
 def test_the_command_stages_a_file_and_shows_a_sweep_at_59_bytes(service, mpcbench, tmp_path):
     start = "20260330 box amd64 20260101 crypto_sign toy"
     data = tmp_path / "data"

@@ -21,7 +21,7 @@ class QuotationQuery(BaseModel):
 
     origin: list[QuotedOrigin] = []
     spec: list[Line] = Field([], max_length=1000, description="Rows linked to these sets of ours.")
-    name: list[Line] = Field([], description="Also rows whose printed name holds this text.")
+    name: list[Line] = Field([], description="Also rows whose name or scheme holds this text.")
     import_id: list[Annotated[int, Field(ge=1, lt=2**53)]] = []
     limit: int = Field(1000, ge=1, le=MAX_ROWS)
     offset: int = Field(0, ge=0, le=MAX_OFFSET)
@@ -35,7 +35,8 @@ def quotations(session: Session, wanted: QuotationQuery) -> Select[QuotationRow]
         query = query.where(ImportRow.id.in_(wanted.import_id))
     if wanted.spec or wanted.name:
         linked = QuotationRow.set_fingerprint.in_(resolve_specs(session, wanted.spec))
-        named = (QuotationRow.name.icontains(text, autoescape=True) for text in wanted.name)
+        names = QuotationRow.name, QuotationRow.document["scheme"].as_string()
+        named = (name.icontains(text, autoescape=True) for text in wanted.name for name in names)
         query = query.where(or_(linked, *named))
     return query
 
