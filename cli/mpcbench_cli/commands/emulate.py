@@ -1,5 +1,6 @@
 """Runs any image on an emulated board and prints its serial output."""
 
+import sys
 from io import BufferedIOBase
 from pathlib import Path
 
@@ -80,7 +81,7 @@ def command(
 
 
 def _run(board: EmulatedBoard, serial_input: BufferedIOBase | None, max_cycles: int) -> Stop:
-    output = click.get_binary_stream("stdout")
+    output = sys.stdout.buffer
     while board.cycles < max_cycles:
         stop = board.run(min(_CYCLES_BETWEEN_PRINTS, max_cycles - board.cycles))
         output.write(board.receive())

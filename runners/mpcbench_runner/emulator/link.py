@@ -62,10 +62,11 @@ class Report:
     fault: Fault | None
 
 
-class Link:
-    def __init__(self, setup: Setup, flash: bytes) -> None:
-        self._process = subprocess.Popen(
-            [emulator_program(), setup.board],
+def _start(board: str) -> subprocess.Popen[bytes]:
+    program = emulator_program()
+    try:
+        return subprocess.Popen(
+            [program, board],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -74,6 +75,13 @@ class Link:
             bufsize=0,
             start_new_session=True,
         )
+    except OSError as error:
+        raise LabFaultError(f"cannot start {program}: {error.strerror}") from error
+
+
+class Link:
+    def __init__(self, setup: Setup, flash: bytes) -> None:
+        self._process = _start(setup.board)
         assert self._process.stdin
         assert self._process.stdout
         self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()

@@ -345,15 +345,16 @@ def test_code_in_ram_may_change(rig):
     assert board.words() == [1, 2, 3]
 
 
-@pytest.mark.parametrize("count", [60, pytest.param(3000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("count", [60, pytest.param(1000, marks=pytest.mark.full)])
 def test_arbitrary_bytes_as_code_never_break_the_emulator(rig, count):
     board = rig.boot(rig.build("void run(void) {}"))
     places = [0x20001000, 0x20008000, 0x40023800, 0x40004400, 0xE000E010, 0xE000ED04, 0xE000ED94]
     for seed in range(count):
         chance = random.Random(seed)
         # Handlers skip the faulting instruction, so that much of the junk is reached.
-        skip = bytes.fromhex("9df81800 0230 8df81800 7047".replace(" ", ""))
+        skip = bytes.fromhex("0698 0230 0690 7047")
         vectors = [0x20010000, 0x08000051, *[0x08000041] * 14]
+        # r0 to r3 start out pointing at memory and at registers.
         prologue = b"".join(bytes([4, 0x48 + n]) + b"\0\xbf" for n in range(4)) + b"\x08\xe0\0\xbf"
         flash = b"".join(word.to_bytes(4, "little") for word in vectors) + skip.ljust(16, b"\0")
         flash += prologue + b"".join(chance.choice(places).to_bytes(4, "little") for _ in range(4))

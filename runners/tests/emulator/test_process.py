@@ -78,3 +78,12 @@ def test_a_missing_compiler_is_a_lab_fault(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(LabFaultError, match="install gcc"):
         program.emulator_program()
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "reason"), [("/bin/false", "status 1"), ("/", "cannot start")]
+)
+def test_an_emulator_that_cannot_start_is_a_lab_fault(rig, monkeypatch, stand_in, reason):
+    monkeypatch.setattr("mpcbench_runner.emulator.link.emulator_program", lambda: stand_in)
+    with pytest.raises(LabFaultError, match=reason):
+        rig.start(COUNT)
