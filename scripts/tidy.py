@@ -74,7 +74,7 @@ def engine_flags(recipe: Recipe, folder: Path, scratch: Path) -> list[str]:
     generated = Path(tempfile.mkdtemp(dir=scratch))
     (generated / CONFIG_HEADER).write_text(recipe.config_header)
     searched = [generated, *(in_checkout(folder, name) for name in recipe.include_dirs)]
-    on_a_board = "cortex-m4" in recipe.implementation.platforms and recipe.name != "portable"
+    on_a_board = recipe.name.startswith("m4")
     return [
         *(f"-I{path}" for path in searched),
         *("-include", str(generated / CONFIG_HEADER)),
