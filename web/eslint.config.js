@@ -9,7 +9,6 @@ export default defineConfig(
   typescript.configs.strict,
   {
     files: ["src/**/*.{ts,tsx}"],
-    ignores: ["src/**/*.test.ts"],
     extends: [typescript.configs.strictTypeChecked, reactHooks.configs.flat.recommended],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -68,7 +68,9 @@ export async function enrolRig(name: string, description: string) {
   }
 
   async function work(figuresOf: (spec: string) => Figures): Promise<void> {
-    for (let job; (job = await call("POST", `/agents/${id}/claim`, undefined, secret));) {
+    for (;;) {
+      const { assignment: job } = await call("POST", `/agents/${id}/claim`, undefined, secret);
+      if (!job) return;
       const figures = figuresOf(job.spec);
       if (figures.log) await call("PUT", `/leases/${job.lease}/log`, figures.log, secret);
       await call("PUT", `/leases/${job.lease}/result`, measurement(figures), secret);

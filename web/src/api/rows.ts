@@ -29,8 +29,10 @@ const NOTHING = { rows: [], total: 0 };
 
 async function fetchMeasured(spec: string[], id: number[]) {
   const query = { limit: MOST_ROWS, spec, id };
-  const { rankings, total } = await answer(api.GET("/api/v1/comparison", { params: { query } }));
-  return { rows: rankings.flatMap((ranking) => ranking.rows.map(measuredRow)), total };
+  const { items, total } = await answer(
+    api.GET("/api/v1/comparison/overview", { params: { query } }),
+  );
+  return { rows: items.map(measuredRow), total };
 }
 
 async function fetchQuoted(spec: string[]) {

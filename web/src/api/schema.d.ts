@@ -516,6 +516,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/comparison/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Overview
+         * @description Each series' latest point, neither grouped nor ranked.
+         */
+        get: operations["get_overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/results": {
         parameters: {
             query?: never;
@@ -950,6 +970,72 @@ export interface components {
             outcome: ("result" | "fault" | "expired" | "released" | "cancelled") | null;
             /** Detail */
             detail: string | null;
+        };
+        /** BriefConditions */
+        BriefConditions: {
+            /** Disturbances */
+            disturbances: string[];
+        };
+        /** BriefOperation */
+        BriefOperation: {
+            /** Median */
+            median: number;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /** Sample Count */
+            sample_count: number;
+            /** Median Nanoseconds */
+            median_nanoseconds: number | null;
+            /** Stack Bytes */
+            stack_bytes: number | null;
+            /** Heap Bytes */
+            heap_bytes: number | null;
+        };
+        /**
+         * BriefResult
+         * @description Each key means what it does in a full result.
+         */
+        BriefResult: {
+            /** Spec */
+            spec: string;
+            /** Scheme */
+            scheme: string;
+            /** Superseded */
+            superseded: boolean;
+            /** Level */
+            level: number | null;
+            /** Meets Level */
+            meets_level: boolean | null;
+            /** Warnings */
+            warnings: components["schemas"]["SetWarning"][];
+            status: components["schemas"]["Status"];
+            /** Implementation */
+            implementation: string;
+            /** Target */
+            target: string;
+            /** Testbed */
+            testbed: string;
+            /** Testbed Description */
+            testbed_description: string;
+            counter: components["schemas"]["Counter"];
+            /** Counter Version */
+            counter_version: string | null;
+            /** Compiler */
+            compiler: string;
+            /** Message Bytes */
+            message_bytes: number;
+            conditions: components["schemas"]["BriefConditions"] | null;
+            /** Code Bytes */
+            code_bytes: number | null;
+            /** Static Bytes */
+            static_bytes: number | null;
+            sizes: components["schemas"]["Sizes"];
+            /** Operations */
+            operations: {
+                [key: string]: components["schemas"]["BriefOperation"];
+            };
         };
         /** Build */
         Build: {
@@ -2196,6 +2282,11 @@ export interface components {
             /** Permutations */
             permutations: number;
             /**
+             * Serial Permutations
+             * @description Those that follow one another in one sponge, so that no implementation can batch them.
+             */
+            serial_permutations: number;
+            /**
              * Gates
              * @description AND gates, once for each party that computes them.
              * @default 0
@@ -2207,6 +2298,14 @@ export interface components {
              * @default 0
              */
             field_operations: number;
+        };
+        /** OverviewEntry */
+        OverviewEntry: {
+            /** Id */
+            id: number;
+            /** Series Id */
+            series_id: number;
+            result: components["schemas"]["BriefResult"];
         };
         /** Page[Agent] */
         Page_Agent_: {
@@ -2264,6 +2363,19 @@ export interface components {
         Page_Job_: {
             /** Items */
             items: components["schemas"]["Job"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[OverviewEntry] */
+        Page_OverviewEntry_: {
+            /** Items */
+            items: components["schemas"]["OverviewEntry"][];
             /** Total */
             total: number;
             /**
@@ -4120,7 +4232,7 @@ export interface operations {
                 origin?: ("imported" | "published")[];
                 /** @description Rows linked to these sets of ours. */
                 spec?: string[];
-                /** @description Also rows whose printed name holds this text. */
+                /** @description Also rows whose name or scheme holds this text. */
                 name?: string[];
                 import_id?: number[];
                 limit?: number;
@@ -4779,6 +4891,59 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_overview: {
+        parameters: {
+            query?: {
+                spec?: string[];
+                engine?: string[];
+                scheme?: string[];
+                level?: number[];
+                implementation?: string[];
+                target?: string[];
+                testbed?: string[];
+                toolchain?: string[];
+                tracked_ref?: string[];
+                message_bytes?: number[];
+                limit?: number;
+                offset?: number;
+                /** @description Shows these very results in place of the latest. */
+                id?: number[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_OverviewEntry_"];
+                };
             };
             /** @description The database is unavailable: try again */
             503: {

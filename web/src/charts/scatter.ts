@@ -29,6 +29,8 @@ export interface Scatter<Point extends { x: number; y: number }> {
 
 // Beyond this only the front is labelled, and the rest is drawn in one pass for each series.
 const CROWD = 150;
+const FRONT = "Pareto front";
+const DASHES = "path://M0 0H4V1.5H0ZM6 0H10V1.5H6Z";
 const CROSS = "path://M2 0L5 3L8 0L10 2L7 5L10 8L8 10L5 7L2 10L0 8L3 5L0 2Z";
 
 function axis(palette: Palette, { name, log, format }: ScatterAxis, values: number[]) {
@@ -90,6 +92,10 @@ export function scatterOption<Point extends { x: number; y: number }>(
       itemWidth: 12,
       itemHeight: 12,
       selectedMode: false,
+      data: [
+        ...groups.map(({ mark }) => mark.name),
+        ...(front.length ? [{ name: FRONT, icon: DASHES }] : []),
+      ],
       textStyle: { color: palette.text },
     },
     xAxis: axis(palette, scatter.x, across),
@@ -117,7 +123,7 @@ export function scatterOption<Point extends { x: number; y: number }>(
       }),
       {
         type: "line",
-        name: front.length ? "Pareto front" : undefined,
+        name: FRONT,
         data: data(front),
         step: "end",
         symbol: "none",
@@ -139,6 +145,8 @@ export function scatterOption<Point extends { x: number; y: number }>(
             // A string would be read as a template.
             formatter: () => scatter.label(point),
             position: point.x > middle ? "left" : "right",
+            // Clear of the line, which leaves a point of the front to the right and upwards.
+            offset: [0, point.x > middle && onFront.has(point) ? 7 : -7],
             color: onFront.has(point) ? palette.text : palette.muted,
             fontWeight: onFront.has(point) ? 600 : 400,
             fontSize: 11,

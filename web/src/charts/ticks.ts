@@ -4,8 +4,9 @@ const PATTERNS = [
   [1, 2, 5],
   [1, 1.5, 2, 3, 4, 5, 7],
   [1, 1.2, 1.4, 1.6, 1.8, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9],
+  Array.from({ length: 45 }, (_, index) => (5 + index) / 5),
 ];
-const ENOUGH_TICKS = 4;
+const ENOUGH_TICKS = 3;
 
 export interface LogScale {
   min: number;

@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { type ReactNode, useDeferredValue, useMemo } from "react";
+import { type ReactNode, useDeferredValue, useEffect, useMemo } from "react";
 
 import { type Rows, useRows } from "../api/rows";
 import { Notice, Page } from "../components/layout";
@@ -116,10 +116,10 @@ function Comparison({ rows, remarks, ...viewing }: Rows & ViewProps): ReactNode 
         </div>
       )}
       <p className="muted small">
-        Less is better throughout. ± is the reach of a 95% confidence interval, which takes six
-        samples; “noise” marks a ratio whose two intervals overlap. Sets below their level get no
-        place and stay off the Pareto front unless you ask. Figures in italics were not measured
-        here.
+        Less is better throughout. The percentages under a figure are its 95% confidence interval,
+        which takes six samples; “noise” marks a ratio whose two intervals overlap. Sets below their
+        level get no place and stay off the Pareto front unless you ask. Figures in italics were not
+        measured here.
       </p>
     </>
   );
@@ -127,6 +127,8 @@ function Comparison({ rows, remarks, ...viewing }: Rows & ViewProps): ReactNode 
 
 export function ComparePage(): ReactNode {
   const viewing = useView();
+  // The chart library loads while the server gathers the rows. A chart reports it if that fails.
+  useEffect(() => void import("../charts/library").catch(() => undefined), []);
   const query = useRows({ ids: viewing.view.pinned });
   return (
     <Page

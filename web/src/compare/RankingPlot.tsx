@@ -40,8 +40,9 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
   ].filter(Boolean);
   return (
     <Card
-      title={`Plot: ${standings.title}`}
-      lead={<Conditions ranking={standings} />}
+      title={standings.title}
+      name={`Plot: ${standings.title}`}
+      lead={<Conditions ranking={standings} brief />}
       actions={(["svg", "png"] as const).map((format) => (
         <button
           key={format}

@@ -2,7 +2,14 @@
 
 import { ratioTo } from "../figures/analysis";
 import { type Figure, FIGURES, fitsTls, FORMATS } from "../figures/catalogue";
-import { counterName, describeLevel, hasFailed, isBelowLevel, unitOf } from "../figures/rankings";
+import {
+  counterName,
+  describeLevel,
+  describeRanking,
+  hasFailed,
+  isBelowLevel,
+  unitOf,
+} from "../figures/rankings";
 import type { Row } from "../figures/row";
 import { formatRatio, UNKNOWN } from "../text/units";
 import type { Standings } from "./standings";
@@ -122,7 +129,7 @@ function toSheet(standings: Standings, withTls: boolean): Sheet {
     : "";
   return {
     caption:
-      `${standings.title} (${standings.origin}): ${standings.conditions}. ` +
+      `${describeRanking(standings)}. ` +
       `Compiler: ${compilers.join("; ") || "unknown"}.${ratios}`,
     header: [
       ...texts.map(([label]) => label),

@@ -1,6 +1,12 @@
 import type { Mark, Scatter, ScatterAxis } from "../charts/scatter";
 import { type Figure, FORMATS } from "../figures/catalogue";
-import { counterName, describeLevel, isBelowLevel, unitOf } from "../figures/rankings";
+import {
+  counterName,
+  describeLevel,
+  describeRanking,
+  isBelowLevel,
+  unitOf,
+} from "../figures/rankings";
 import type { Row } from "../figures/row";
 import { humanise } from "../text/units";
 import type { Point, Standings } from "./standings";
@@ -54,7 +60,7 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
         reading(y.figure, point.y, row),
         `${humanise(row.origin)}: ${row.testbed}`,
         ...row.caveats,
-        ...row.warnings.map(({ id }) => `Warning: ${id.replaceAll("-", " ")}`),
+        ...row.warnings.map(({ id }) => `Warning: ${id}`),
       ];
     },
   };
@@ -71,7 +77,7 @@ export function pictureCaption(standings: Standings): string[] {
     for (const { id } of warnings) warned.set(id, (warned.get(id) ?? new Set()).add(spec));
   }
   const paragraphs = [
-    `${standings.title} (${standings.origin}): ${standings.conditions}`,
+    describeRanking(standings),
     `Compiler: ${[...compilers].join("; ")}`,
     ...[...warned].map(([id, specs]) => {
       const more = specs.size > MOST_NAMED ? ` and ${specs.size - MOST_NAMED} more` : "";

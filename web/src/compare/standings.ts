@@ -91,7 +91,10 @@ function foremost(rankings: Ranking[], view: View): Ranking[] {
   if (view.allRankings || view.pinned.length) return rankings;
   const measured = rankings.filter(({ origin }) => origin === "measured");
   const asked = view.facets.origin.length > 0 || view.facets.testbed.length > 0;
-  return (asked || !measured.length ? rankings : measured).slice(0, MOST_SHOWN);
+  if (measured.length && !asked) return measured.slice(0, MOST_SHOWN);
+  const largest = rankings.toSorted((a, b) => b.rows.length - a.rows.length);
+  const kept = [...new Set([...measured, ...largest])].slice(0, MOST_SHOWN);
+  return rankings.filter((ranking) => kept.includes(ranking));
 }
 
 /** `rankings` hold every row, whatever the filters. */

@@ -50,6 +50,7 @@ const commaList = (value: Query[string]): string[] =>
 export function readView(query: Query): View {
   const sort = one(query.sort) ?? "";
   const column = sort.replace(/^-/, "");
+  const pages = commaList(query.page).map((page) => Math.max(1, parseInt(page) || 1));
   const axis = (name: "x" | "y", usual: Figure): Axis => ({
     figure: findFigure(one(query[name])) ?? usual,
     log: one(query[`${name}scale`]) !== "linear",
@@ -71,7 +72,7 @@ export function readView(query: Query): View {
     rankBelowLevel: one(query.below) === "ranked",
     rankTogether: one(query.together) === "yes",
     allRankings: one(query.rankings) === "all",
-    pages: commaList(query.page).map((page) => Math.max(1, parseInt(page) || 1)),
+    pages: pages.some((page) => page > 1) ? pages : [],
     pinned: commaList(query.pin),
   };
 }

@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode, useEffect, useId } from "react";
+import { Fragment, type ReactNode, useEffect } from "react";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "neutral";
 
@@ -27,13 +27,14 @@ export function Page({ title, lead, actions, children }: Headed): ReactNode {
   );
 }
 
-export function Card({ title, lead, actions, children }: Headed): ReactNode {
-  const id = useId();
+/** `name` tells a screen reader apart two cards with one title. */
+export function Card(props: Headed & { name?: string }): ReactNode {
+  const { title, name = title, lead, actions, children } = props;
   return (
-    <section className="card stack" aria-labelledby={id}>
+    <section className="card stack" aria-label={name}>
       <div className="stack tight">
         <div className="row spread">
-          <h2 id={id}>{title}</h2>
+          <h2>{title}</h2>
           {actions && <div className="row">{actions}</div>}
         </div>
         {lead && <div className="muted small">{lead}</div>}

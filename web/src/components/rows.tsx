@@ -3,11 +3,11 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 
-import { type Ratio, ratioTo, relativeMargin } from "../figures/analysis";
+import { describeMargin, type Ratio, ratioTo } from "../figures/analysis";
 import { type Figure, FORMATS } from "../figures/catalogue";
 import { hasFailed, type Ranking, unitOf } from "../figures/rankings";
 import type { Row } from "../figures/row";
-import { formatRatio, formatShare, formatWhole, UNKNOWN } from "../text/units";
+import { formatRatio, formatWhole, UNKNOWN } from "../text/units";
 import { Popover } from "./controls";
 import type { Column } from "./DataTable";
 import { Badge } from "./layout";
@@ -38,7 +38,7 @@ function RowSource({ row }: { row: Row }): ReactNode {
           className="plain"
           label={
             <Badge tone={row.caveats.length ? "warn" : "neutral"}>
-              {row.caveats.length ? "in doubt" : "notes"}
+              {row.caveats.length ? (row.origin === "measured" ? "disturbed" : "flagged") : "notes"}
             </Badge>
           }
         >
@@ -67,12 +67,13 @@ export function compilerColumns(rows: readonly Row[]): Column<Row>[] {
   return [{ id: "compiler", label: "Compiler", cell: (row) => row.compiler ?? UNKNOWN }];
 }
 
-export function Conditions({ ranking }: { ranking: Ranking }): ReactNode {
+export function Conditions({ ranking, brief }: { ranking: Ranking; brief?: boolean }): ReactNode {
   const [compiler, ...others] = compilersOf(ranking.rows);
   return (
     <>
       <OriginBadge origin={ranking.origin} /> {ranking.conditions}
       {compiler && !others.length && ` · ${compiler}`}
+      {!brief && <span className="under">{ranking.description}</span>}
     </>
   );
 }
@@ -87,15 +88,13 @@ function FigureCell(props: { figure: Figure; row: Row; baseline?: Row }): ReactN
   const { figure, row, baseline } = props;
   const estimate = figure.read(row);
   if (!estimate) return UNKNOWN;
-  const margin = relativeMargin(estimate);
+  const margin = describeMargin(estimate);
   const ratio = baseline && baseline !== row && ratioTo(figure.read(baseline), estimate);
   const interval = estimate.interval?.map(formatWhole).join(" to ");
   return (
     <span title={interval && `${formatWhole(estimate.value)}; 95% interval ${interval}`}>
       {FORMATS[figure.kind](estimate.value)}
-      {margin !== undefined && (
-        <span className="under">{margin < 0.001 ? "±<0.1%" : `±${formatShare(margin)}`}</span>
-      )}
+      {margin && <span className="under">{margin}</span>}
       {ratio && <RatioText {...ratio} />}
     </span>
   );

@@ -5,7 +5,7 @@ import { Fragment, type ReactNode } from "react";
 
 import { describeLevel, isBelowLevel } from "../figures/rankings";
 import type { SetFacts } from "../figures/row";
-import { counted, humanise } from "../text/units";
+import { counted } from "../text/units";
 import { Popover } from "./controls";
 import { Badge, Notice, type Tone } from "./layout";
 
@@ -15,7 +15,7 @@ export function Warnings({ warnings }: Pick<SetFacts, "warnings">): ReactNode {
     <div className="stack tight">
       {warnings.map(({ id, text }) => (
         <Notice key={id} tone="warn">
-          <strong>{humanise(id)}.</strong> {text}
+          <strong>{id}:</strong> {text}
         </Notice>
       ))}
     </div>

@@ -11,6 +11,7 @@ import { Card } from "../components/layout";
 import { useQueryState } from "../shell/useQueryState";
 import { one } from "../text/query";
 import { Submit } from "./Submit";
+import { usePlan } from "./usePlan";
 
 /** The bytes go to the server untouched, since it knows their possible encodings. */
 function readSetFile(file: File): Promise<Schemas["SetFile"]> {
@@ -29,6 +30,7 @@ export function Batch(): ReactNode {
   const file = useMutation({ mutationFn: readSetFile });
   const text = one(query.specs) ?? "";
   const specs = text.split("\n").flatMap((line) => line.trim() || []);
+  const plan = usePlan(specs.length || file.data ? { specs, file: file.data } : undefined);
   return (
     <div className="columns top">
       <Card title="Sets" lead="Type them, upload them, or both.">
@@ -48,7 +50,7 @@ export function Batch(): ReactNode {
         />
       </Card>
       <Submit
-        sets={specs.length || file.data ? { specs, file: file.data } : undefined}
+        plan={plan}
         implementations={engines.flatMap(({ implementations }) => implementations)}
       />
     </div>

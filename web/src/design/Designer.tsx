@@ -15,6 +15,7 @@ import { type Draft, FIRST_SET, isSweep, readDraft, writeDraft } from "./draft";
 import { readSettings } from "./options";
 import { ParameterForm } from "./ParameterForm";
 import { Submit } from "./Submit";
+import { usePlan } from "./usePlan";
 import { useSettled } from "../components/useSettled";
 
 type SetEntry = Schemas["SetEntry"];
@@ -66,13 +67,16 @@ function useCheck(draft: Draft, base: SetEntry, messageBytes: number | undefined
 function Designing({ draft, base }: { draft: Draft; base: SetEntry }): ReactNode {
   const [query, change] = useQueryState();
   const engine = useQuery(enginesQuery).data?.find(({ name }) => name === base.engine);
-  const { report, fresh, error } = useCheck(
-    draft,
-    base,
-    readSettings(query)?.options?.message_bytes,
-  );
+  const {
+    report,
+    fresh,
+    error: checkError,
+  } = useCheck(draft, base, readSettings(query)?.options?.message_bytes);
   const spec = writeDraft(draft);
   const sweep = isSweep(draft);
+  const plan = usePlan(checkError ? undefined : { specs: [spec] });
+  // A sweep cannot be checked as one set, so its faults come with its plan.
+  const error = sweep ? plan.error : checkError;
   const atField = Object.keys(engine?.parameters ?? {}).some(
     (name) =>
       findingAt(error, name) && (name in (report ?? base).parameters || draft.overrides.has(name)),
@@ -114,7 +118,7 @@ function Designing({ draft, base }: { draft: Draft; base: SetEntry }): ReactNode
               onChange={(next) => change({ spec: writeDraft(next) }, { replace: true })}
             />
           )}
-          {!atField && <Refusal error={error} />}
+          {!atField && <Refusal error={checkError} />}
           <p className="small">
             <span className="muted">Spec </span>
             <code>{spec}</code>
@@ -128,7 +132,7 @@ function Designing({ draft, base }: { draft: Draft; base: SetEntry }): ReactNode
             )}
           </p>
         </Card>
-        <Submit sets={error ? undefined : { specs: [spec] }} implementations={implementations} />
+        <Submit plan={plan} errorShown={atField} implementations={implementations} />
       </div>
       {sweep ? (
         <Notice tone="info">
@@ -145,8 +149,9 @@ function Designing({ draft, base }: { draft: Draft; base: SetEntry }): ReactNode
             )}
             {report.passed_limit && <Notice tone="bad">{report.passed_limit}</Notice>}
             <Sizes report={report} />
-            <Security report={report} />
-            <Warnings warnings={report.warnings} />
+            <Security report={report}>
+              <Warnings warnings={report.warnings.filter(({ id }) => id !== "below-level")} />
+            </Security>
           </div>
         )
       )}

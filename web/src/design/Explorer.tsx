@@ -18,7 +18,7 @@ const LIMITS = {
   max_ram_bytes: { label: "Most RAM", hint: "In bytes. A board’s own by default." },
 };
 const FIELDS = ["spec", "free", "assumptions", "target", "testbed", ...Object.keys(LIMITS)];
-const MOST_POINTS = 60;
+const MOST_POINTS = 24;
 
 const isNumber = (text: Query[string]): boolean => Number.isFinite(Number(text ?? 0));
 

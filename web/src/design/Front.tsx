@@ -58,7 +58,7 @@ function toScatter(
       spec,
       `${formatWhole(x)} bytes`,
       `${formatCount(y)} ${unit}`,
-      ...warnings.map((id) => `Warning: ${id.replaceAll("-", " ")}`),
+      ...warnings.map((id) => `Warning: ${id}`),
     ],
   };
 }

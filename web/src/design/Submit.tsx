@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 
@@ -10,13 +9,9 @@ import { Card, Notice } from "../components/layout";
 import { SetName } from "../components/sets";
 import { Refusal, SignInLink } from "../components/states";
 import { describeLevel } from "../figures/rankings";
-import { useQueryState } from "../shell/useQueryState";
 import { counted } from "../text/units";
-import { readSettings } from "./options";
 import { OPTION_FIELDS, OptionsForm } from "./OptionsForm";
-import { useSettled } from "../components/useSettled";
-
-type Request = Schemas["SubmissionRequest"];
+import type { Plan, Request } from "./usePlan";
 
 const PAGE_ROWS = 10;
 
@@ -69,31 +64,18 @@ function Preview({ preview }: { preview: Schemas["SubmissionPreview"] }): ReactN
 }
 
 interface Props {
-  /** Undefined while there is nothing sound to submit. */
-  sets: Pick<Request, "specs" | "file"> | undefined;
+  plan: Plan;
   implementations: Schemas["ImplementationDescription"][];
+  /** Whether another form shows the plan's error, at its field. */
+  errorShown?: boolean;
 }
 
-export function Submit({ sets, implementations }: Props): ReactNode {
-  const [query] = useQueryState();
+export function Submit({ plan, implementations, errorShown }: Props): ReactNode {
+  const { request, preview, error } = plan;
   const [name, setName] = useState("");
   const navigate = useNavigate();
   const token = useToken();
-  const settings = readSettings(query);
-  const request = sets && settings && { ...sets, ...settings };
-  const typed = JSON.stringify(request ?? null);
-  const settled = useSettled(typed, 300);
-  const preview = useQuery({
-    queryKey: ["preview", settled],
-    queryFn: ({ signal }) =>
-      answer(
-        api.POST("/api/v1/submissions/preview", { body: JSON.parse(settled) as Request, signal }),
-      ),
-    enabled: Boolean(token && request) && typed === settled,
-    gcTime: 0,
-  });
   const submit = useWrite((body: Request) => answer(api.POST("/api/v1/submissions", { body })));
-  const [planned, error] = typed === settled ? [preview.data, preview.error] : [undefined, null];
   const send = (body: Request): void =>
     submit.mutate(
       { ...body, name: name.trim() || undefined },
@@ -108,12 +90,14 @@ export function Submit({ sets, implementations }: Props): ReactNode {
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          if (request && planned) send(request);
+          if (request && preview) send(request);
         }}
       >
         <OptionsForm implementations={implementations} error={error} />
-        {!OPTION_FIELDS.some((field) => findingAt(error, field)) && <Refusal error={error} />}
-        {planned && <Preview key={settled} preview={planned} />}
+        {!errorShown && !OPTION_FIELDS.some((field) => findingAt(error, field)) && (
+          <Refusal error={error} />
+        )}
+        {preview && <Preview key={JSON.stringify(request)} preview={preview} />}
         <Refusal error={submit.error} />
         {token ? (
           <div className="row bottom">
@@ -123,10 +107,10 @@ export function Submit({ sets, implementations }: Props): ReactNode {
               onChange={setName}
               placeholder="optional"
             />
-            <button className="primary" disabled={!planned || submit.isPending}>
+            <button className="primary" disabled={!preview || submit.isPending}>
               Submit
             </button>
-            {request && !planned && !error && (
+            {request && !preview && !error && (
               <span className="muted small">Counting the jobs…</span>
             )}
           </div>

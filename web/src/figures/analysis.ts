@@ -28,10 +28,17 @@ export function ratioTo(baseline?: Estimate, figure?: Estimate): Ratio | undefin
   };
 }
 
-/** How far the interval reaches from the value, on its longer side, as a fraction of the value. */
-export function relativeMargin({ value, interval }: Estimate): number | undefined {
+const percent = new Intl.NumberFormat("en-GB", { style: "percent", maximumSignificantDigits: 2 });
+
+/** How far the interval reaches. One far longer on one side, as disturbed runs give, shows both. */
+export function describeMargin({ value, interval }: Estimate): string | undefined {
   if (!interval || !value || interval[0] === interval[1]) return undefined;
-  return Math.max(value - interval[0], interval[1] - value) / value;
+  const [below, above] = [1 - interval[0] / value, interval[1] / value - 1];
+  const reach = Math.max(below, above);
+  if (reach < 0.001) return "±<0.1%";
+  if (Math.abs(above - below) < 0.02) return `±${percent.format(reach)}`;
+  const side = (share: number): string => percent.format(Math.round(share * 1000) / 1000);
+  return `−${side(below)} +${side(above)}`;
 }
 
 // As for medians, fewer samples give no interval.

@@ -146,6 +146,6 @@ export function fitsTls({ signature }: Row): "yes" | "not always" | "no" | undef
   if (!signature) return undefined;
   const { min, max, mean } = signature;
   if (max != null && max <= TLS_SIGNATURE_LIMIT) return "yes";
-  if (min != null && min <= TLS_SIGNATURE_LIMIT && max != null) return "not always";
-  return mean.value > TLS_SIGNATURE_LIMIT || max != null ? "no" : undefined;
+  if ((min ?? mean.value) > TLS_SIGNATURE_LIMIT) return "no";
+  return max != null || mean.value > TLS_SIGNATURE_LIMIT ? "not always" : undefined;
 }

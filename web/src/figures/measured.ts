@@ -2,7 +2,7 @@ import type { Schemas } from "../api/client";
 import { estimateMean } from "./analysis";
 import { OPERATIONS, type Row, type SizeFigures } from "./row";
 
-export function measuredRow(result: Schemas["StoredResult"]): Row {
+export function measuredRow({ id, series_id, result }: Schemas["OverviewEntry"]): Row {
   const { sizes } = result;
   const operations: Row["operations"] = {};
   let samples = 0;
@@ -24,8 +24,8 @@ export function measuredRow(result: Schemas["StoredResult"]): Row {
   const size = (seen: Schemas["SizeDistribution"] | null): SizeFigures | null =>
     seen && { mean: estimateMean(seen.mean, seen.stddev, samples), min: seen.min, max: seen.max };
   return {
-    id: String(result.id),
-    series: String(result.series_id),
+    id: String(id),
+    series: String(series_id),
     spec: result.spec,
     linked: true,
     level: result.level,

@@ -1,7 +1,7 @@
 import type { MethodResponse } from "openapi-fetch";
 
 import type { api } from "../api/client";
-import { OPERATIONS, type Row } from "./row";
+import { OPERATIONS, type Row, UNKNOWN_TESTBED } from "./row";
 
 type Quoted = MethodResponse<typeof api, "get", "/api/v1/quotations">["items"][number];
 
@@ -37,7 +37,7 @@ export function quotedRow(quoted: Quoted): Row {
     origin: quoted.origin,
     status: null,
     target: null,
-    testbed: quoted.testbed ?? "platform not stated",
+    testbed: quoted.testbed ?? UNKNOWN_TESTBED,
     testbedDescription: quoted.citation ?? (quoted.licence ? `Licence: ${quoted.licence}` : ""),
     counter: quoted.counter,
     counterVersion: null,
@@ -47,7 +47,9 @@ export function quotedRow(quoted: Quoted): Row {
     source: quoted.source,
     table: quoted.table,
     notes: [
-      ...(quoted.name === quoted.spec ? [] : [`The source calls it ${quoted.name}.`]),
+      ...(quoted.name.toLowerCase() === quoted.spec.toLowerCase()
+        ? []
+        : [`The source calls it ${quoted.name}.`]),
       ...(quoted.version ? [`Version ${quoted.version}.`] : []),
       ...quoted.notes,
     ],

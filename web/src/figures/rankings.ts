@@ -2,11 +2,13 @@
 
 import { naturalOrder } from "../text/units";
 import type { Figure } from "./catalogue";
-import type { Row, SetFacts } from "./row";
+import { type Row, type SetFacts, UNKNOWN_TESTBED } from "./row";
 
 export interface Ranking {
   key: string;
   title: string;
+  /** The testbed in words, or the source's citation. */
+  description: string;
   /** The conditions that its rows share, or the warning that they share none. */
   conditions: string;
   /** The unit of its counts. */
@@ -41,13 +43,13 @@ function rankingKey(row: Row): string {
   return key;
 }
 
-export function describeConditions(row: Row): string {
+function describeConditions(row: Row): string {
   const model = row.counterVersion ? ` (model ${row.counterVersion})` : "";
   return [
-    row.testbedDescription,
     row.counter && counterName(row.counter) + model,
     `statistic: ${row.statistic ?? "unknown"}`,
     row.messageBytes === null ? "message length unknown" : `${row.messageBytes}-byte messages`,
+    row.testbed === UNKNOWN_TESTBED && "not ranked, since the machines may differ",
   ]
     .filter(Boolean)
     .join(" · ");
@@ -63,6 +65,7 @@ export function splitIntoRankings(rows: readonly Row[]): Ranking[] {
     const ranking = rankings.get(key) ?? {
       key,
       title: row.source ? `${row.source}: ${row.testbed}` : row.testbed,
+      description: row.testbedDescription,
       conditions: describeConditions(row),
       unit: counterName(row.counter),
       origin: row.origin,
@@ -76,6 +79,11 @@ export function splitIntoRankings(rows: readonly Row[]): Ranking[] {
   return [...rankings.values()].sort((a, b) => place(a) - place(b) || naturalOrder(a.key, b.key));
 }
 
+/** Everything that a table or a picture must say of its ranking once it has left the page. */
+export function describeRanking({ title, origin, description, conditions }: Ranking): string {
+  return `${title} (${origin}): ${[description, conditions].filter(Boolean).join(" · ")}`;
+}
+
 export const TOGETHER = "together";
 
 export function mergeRankings(rankings: Ranking[]): Ranking[] {
@@ -84,6 +92,7 @@ export function mergeRankings(rankings: Ranking[]): Ranking[] {
   return [
     {
       key: TOGETHER,
+      description: "",
       title: `${rankings.length} rankings together`,
       conditions: "Not a fair comparison: testbeds, counters, sources or message lengths differ",
       unit: units.length > 1 ? "mixed counters" : units.join(),
@@ -102,6 +111,7 @@ export function hasFailed({ status }: Row): boolean {
 }
 
 export function isRanked(row: Row, rankBelowLevel: boolean): boolean {
+  if (row.testbed === UNKNOWN_TESTBED) return false;
   return !hasFailed(row) && (rankBelowLevel || !isBelowLevel(row));
 }
 

@@ -41,6 +41,9 @@ export interface SetFacts {
   warnings: readonly { id: string; text: string }[];
 }
 
+/** Figures with no platform may each be from another machine. */
+export const UNKNOWN_TESTBED = "platform not stated";
+
 export interface Row extends SetFacts {
   /** Names these very figures for good. */
   id: string;

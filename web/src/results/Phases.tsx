@@ -24,11 +24,17 @@ export function Phases({ result }: { result: Result }): ReactNode {
             {hashing_share !== null && `Hashing takes ${formatShare(hashing_share)}. `}
             {permutations !== null && `Permutations: ${formatWhole(permutations)}.`}
           </p>
-          <Bars
-            bars={Object.entries(phases)
-              .sort(([, a], [, b]) => b - a)
-              .map(([name, share]) => ({ label: humanise(name), share, text: formatShare(share) }))}
-          />
+          {Object.keys(phases).length > 1 && (
+            <Bars
+              bars={Object.entries(phases)
+                .sort(([, a], [, b]) => b - a)
+                .map(([name, share]) => ({
+                  label: humanise(name),
+                  share,
+                  text: formatShare(share),
+                }))}
+            />
+          )}
         </div>
       ))}
       {!profiled.length && (

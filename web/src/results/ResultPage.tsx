@@ -116,9 +116,8 @@ function Shown({ result }: { result: Detail }): ReactNode {
         <Verbatim>{result.command}</Verbatim>
       </Card>
       <div className="columns top">
-        <Method result={result} />
         <div className="stack">
-          <Gate result={result} />
+          <Method result={result} />
           <Card title="Constant time">
             {result.constant_time ? (
               <Facts
@@ -131,6 +130,9 @@ function Shown({ result }: { result: Detail }): ReactNode {
               <p className="muted">Not checked in this run.</p>
             )}
           </Card>
+        </div>
+        <div className="stack">
+          <Gate result={result} />
           {result.conditions && (
             <RunConditions conditions={result.conditions} unit={counterName(result.counter)} />
           )}

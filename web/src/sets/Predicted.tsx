@@ -11,7 +11,9 @@ import { formatStrength, formatWhole, humanise } from "../text/units";
 
 type Report = Schemas["CheckReport"];
 
-export function Security({ report: { security } }: { report: Report }): ReactNode {
+/** `children` come straight after the verdict, for what qualifies it. */
+export function Security(props: { report: Report; children?: ReactNode }): ReactNode {
+  const { security } = props.report;
   const power = (exponent: string | number): ReactNode => (
     <>
       2<span className="visually-hidden">^</span>
@@ -81,6 +83,7 @@ export function Security({ report: { security } }: { report: Report }): ReactNod
           ))}
         </div>
       )}
+      {props.children}
       {components.length > 0 && (
         <DataTable
           name="Security components"
@@ -108,7 +111,7 @@ export function Sizes({ report: { sizes, work } }: { report: Report }): ReactNod
           {
             label: interactive ? "Exchanged" : "Signature",
             value: formatWhole(signature.mean),
-            note: signature.stddev ? `bytes, deviation ${formatWhole(signature.stddev)}` : "bytes",
+            note: signature.stddev ? `± ${formatWhole(signature.stddev)} bytes` : "bytes",
           },
           { label: "Public key", value: formatWhole(sizes.public_key), note: "bytes" },
           { label: "Secret key", value: formatWhole(sizes.secret_key), note: "bytes" },
@@ -131,7 +134,7 @@ export function Sizes({ report: { sizes, work } }: { report: Report }): ReactNod
         />
         <p className="muted small">
           {signature.min < signature.max &&
-            `In all from ${formatWhole(signature.min)} to ${formatWhole(signature.max)} bytes. `}
+            `Mean ± standard deviation; in all from ${formatWhole(signature.min)} to ${formatWhole(signature.max)} bytes. `}
           {framing_bytes > 0 && `Measured sizes include ${framing_bytes} more bytes of framing.`}
         </p>
       </div>

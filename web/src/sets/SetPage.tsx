@@ -79,7 +79,7 @@ function Figures({ spec, rows }: { spec: string; rows: Row[] }): ReactNode {
     ours[0];
   return (
     <>
-      <div className={others.length ? "columns top" : "stack"}>
+      <div className="stack">
         {chosen ? (
           <Card title="Measured here" lead="The latest result of every implementation and testbed.">
             <RowTables rows={ours} />

@@ -1,0 +1,182 @@
+import { readFile } from "node:fs/promises";
+
+import type { Locator, Page } from "@playwright/test";
+
+import { MARKUP, WEAK_SET } from "./support/fixtures";
+import { enrolRig, report } from "./support/rig";
+import { button, expect, region, rowOf, test } from "./support/test";
+
+const DESK = "/?testbed=rig-desk";
+
+const setsIn = (ranking: Locator) => ranking.getByRole("rowheader").getByRole("link");
+const placeOf = (ranking: Locator, spec: string) => rowOf(ranking, spec).getByRole("cell").first();
+
+async function saved(page: Page, trigger: Locator): Promise<Buffer> {
+  const [download] = await Promise.all([page.waitForEvent("download"), trigger.click()]);
+  return readFile(await download.path());
+}
+
+test("each testbed has its own ranking until the reader asks otherwise", async ({ page }) => {
+  await page.goto("/?testbed=rig-desk&testbed=rig-laptop");
+  const desk = region(page, "rig-desk");
+  await expect(desk).toContainText("TSC ticks");
+  await expect(placeOf(desk, "picnic-L1-full")).toHaveText("1");
+  await expect(placeOf(region(page, "rig-laptop"), "picnic3-L1")).toHaveText("1");
+  await expect(rowOf(desk, "picnic3-L1")).toContainText("8.00 M");
+
+  await button(page, "Ranking").click();
+  await page.getByLabel("Rank different testbeds").click();
+  await expect(page.getByText("ranked together, as you asked")).toBeVisible();
+  await expect(placeOf(region(page, "2 rankings together"), "picnic-L1-full")).toHaveText("2");
+});
+
+test("weak and faulty sets are flagged, and get no place unless asked for", async ({ page }) => {
+  await page.goto(DESK);
+  const desk = region(page, "rig-desk");
+  const plot = region(page, "Plot: rig-desk").getByRole("img");
+  await expect(rowOf(desk, WEAK_SET)).toContainText("below level 1");
+  await expect(placeOf(desk, WEAK_SET)).toHaveText("–");
+  await expect(rowOf(desk, "biscuit128s")).toContainText("incorrect");
+  await expect(plot).toHaveAccessibleName(
+    /front: biscuit128f[ †]*; picnic3-L1 †; picnic-L1-full †\.$/,
+  );
+
+  await button(rowOf(desk, "picnic3-L1"), /warnings/).click();
+  await expect(page.getByRole("dialog")).toContainText("Picnic is not a standard");
+  await page.keyboard.press("Escape");
+
+  await button(page, "Ranking").click();
+  await page.getByLabel("Rank sets that are below").click();
+  await expect(placeOf(desk, WEAK_SET)).toHaveText("1");
+  await expect(plot).toHaveAccessibleName(new RegExp(`front: ${WEAK_SET} †\\.$`));
+  await expect(page.getByText("are ranked, as you asked")).toBeVisible();
+});
+
+test("filters, columns, order and baseline all live in the link", async ({ page }) => {
+  await page.goto(DESK);
+  const desk = region(page, "rig-desk");
+  await page.getByRole("searchbox").pressSequentially("picnic-L");
+  await button(page, "Columns").click();
+  await page.getByRole("checkbox", { name: "TLS handshake" }).click();
+  await page.getByRole("checkbox", { name: "Fits TLS" }).click();
+  await page.keyboard.press("Escape");
+  await button(desk, "Signature").click();
+  await expect(page).toHaveURL(/sort=signature/);
+  await button(desk, "Signature").click();
+  await button(desk, /^Use picnic-L1-full/).click();
+  await page.getByLabel("X axis").selectOption("Public key + signature");
+  await expect(page).toHaveURL(/x=key-and-signature/);
+
+  await page.reload();
+  await expect(setsIn(desk)).toHaveText(["picnic-L5-FS", "picnic-L1-FS", "picnic-L1-full"]);
+  await expect(rowOf(desk, "picnic-L1-FS")).toContainText("≈ 1.02× noise");
+  await expect(rowOf(desk, "picnic-L1-FS")).toContainText("99,100");
+  await expect(rowOf(desk, "picnic-L5-FS")).toContainText("6.00×");
+  await expect(rowOf(desk, "picnic-L5-FS").getByText("no", { exact: true })).toBeVisible();
+  await expect(page.getByRole("img", { name: /against Public key \+ signature/ })).toBeVisible();
+
+  await button(page, "Level").click();
+  await page.getByRole("checkbox", { name: /^5/ }).click();
+  await expect(setsIn(desk)).toHaveText(["picnic-L5-FS"]);
+  await page.goBack();
+  await expect(setsIn(desk)).toHaveCount(3);
+  await page.getByRole("searchbox").fill("no such scheme");
+  await expect(page.getByRole("heading", { name: "No row matches" })).toBeVisible();
+});
+
+test("a pinned link keeps its figures when the set is measured again", async ({ page }) => {
+  const rig = await enrolRig("rig-pinned", "Pinned");
+  await report(rig, { biscuit128f: { signature: 6000, sign: 30e6 } });
+  await page.goto("/?testbed=rig-pinned");
+  await button(page, "Share").click();
+  await button(page, "Pin 1 row").click();
+  await expect(page).toHaveURL(/pin=\d+/);
+
+  await report(rig, { biscuit128f: { signature: 6000, sign: 70e6 } });
+  await rig.quarantine("Put away");
+  await page.reload();
+  await expect(rowOf(page, "biscuit128f")).toContainText("30.0 M");
+  await button(page, "Show the latest").click();
+  await expect(rowOf(page, "biscuit128f")).toContainText("70.0 M");
+
+  await page.goto("/?pin=999999,nonsense");
+  await expect(page.getByText("This server lacks 2 pinned rows.")).toBeVisible();
+});
+
+test("published figures stand apart, with their citation", async ({ page }) => {
+  await page.goto("/?origin=published&testbed=xeon-w2133&q=picnic-L1-FS");
+  const paper = region(page, "KZ20: xeon-w2133").first();
+  await expect(paper).toContainText("Daniel Kales and Greg Zaverucha");
+  await expect(paper.getByRole("row", { name: /Table 2/ }).first()).toContainText("1.37 ms");
+  await expect(paper.getByRole("columnheader", { name: /cycles/ })).toHaveCount(0);
+});
+
+test("tables and plots are exported with their conditions", async ({ page }) => {
+  await page.goto(DESK);
+  const svg = String(await saved(page, button(page, "Save as SVG")));
+  const drawn = await page.evaluate(
+    (text) => {
+      const picture = new DOMParser().parseFromString(text, "image/svg+xml");
+      return {
+        text: picture.documentElement.textContent,
+        bad: picture.querySelector("parsererror, img, b"),
+      };
+    },
+    // The policy forbids the picture's own styles in this page, which only reads it.
+    svg.replace(/<style[^]*<\/style>| style="[^"]*"/g, ""),
+  );
+  expect(drawn.bad).toBeNull();
+  for (const text of ["Sign (TSC ticks)", "picnic3-L1", "below level", "key-exposure", MARKUP]) {
+    expect(drawn.text).toContain(text);
+  }
+  const png = await saved(page, button(page, "Save as PNG"));
+  expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 2700]);
+
+  await button(page, "Export").click();
+  expect(String(await saved(page, button(page, "CSV")))).toMatch(
+    /^picnic3-L1,portable,1,true,ok,measured,,,rig-desk,tsc-ticks,.*,8000000,7760000,8240000,/m,
+  );
+  expect(String(await saved(page, button(page, "Markdown")))).toContain("| Sign (TSC ticks) |");
+  expect(String(await saved(page, button(page, "LaTeX")))).toContain("below level 1");
+});
+
+test("users' text stays text, in tooltips and logs too", async ({ page }) => {
+  await page.goto("/?testbed=rig-laptop&q=picnic3");
+  // A lone point lies in the middle of the grid, which the axes' labels push a little aside.
+  const canvas = region(page, "Plot: rig-laptop").locator("canvas").first();
+  await canvas.scrollIntoViewIfNeeded();
+  const { x, y, width, height } = (await canvas.boundingBox()) ?? expect(null).not.toBeNull();
+  const tip = page.locator(".chart-tip");
+  await expect(async () => {
+    for (let right = 0; right < 60; right += 8) {
+      for (let up = -8; up < 24; up += 8) {
+        await page.mouse.move(x + width / 2 + right, y + height / 2 - up);
+        if (await tip.count()) return;
+      }
+    }
+    throw new Error("No tooltip appeared.");
+  }).toPass();
+  await expect(tip).toContainText(MARKUP);
+  await expect(page.locator("main img, main b")).toHaveCount(0);
+
+  await page.goto(DESK);
+  await rowOf(page, "picnic3-L1").getByRole("link", { name: "portable" }).click();
+  await expect(region(page, "Log")).toContainText(MARKUP);
+  await expect(region(page, "How it was obtained")).toContainText(MARKUP);
+  await expect(page.locator("main img, main b")).toHaveCount(0);
+});
+
+test("a set's page gathers formulas, measurements, papers and history", async ({ page }) => {
+  await page.goto(DESK);
+  await page.getByRole("link", { name: "picnic3-L1", exact: true }).click();
+  await expect(region(page, "Security")).toContainText("Meets level 1");
+  await expect(region(page, "Published and imported")).toContainText("ABE21");
+  await expect(region(page, "Measured here")).toContainText("rig-laptop");
+  const choice = page.getByLabel("A closer look at");
+  await choice.selectOption(await choice.getByText("on rig-desk").getAttribute("value"));
+  await expect(region(page, "Time by phase")).toContainText("Hashing takes 80.0%");
+  await expect(region(page, "Memory")).toContainText("161,000 bytes");
+  await expect(region(page, "Memory")).toContainText("122.8%, too much");
+  await page.getByText("As a table").click();
+  await expect(page.getByRole("row", { name: /8\.00 M/ }).last()).toContainText("compiler gcc 12");
+});

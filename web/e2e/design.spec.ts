@@ -1,0 +1,80 @@
+import { button, expect, region, rowOf, signIn, test } from "./support/test";
+
+test("the form follows the manifest, and shows faults at their field", async ({ page }) => {
+  await page.goto("/design");
+  const field = (name: string) => page.getByLabel(name, { exact: true });
+  await field("tau").fill("300");
+  await expect(field("tau")).toHaveAccessibleDescription(/tau must be less than M/);
+
+  await field("tau").fill("20");
+  await expect(region(page, "Security")).toContainText("Below level 1");
+  await region(page, "Security").getByRole("link").first().click();
+  await expect(region(page, "Security")).toContainText("Meets level 1");
+
+  await field("N").fill("32");
+  await expect(page).toHaveURL(/N=32|N%3D32/);
+  await field("scheme").selectOption("picnic1");
+  await expect(field("T")).toBeVisible();
+  await expect(field("N")).toBeHidden();
+
+  await page.getByLabel("Start from").selectOption("biscuit128f");
+  await expect(field("q")).toHaveValue("256");
+});
+
+test("a sweep waits for an absent agent, says so, and can be cancelled", async ({ page }) => {
+  await signIn(page);
+  await page.goto("/design?testbed=rig-desk&spec=picnic3-L1:M=auto");
+  const parties = page.getByLabel("N", { exact: true });
+  await parties.fill("8,9999");
+  await expect(parties).toHaveAccessibleDescription(/not 9999/);
+  await parties.clear();
+  await parties.pressSequentially("8,32,64");
+  await expect(region(page, "Measure")).toContainText("This makes 3 jobs.");
+  await expect(region(page, "Measure")).toContainText("No agent can take this now");
+  await page.getByLabel("Samples").fill("0");
+  await expect(page.getByLabel("Samples")).toHaveAttribute("aria-invalid", "true");
+  await expect(button(page, "Submit")).toBeDisabled();
+  await page.getByLabel("Samples").fill("");
+  await page.getByLabel("Name of the submission").fill("Parties");
+  await button(page, "Submit").click();
+
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Parties");
+  await expect(page.getByText("no agent can take it")).toHaveCount(3);
+  await button(page, "Cancel").click();
+  await expect(page.getByText("3 cancelled")).toBeVisible();
+  await button(page, "Retry").click();
+  await expect(page.getByText("3 queued")).toBeVisible();
+  await page.goto("/lab/queue");
+  await expect(region(page, "Running and waiting").getByText("no agent can take it")).toHaveCount(
+    3,
+  );
+});
+
+test("a file is read as it was saved, and all its bad rows are named", async ({ page }) => {
+  await signIn(page);
+  await page.goto("/design?mode=list");
+  const choose = (text: string) =>
+    page.getByLabel("File of sets").setInputFiles({
+      name: "sets.csv",
+      mimeType: "text/csv",
+      buffer: Buffer.from(`\ufeff${text}`, "utf16le"),
+    });
+  await choose("set;τ\r\npicnic3-L1;0\r\npicnic3-L1;38\r\npicnic3-L1;many\r\n");
+  await expect(page.getByRole("alert").getByRole("listitem")).toHaveText([/line 2/, /line 4/]);
+  await choose("set;τ\r\npicnic3-L1;38\r\n");
+  await expect(rowOf(page, "picnic3-L1:tau=38")).toContainText("measure");
+});
+
+test("points picked on the explored front become a submission", async ({ page }) => {
+  await signIn(page);
+  await page.goto("/design?mode=explore&spec=picnic3-L1:N=8..16&max_signature_bytes=some");
+  await expect(page.getByLabel("Largest signature")).toHaveAttribute("aria-invalid", "true");
+  await page.getByLabel("Largest signature").fill("20000");
+  await button(page, "Explore").click();
+  const picks = region(page, "Pareto front").getByRole("checkbox");
+  await picks.first().click();
+  await expect(picks.first()).toBeChecked();
+  await picks.last().click();
+  await page.getByRole("link", { name: "Measure the 2 picked" }).click();
+  await expect(region(page, "Measure")).toContainText("This makes 2 jobs.");
+});

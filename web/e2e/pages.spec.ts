@@ -1,0 +1,76 @@
+import { button, expect, expectAccessible, signIn, test } from "./support/test";
+
+const SCRIPT_BUDGET_BYTES = 400_000;
+
+/** Each page, with something that shows only once it has loaded. */
+const PAGES = {
+  "/?testbed=rig-desk&baseline=1": "Ratios are to",
+  "/set?spec=picnic3-L1": "Always 12,000",
+  "/results/2": "Always 12,000",
+  "/design": "This makes",
+  "/design?mode=explore&spec=picnic3-L1:N=15..16": "Searched",
+  "/lab": "Testbeds",
+  "/lab/queue": "Lane",
+  "/lab/engines": "named sets",
+  "/lab/imports": "Result file",
+  "/lab/tokens": "Create token",
+  "/sign-in": "Ask an admin",
+};
+
+for (const [path, loaded] of Object.entries(PAGES)) {
+  test(`${path} passes axe in both themes, and fits a phone`, async ({ page }) => {
+    await signIn(page);
+    await page.goto(path);
+    await expect(page.getByText(new RegExp(loaded)).first()).toBeVisible();
+    await expectAccessible(page);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.setViewportSize({ width: 360, height: 740 });
+    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    await expectAccessible(page, ["color-contrast", "scrollable-region-focusable"]);
+  });
+}
+
+test("the first page stays within its budget of script", async ({ page }) => {
+  await page.goto("/?testbed=rig-desk");
+  await expect(page.locator("canvas").first()).toBeVisible();
+  const scripts = await page.evaluate(() =>
+    performance
+      .getEntriesByType("resource")
+      .filter(({ name }) => name.endsWith(".js"))
+      .map((entry) => entry.encodedBodySize),
+  );
+  const bytes = scripts.reduce((sum, size) => sum + size);
+  console.log(`Script sent for the first page: ${bytes} bytes`);
+  expect(Math.min(...scripts)).toBeGreaterThan(0);
+  expect(bytes).toBeLessThanOrEqual(SCRIPT_BUDGET_BYTES);
+});
+
+test("the keyboard reaches the filters, and the theme is remembered", async ({ page }) => {
+  await page.goto("/?testbed=rig-desk");
+  await expect(page.getByRole("searchbox")).toBeVisible();
+  for (const key of ["Tab", "Enter", "Tab", "Tab", "Enter", "Space", "Escape"]) {
+    await page.keyboard.press(key);
+  }
+  await expect(button(page, "Level: 1")).toBeFocused();
+  await button(page, "Use the dark theme").click();
+  await page.reload();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+});
+
+test("what is missing, empty or unreachable says what to do", async ({ page }) => {
+  await page.goto("/nowhere");
+  await expect(page.getByText("There is no such page")).toBeVisible();
+  await page.goto("/results/999999");
+  await expect(page.getByRole("alert")).toContainText("no result 999999");
+  await page.goto("/set?spec=picnic3-L2");
+  await expect(page.getByRole("alert")).toContainText("did you mean");
+  await page.goto("/set?spec=biscuit256s");
+  await expect(page.getByRole("link", { name: "Measure it" })).toBeVisible();
+
+  await page.route("**/api/v1/comparison/overview?*", (route) => route.abort());
+  await page.goto("/");
+  await expect(page.getByRole("alert")).toContainText("The server cannot be reached");
+  await page.unrouteAll();
+  await button(page, "Try again").click();
+  await expect(page.getByRole("searchbox")).toBeVisible();
+});

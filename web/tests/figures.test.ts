@@ -1,0 +1,116 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+
+import { logScale } from "../src/charts/ticks";
+import {
+  describeMargin,
+  estimateMean,
+  histogram,
+  paretoFront,
+  ratioTo,
+} from "../src/figures/analysis";
+import { findFigure, fitsTls } from "../src/figures/catalogue";
+import { formatCount, formatStrength, formatTime, formatWhole } from "../src/text/units";
+import { row } from "./rows";
+
+test("the front is exactly the points that nothing dominates", () => {
+  const small = fc.nat(8);
+  fc.assert(
+    fc.property(fc.array(fc.record({ x: small, y: small })), (points) => {
+      const undominated = points.filter(
+        (p) => !points.some((q) => q.x <= p.x && q.y <= p.y && (q.x < p.x || q.y < p.y)),
+      );
+      expect(paretoFront(points)).toEqual(undominated.sort((a, b) => a.x - b.x));
+    }),
+  );
+});
+
+test("a difference is noise only where both intervals are known and overlap", () => {
+  const baseline = { value: 100, interval: [95, 105] };
+  expect(ratioTo(baseline, { value: 108, interval: [104, 110] })).toEqual({
+    value: 1.08,
+    withinNoise: true,
+  });
+  expect(ratioTo(baseline, { value: 108, interval: [106, 110] }).withinNoise).toBe(false);
+  expect(ratioTo(baseline, { value: 101 }).withinNoise).toBe(false);
+  expect(ratioTo({ value: 0 }, baseline)).toBeUndefined();
+});
+
+test.each([
+  [6, 2.571],
+  [10, 2.262],
+  [100, 1.984],
+])("the mean of %i samples has Student's interval", (samples, quantile) => {
+  expect(estimateMean(0, Math.sqrt(samples), samples).interval[1]).toBeCloseTo(quantile, 2);
+  expect(estimateMean(0, 1, 5).interval).toBeUndefined();
+});
+
+test.each([
+  [[970, 1020], "±3%"],
+  [[990, 4150], "−1% +320%"],
+  [[1000, 1000], undefined],
+])("the interval %j around 1000 reads %s", (interval, text) => {
+  expect(describeMargin({ value: 1000, interval })).toBe(text);
+});
+
+test("a histogram counts every sample once", () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(), { minLength: 1 }), (samples) => {
+      const { bins, beyond } = histogram(samples);
+      expect(bins.reduce((sum, bin) => sum + bin.count, beyond)).toBe(samples.length);
+      expect(beyond).toBeLessThanOrEqual(samples.length / 4);
+    }),
+  );
+});
+
+test("a log axis holds its points, and has ticks to read them by", () => {
+  fc.assert(
+    fc.property(fc.array(fc.integer({ min: 1 }), { minLength: 1 }), (values) => {
+      const { min, max, ticks } = logScale(values);
+      expect(values.every((value) => min < value && value < max)).toBe(true);
+      expect(ticks.length).toBeGreaterThanOrEqual(2);
+    }),
+  );
+});
+
+test("a derived figure needs all of its terms", () => {
+  const read = (key, changes) => findFigure(key).read(row(1000, 7, changes))?.value;
+  expect(read("key-and-signature")).toBe(1050);
+  expect(read("tls-handshake")).toBe(3100);
+  expect(read("tls-handshake", { publicKeyBytes: null })).toBeUndefined();
+  expect(read("sign-and-verify")).toBeUndefined();
+  const operations = { sign: { count: { value: 7 } }, verify: { count: { value: 4 } } };
+  expect(read("sign-and-verify", { operations })).toBe(11);
+});
+
+test.each([
+  [65_000, 60_000, 65_535, "yes"],
+  [65_000, 60_000, 65_536, "not always"],
+  [66_000, 65_536, 67_000, "no"],
+  [65_000, null, 66_000, "not always"],
+  [65_000, null, null, undefined],
+  [66_000, null, null, "no"],
+])("mean %i, from %s to %s, fits TLS: %s", (value, min, max, verdict) => {
+  expect(fitsTls(row(0, 0, { signature: { mean: { value }, min, max } }))).toBe(verdict);
+});
+
+test("figures are rounded before their unit is chosen", () => {
+  expect([0, 999.4, 999.6, 999_999, 12_345_678, null].map(formatCount)).toEqual([
+    "0",
+    "999",
+    "1.00 k",
+    "1.00 M",
+    "12.3 M",
+    "–",
+  ]);
+  expect([12, 1_370_000, 999_999_999].map(formatTime)).toEqual(["12.0 ns", "1.37 ms", "1.00 s"]);
+  expect(formatWhole(12_594.6)).toBe("12,595");
+});
+
+test("a strength is never rounded up to its goal", () => {
+  expect([127.999, 128, 128.001].map((bits) => formatStrength(bits, 128))).toEqual([
+    "127.99",
+    "128.00",
+    "128.00100",
+  ]);
+});
