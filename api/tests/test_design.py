@@ -69,3 +69,10 @@ def test_explore_fits_the_testbeds_results_and_submits_its_front(service, mpcben
     assert submission["name"] == "front of biscuit128f"
     assert [job["spec"] for job in service.jobs(submission)] == [p["spec"] for p in found["front"]]
     assert len(found["front"]) == 3
+
+
+def test_the_how_tos_command_is_understood(service, mpcbench, pytestconfig):
+    sets = pytestconfig.rootpath / "docs/examples/picnic3-table-4.csv"
+    shown = mpcbench("submit", "--file", sets, "--dry-run", env=service.environment).stdout
+    assert "16 to measure" in shown
+    assert shown.count("below its level") == 2

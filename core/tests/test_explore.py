@@ -250,6 +250,11 @@ def test_the_stated_error_is_of_sets_that_the_fit_did_not_see():
         assert error == pytest.approx(abs(blind(features) / value - 1))
 
 
+def test_a_few_disturbed_runs_do_not_move_the_fit():
+    observations = [({"a": a}, 300 * a * (2 if a % 4 == 0 else 1)) for a in range(1, 13)]
+    assert fit(observations).coefficients == {"a": pytest.approx(300)}
+
+
 POSITIVE = st.floats(1, 1e9)
 
 

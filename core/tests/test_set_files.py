@@ -161,3 +161,10 @@ def test_a_damaged_file_is_read_or_refused_cleanly(name, place, cut, inserted):
     with suppress(InputError):
         rows = read_set_file(content[:place] + inserted + content[place + cut :], name)
         assert expand_specs(CATALOGUE, rows).sets
+
+
+def test_the_how_tos_file_lists_the_sets_of_the_papers_table(pytestconfig):
+    text = (pytestconfig.rootpath / "docs/examples/picnic3-table-4.csv").read_text()
+    named = {entry.spec for entry in CATALOGUE.named_sets if entry.scheme == "picnic2"}
+    assert set(specs(text)) == {spec for spec in named if not spec.endswith(("K12", "haraka"))}
+    assert len(specs(text)) == 16

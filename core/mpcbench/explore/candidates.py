@@ -18,8 +18,9 @@ from mpcbench.calculator.quadratic_systems import key_recovery_bits
 from mpcbench.explore.space import Space
 from mpcbench.explore.subjects import Subject
 
-# Empty chains give the search a chance to look at the time.
 Chain = Sequence[Subject]
+Checkpoint = Callable[[], None]
+"""Called between slow steps, so that it can end the search by raising."""
 
 
 def parameters_of(subject: Subject) -> dict[str, int]:
@@ -107,7 +108,7 @@ def _rounded_up(instances: int, opened: int) -> list[int]:
 
 
 def biscuit_chains(
-    space: Space, start: Biscuit, level: int, models: Sequence[Model]
+    space: Space, start: Biscuit, level: int, models: Sequence[Model], checkpoint: Checkpoint
 ) -> Iterator[Chain]:
     attempts = ATTEMPTS_BY_LEVEL[level]
     if 8 * start.seed < attempts:
@@ -116,17 +117,16 @@ def biscuit_chains(
     for field in sorted(fields, key=lambda q: (q != start.field, abs(q.bit_length() - 9), -q)):
         # The least tau so far for each N, which a larger system has to beat.
         fewest = dict.fromkeys(_coarse_first(space["N"]), space["tau"][-1] + 1)
-        for system, false in _systems(space, replace(start, field=field), level, models):
-            yield []
-            for parties, beaten in list(fewest.items()) if false else ():
+        systems = _systems(space, replace(start, field=field), level, models, checkpoint)
+        for system, false in systems:
+            for parties, beaten in list(fewest.items()):
+                checkpoint()
                 possible = _from(space["tau"], attempts // ceil_log2(parties))
                 resists = partial(_five_pass_meets, field**false, parties, attempts)
                 repetitions = _first(possible[: bisect_left(possible, beaten)], resists)
-                if repetitions is None:
-                    yield []
-                    continue
-                fewest[parties] = repetitions
-                yield [replace(system, parties=parties, repetitions=repetitions)]
+                if repetitions is not None:
+                    fewest[parties] = repetitions
+                    yield [replace(system, parties=parties, repetitions=repetitions)]
 
 
 def _five_pass_meets(odds: int, parties: int, goal: int, repetitions: int) -> bool:
@@ -138,15 +138,16 @@ def _is_prime(number: int) -> bool:
 
 
 def _systems(
-    space: Space, start: Biscuit, level: int, models: Sequence[Model]
+    space: Space, start: Biscuit, level: int, models: Sequence[Model], checkpoint: Checkpoint
 ) -> Iterator[tuple[Biscuit, int]]:
     """Each m with its least n, and how many false equations a forger must then put up with.
 
-    That number is zero for a system that is no better than a smaller one.
+    A system that is no better in this than a smaller one is passed over.
     """
     field, goal = start.field, BIT_OPERATIONS_BY_LEVEL[level]
 
     def resists(unknowns: int, equations: int) -> bool:
+        checkpoint()
         return key_recovery_bits(field, unknowns, equations) >= goal
 
     unknowns = space["n"]
@@ -160,8 +161,9 @@ def _systems(
         unknowns = _from(unknowns, found)
         forgers = (Forger(field, found, equations, model) for model in models)
         false = min(biscuit_security.affordable_errors(forger, goal) for forger in forgers)
-        yield replace(start, unknowns=found, equations=equations), false * (false > most_false)
-        most_false = max(most_false, false)
+        if false > most_false:
+            most_false = false
+            yield replace(start, unknowns=found, equations=equations), false
         # By now a single lucky repetition costs more than the goal.
         if field**most_false >> ATTEMPTS_BY_LEVEL[level] > 2 * ATTEMPTS_BY_LEVEL[level]:
             return

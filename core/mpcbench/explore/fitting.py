@@ -38,14 +38,26 @@ def fit(observations: Sequence[tuple[Features, float]]) -> Fit:
     after = list(accumulate(reversed(squares), _sum, initial=zero))[::-1]
     errors = []
     for left_out, row in enumerate(rows if len(rows) >= _RESULTS_FOR_AN_ERROR else ()):
-        weights = _best_weights(_sum(before[left_out], after[left_out + 1]), len(rows) - 1)
-        errors.append(abs(sum(weight * row[index] for index, weight in weights.items()) - 1))
-    weights = _best_weights(before[-1], len(rows))
+        others = rows[:left_out] + rows[left_out + 1 :]
+        weights = _weights(_sum(before[left_out], after[left_out + 1]), others)
+        errors.append(abs(_ratio(weights, row) - 1))
+    weights = _weights(before[-1], rows)
     return Fit({names[index]: weight for index, weight in weights.items()}, errors)
 
 
 def _sum(first: _Matrix, second: _Matrix) -> _Matrix:
     return [list(map(add, *rows)) for rows in zip(first, second, strict=True)]
+
+
+def _ratio(weights: dict[int, float], row: list[float]) -> float:
+    return sum(weight * row[index] for index, weight in weights.items())
+
+
+def _weights(moments: _Matrix, rows: _Matrix) -> dict[int, float]:
+    """Centred on the median, so that a few disturbed runs do not raise every prediction."""
+    weights = _best_weights(moments, len(rows))
+    centre = statistics.median(_ratio(weights, row) for row in rows)
+    return {index: weight / centre for index, weight in weights.items()}
 
 
 def _best_weights(moments: _Matrix, count: int) -> dict[int, float]:
@@ -55,7 +67,7 @@ def _best_weights(moments: _Matrix, count: int) -> dict[int, float]:
     for extra in range(max(1, count // 2)):
         for chosen in ((0, *subset) for subset in combinations(others, extra)):
             weights = _solve([[moments[i][j] for j in (*chosen, -1)] for i in chosen])
-            if weights is None or min(weights) < 0:
+            if weights is None or min(weights) <= 0:
                 continue
             explained = sum(w * moments[i][-1] for i, w in zip(chosen, weights, strict=True))
             if explained > most_explained * (1 + 1e-9):

@@ -11,6 +11,7 @@ from mpcbench.calculator.figures import Work
 from mpcbench.catalogue import Catalogue
 from mpcbench.errors import InputError
 from mpcbench.explore import candidates, subjects
+from mpcbench.explore.candidates import Chain, Checkpoint
 from mpcbench.explore.cost_model import CostModel, fit_model
 from mpcbench.explore.documents import Exploration, ExploreRequest, Point
 from mpcbench.explore.front import Entry, Front, spread
@@ -22,7 +23,7 @@ from mpcbench.parameter_sets import ParameterSet
 from mpcbench.results import Result, SetWarning
 from mpcbench.targets import find_target
 
-# Of processor time. The usual spaces take well under half of it.
+# Of processor time. The usual spaces take at most two thirds of it.
 SEARCH_SECONDS = 3.0
 
 
@@ -40,20 +41,35 @@ class Pricing:
             return work.sign.permutations
         return self.model.predict_cycles(work)
 
-    def ram_bytes(self, subject: Subject, work: Work) -> int:
+    def working_memory(self, subject: Subject, work: Work) -> int:
         fitted = self.model.working_memory if self.model else None
-        working = fitted(subjects.memory_features(subject, work)) if fitted else 0
-        return round(working) + subjects.buffer_bytes(subject, self.request.message_bytes)
+        return round(fitted(subjects.memory_features(subject, work))) if fitted else 0
 
-    def allows(self, entry: Entry, work: Work) -> bool:
-        request, subject = self.request, entry.subject
-        largest, ram = request.max_signature_bytes, self.max_ram_bytes
+    def ram_bytes(self, subject: Subject, work: Work) -> int:
+        buffers = subjects.buffer_bytes(subject, self.request.message_bytes)
+        return self.working_memory(subject, work) + buffers
+
+    def affords(self, entry: Entry, work: Work) -> bool:
+        """What fails here fails for the rest of its chain too."""
         return (
-            (request.max_permutations is None or work.sign.permutations <= request.max_permutations)
-            and (request.max_cycles is None or entry.cost <= request.max_cycles)
-            and (largest is None or subjects.largest_signature(subject) <= largest)
-            and (ram is None or self.ram_bytes(subject, work) <= ram)
+            _within(work.sign.permutations, self.request.max_permutations)
+            and _within(entry.cost, self.request.max_cycles)
+            and _within(self.working_memory(entry.subject, work), self.max_ram_bytes)
         )
+
+    def might_fit(self, mean_size: float) -> bool:
+        bounds = self.request.max_signature_bytes, self.max_ram_bytes
+        return all(_within(mean_size, bound) for bound in bounds)
+
+    def fits(self, subject: Subject, work: Work) -> bool:
+        largest, ram = self.request.max_signature_bytes, self.max_ram_bytes
+        return (largest is None or subjects.largest_signature(subject) <= largest) and (
+            ram is None or self.ram_bytes(subject, work) <= ram
+        )
+
+
+def _within(amount: float, bound: float | None) -> bool:
+    return bound is None or amount <= bound
 
 
 def explore(
@@ -80,7 +96,7 @@ def explore(
         )
     target = find_target(model.target if model else request.target or "host")
     pricing = Pricing(request, model, request.max_ram_bytes or target.ram_bytes)
-    front, complete = _search(_chains(space, request), pricing, deadline)
+    front, complete = _search(space, pricing, deadline)
     points, warnings = _points(space, pricing, front.entries)
     return Exploration(
         spec=space.start.spec,
@@ -101,33 +117,43 @@ def explore(
     )
 
 
-def _chains(space: Space, request: ExploreRequest) -> Iterator[candidates.Chain]:
+def _chains(space: Space, request: ExploreRequest, checkpoint: Checkpoint) -> Iterator[Chain]:
     start = subject_of(space.start)
     assert start is not None
     if isinstance(start, Biscuit):
         models: tuple[Model, ...] = ("A", "B") if request.assumptions == "cautious" else ("A",)
-        return candidates.biscuit_chains(space, start, space.start.level or 1, models)
+        return candidates.biscuit_chains(space, start, space.start.level or 1, models, checkpoint)
     return candidates.picnic_chains(space, start, request.identification_bits)
 
 
-def _search(
-    chains: Iterator[candidates.Chain], pricing: Pricing, deadline: float
-) -> tuple[Front, bool]:
-    front = Front()
-    for chain in chains:
+def _search(space: Space, pricing: Pricing, deadline: float) -> tuple[Front, bool]:
+    def checkpoint() -> None:
         if time.thread_time() > deadline:
-            return front, False
-        least_cost = 0.0
-        for subject in chain:
-            size = round(subjects.mean_signature(subject), 4)
-            if front.covers(least_cost, size):
-                continue
-            work = pricing.work(subject)
-            entry = Entry(pricing.cost(work), size, subject)
-            least_cost = entry.cost
-            if not front.covers(entry.cost, size) and pricing.allows(entry, work):
-                front.add(entry)
+            raise TimeoutError
+
+    front = Front()
+    try:
+        for chain in _chains(space, pricing.request, checkpoint):
+            checkpoint()
+            _extend(front, chain, pricing)
+    except TimeoutError:
+        return front, False
     return front, True
+
+
+def _extend(front: Front, chain: Chain, pricing: Pricing) -> None:
+    least_cost = 0.0
+    for subject in chain:
+        size = round(subjects.mean_signature(subject), 4)
+        if front.covers(least_cost, size) or not pricing.might_fit(size):
+            continue
+        work = pricing.work(subject)
+        entry = Entry(pricing.cost(work), size, subject)
+        if not pricing.affords(entry, work):
+            return
+        least_cost = entry.cost
+        if not front.covers(entry.cost, size) and pricing.fits(subject, work):
+            front.add(entry)
 
 
 def _points(

@@ -49,15 +49,17 @@ def cost_features(work: Work) -> Features:
 
 def memory_features(subject: Subject, work: Work) -> Features:
     """Between them they describe a signer that keeps everything, and one that keeps little."""
+    common = {"constant": 1, "all_states": work.memory_bytes - 2 * work.table_bytes}
     if isinstance(subject, Picnic):
-        runs, party = subject.instances + subject.repetitions, subject.kkw_tape + subject.digest
-    else:
-        runs, party = subject.repetitions, subject.digest
-    return {
-        "constant": 1,
-        "all_states": work.memory_bytes - 2 * work.table_bytes,
-        "digests": runs * subject.digest,
-        "one_run": subject.parties * party,
+        return common | {
+            "digests": (subject.instances + subject.repetitions) * subject.digest,
+            "one_run": subject.parties * (subject.kkw_tape + subject.digest),
+        }
+    vectors = subject.repetitions * subject.packed(subject.equations)
+    return common | {
+        "system": subject.packed(subject.drawn_rows * subject.unknowns),
+        "vectors": vectors,
+        "hypercube": vectors * subject.depth,
     }
 
 
