@@ -141,7 +141,9 @@ def load_lab(path: Path | None = None) -> list[LabBoard]:
     if path is None and not origin.exists():
         return []
     try:
-        lab = LabFile.model_validate(tomllib.loads(decode_text(origin.read_bytes(), str(origin))))
+        # Commands copied from a web page come with no-break spaces.
+        text = decode_text(origin.read_bytes(), str(origin)).replace("\xa0", " ")
+        lab = LabFile.model_validate(tomllib.loads(text))
     except OSError as error:
         raise InputError(f"cannot read {origin}: {error.strerror}") from error
     except tomllib.TOMLDecodeError as error:

@@ -1,12 +1,16 @@
 """Every Cortex-M4 implementation that the manifests declare, on the emulated boards."""
 
+from functools import partial
+
 import pytest
 
 from mpcbench.catalogue import Catalogue
 from mpcbench.engines import built_in_engines
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
+from mpcbench_runner.emulator import EmulatedBoard
 from mpcbench_runner.known_answers import nist_requests, record_digest
+from mpcbench_runner.m4 import emulated
 from mpcbench_runner.m4.measure import sign_records
 from mpcbench_runner.measure import measure
 from mpcbench_runner.sandbox import open_sandbox
@@ -41,6 +45,17 @@ def test_level_one_known_answers(name, implementation, target):
     options = RunOptions(target=target)
     (answer,) = sign_records(parameter_set, options, implementation, sandbox, nist_requests(1))
     assert record_digest(answer) == parameter_set.named.known_answer
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("name", "implementation", "target"), list(level_one_cases()))
+def test_no_access_is_misaligned_that_a_chip_would_refuse(
+    monkeypatch, name, implementation, target
+):
+    monkeypatch.setattr(emulated, "EmulatedBoard", partial(EmulatedBoard, check_alignment=True))
+    options = RunOptions(target=target, implementation=implementation, samples=1)
+    found = measure(CATALOGUE.resolve(name), options)
+    assert found.status is Status.OK, found.detail
 
 
 def test_a_custom_set_is_checked_against_the_host_and_a_weak_one_skips_the_rejection():

@@ -67,13 +67,20 @@ def test_held_memory_shows_where_it_is(measure_gadget, place):
     assert max(*figures.values(), verify.stack_bytes, verify.heap_bytes) < 200
 
 
-@pytest.mark.parametrize("place", ["stack", "heap", "static", "padding"])
+@pytest.mark.parametrize(
+    "place", ["stack", "heap", "padding", pytest.param("static", marks=pytest.mark.full)]
+)
 def test_what_is_too_large_is_told_the_bytes_that_it_needs(measure_gadget, place):
     found = measure_gadget(f"gadget:{place}=200000")
     assert (found.status, found.operations) == (Status.DOES_NOT_FIT, {})
     assert 200_000 < found.needed_bytes < 200_000 + HARNESS_BYTES
     assert f"needs {found.needed_bytes:,} bytes of RAM" in found.detail
-    assert measure_gadget(f"gadget:{place}=200000", L4R5).status is Status.OK
+
+
+def test_the_larger_board_holds_a_signature_of_210_kb(measure_gadget):
+    found = measure_gadget("gadget:padding=210000,stack=300000", L4R5)
+    assert found.status is Status.OK, found.detail
+    assert found.signature_bytes[0] > 210_000
 
 
 def test_the_bytes_needed_are_exact(measure_gadget):

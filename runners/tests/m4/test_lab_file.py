@@ -26,8 +26,9 @@ third_party = true
         LAB.replace("\n", "\r\n").encode("utf-8-sig"),
         LAB.encode("utf-16"),
         LAB.encode("cp1252"),
+        LAB.replace(" ", "\xa0").encode(),
     ],
-    ids=["plain", "notepad", "powershell", "windows-1252"],
+    ids=["plain", "notepad", "powershell", "windows-1252", "web page"],
 )
 def test_the_file_is_read_however_it_was_saved(home, content):
     (home / "lab.toml").write_bytes(content)

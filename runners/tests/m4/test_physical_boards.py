@@ -97,7 +97,6 @@ def damage_different_calls(board):
             "flashing failed: Error: open failed",
         ),
         (lambda board: setattr(board, "distort", lambda _: b"?" * 9000), "babbles"),
-        (lambda board: board.unplug(), "unplugged"),
         (unplug_in_a_call, "unplugged"),
         (damage_different_calls, "wrong checksum"),
     ],
@@ -167,7 +166,7 @@ def test_crossed_cables_are_noticed_although_both_boards_hold_the_image(lab, mea
         ("fault=loop", Status.TIMED_OUT, "did not end"),
         ("fault=crash", Status.CRASHED, "r7=00000077"),
         ("fault=chatter", Status.CRASHED, "disturbed the firmware"),
-        ("stack=200000", Status.DOES_NOT_FIT, "stack 200,0"),
+        pytest.param("stack=200000", Status.DOES_NOT_FIT, "stack 200,0", marks=pytest.mark.full),
     ],
 )
 def test_a_faulty_engine_costs_no_board_its_place(

@@ -54,7 +54,9 @@ def test_a_damaged_frame_is_never_taken(frame, position, cut):
 @pytest.mark.parametrize("name", ["stm32f407", "nucleo-l4r5zi"])
 def test_start_up_gives_the_stated_clock_and_rate(name):
     image = known_good_image(TARGETS[name])
-    with EmulatedBoard(image.target, unique_id=struct.pack("<3I", 1, 2, 3)) as board:
+    with EmulatedBoard(
+        image.target, unique_id=struct.pack("<3I", 1, 2, 3), check_alignment=True
+    ) as board:
         board.flash(image.program)
         firmware = Firmware(EmulatedLine(board), image)
         assert firmware.greet() == (1, 2, 3)

@@ -33,7 +33,7 @@ bool allocator_works() {
         random = random * 1664525 + 1013904223;
         Held &slot = slots[(random >> 8) % slots.size()];
         const std::size_t length = 1 + (random >> 14) % 500;
-        const std::size_t alignment = random >> 30 ? 8 : 256;
+        const std::size_t alignment = std::size_t{8} << (random >> 24) % 6;
         sound = sound && slot.intact(slot.length);
         if (random >> 30 == 1) {
             slot.bytes = static_cast<std::uint8_t *>(std::realloc(slot.bytes, length));
