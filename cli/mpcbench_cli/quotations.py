@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mpcbench.exports.columns import OPERATIONS
-from mpcbench.figures.rows import QuotedOperation, QuotedRow
+from mpcbench.figures.rows import QuotedOperation
+from mpcbench.protocol.imports import StoredQuotedRow
 from mpcbench.units import UNKNOWN, format_bytes, format_count, format_time
 from mpcbench_cli.output import print_table
 from mpcbench_cli.tables import Footnotes, new_table, print_line, printable
@@ -12,15 +13,17 @@ from mpcbench_cli.tables import Footnotes, new_table, print_line, printable
 _UNSTATED = "not stated"
 
 
-def print_quotations(rows: Sequence[QuotedRow]) -> None:
-    groups: dict[object, list[QuotedRow]] = defaultdict(list)
+def print_quotations(rows: Sequence[StoredQuotedRow]) -> None:
+    groups: dict[object, list[StoredQuotedRow]] = defaultdict(list)
     for row in rows:
         groups[row.source, row.testbed, row.counter, row.message_bytes].append(row)
+    notes = Footnotes()
     for group in groups.values():
-        first, notes = group[0], Footnotes()
+        first = group[0]
         message = _UNSTATED if first.message_bytes is None else f"{first.message_bytes:,} bytes"
         print_line()
-        print_line(f"{first.origin.title()}, not measured here: {first.source}")
+        source = first.citation or first.source
+        print_line(f"{first.origin.title()}, not measured here: {source}")
         print_line(
             f"Platform: {first.testbed or _UNSTATED}. Counter: {first.counter or _UNSTATED}. "
             f"Message: {message}."
@@ -32,17 +35,17 @@ def print_quotations(rows: Sequence[QuotedRow]) -> None:
         )
         for row in group:
             statistics = {step.statistic for step in row.operations.values() if step.statistic}
-            remarks = [*(warning.text for warning in row.warnings), *row.flags, *row.notes]
-            below = ", below its level" if row.meets_level is False else ""
+            remarks = [*(warning.text for warning in row.warnings), *row.notes]
+            flags = [*["below its level"] * (row.meets_level is False), *row.flags]
             table.add_row(
-                printable(row.spec) + below + notes.marks(remarks),
+                printable(", ".join([row.spec, *flags])) + notes.marks(remarks),
                 *(printable(text or UNKNOWN) for text in (row.implementation, row.table)),
                 " and ".join(sorted(statistics)) or UNKNOWN,
                 *(_cost(row.operations.get(step)) for step in steps),
                 *map(format_bytes, (row.sizes.public_key, row.sizes.signature.typical)),
             )
         print_table(table)
-        notes.print()
+    notes.print()
 
 
 def _cost(operation: QuotedOperation | None) -> str:

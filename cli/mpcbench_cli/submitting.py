@@ -2,13 +2,14 @@
 
 import base64
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mpcbench.client import Client, UnavailableError
+from mpcbench.errors import MpcbenchError
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
 from mpcbench.protocol import API_PREFIX
@@ -29,7 +30,9 @@ from mpcbench_cli.tables import print_results, printable
 
 _POLL_SECONDS = 0.5
 _OUTAGE_SECONDS = 60
+_BLOCKED_SECONDS = 30
 _JOBS_WATCHED = 20
+_UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
 
 
 def _tell(lines: Iterable[str]) -> None:
@@ -77,12 +80,16 @@ def summary(submission: Submission) -> str:
     return f"submission {submission.id} ({submission.name}): {states}"
 
 
+def _jobs(client: Client, submission: Submission, *states: JobState) -> list[Job]:
+    return list(client.get_all(Job, "/jobs", submission_id=submission.id, state=states))
+
+
 def _unfinished(client: Client, submission: Submission) -> Page[Job]:
     return client.get(
         Page[Job],
         "/jobs",
         submission_id=submission.id,
-        state=[JobState.QUEUED.value, JobState.RUNNING.value],
+        state=_UNFINISHED,
         order="oldest",
         limit=_JOBS_WATCHED,
     )
@@ -96,42 +103,57 @@ def tell_of_blocked_jobs(client: Client, submission: Submission) -> None:
     _tell(sorted(_obstacles(_unfinished(client, submission).items)))
 
 
-def _wait(client: Client, submission: Submission) -> None:
+def _watch(client: Client, submission: Submission) -> Iterator[Page[Job]]:
+    """Its unfinished jobs, again and again, for as long as there are any."""
+    heard_at = time.monotonic()
+    while True:
+        try:
+            unfinished = _unfinished(client, submission)
+        except UnavailableError:
+            # The jobs outlast a restart of the service, so the wait should too.
+            if time.monotonic() - heard_at > _OUTAGE_SECONDS:
+                raise
+        else:
+            if not unfinished.items:
+                return
+            heard_at = time.monotonic()
+            yield unfinished
+        time.sleep(_POLL_SECONDS)
+
+
+def _wait(client: Client, submission: Submission) -> int:
+    """The number of jobs that are left because no agent can take them."""
     total = submission.progress.total
     told: set[str] = set()
-    heard_at = time.monotonic()
+    moved_at = time.monotonic()
     with progress_bar() as show:
-        while True:
-            try:
-                unfinished = _unfinished(client, submission)
-            except UnavailableError:
-                # The jobs outlast a restart of the service, so the wait should too.
-                if time.monotonic() - heard_at > _OUTAGE_SECONDS:
-                    raise
-            else:
-                if not unfinished.items:
-                    return
-                heard_at = time.monotonic()
-                obstacles = _obstacles(unfinished.items)
-                _tell(sorted(obstacles - told))
-                told |= obstacles
-                running = [job for job in unfinished.items if job.state is JobState.RUNNING]
-                label = f"measuring {running[0].spec}" if running else "waiting for an agent"
-                show(label, total - unfinished.total, total)
-            time.sleep(_POLL_SECONDS)
+        for unfinished in _watch(client, submission):
+            obstacles = _obstacles(unfinished.items)
+            _tell(sorted(obstacles - told))
+            told |= obstacles
+            running = [job for job in unfinished.items if job.state is JobState.RUNNING]
+            label = f"measuring {running[0].spec}" if running else "waiting for an agent"
+            show(label, total - unfinished.total, total)
+            if not all(job.blocked for job in unfinished.items):
+                moved_at = time.monotonic()
+            elif time.monotonic() - moved_at > _BLOCKED_SECONDS:
+                # Only the oldest are watched, and later ones may be moving.
+                if all(job.blocked for job in _jobs(client, submission, *_UNFINISHED)):
+                    return unfinished.total
+                moved_at = time.monotonic()
+    return 0
 
 
 def wait_and_show(client: Client, submission: Submission, *, as_json: bool) -> None:
     """Exits with status 1 unless every job ends in a result that is `ok`."""
     _tell([summary(submission)])
     try:
-        _wait(client, submission)
+        stuck = _wait(client, submission)
     except KeyboardInterrupt:
         _tell([f"\nits jobs go on; `mpcbench submit --cancel {submission.id}` stops them"])
         raise
     results = list(client.get_all(StoredResult, "/results", submission_id=submission.id))
-    ended = [JobState.FAILED.value, JobState.CANCELLED.value]
-    lost = list(client.get_all(Job, "/jobs", submission_id=submission.id, state=ended))
+    lost = _jobs(client, submission, JobState.FAILED, JobState.CANCELLED)
     if as_json:
         print_json(results)
     elif results:
@@ -139,5 +161,10 @@ def wait_and_show(client: Client, submission: Submission, *, as_json: bool) -> N
     failures = [result for result in results if result.status is not Status.OK]
     _tell(f"{r.spec}: its log is at {client.url}{API_PREFIX}/results/{r.id}/log" for r in failures)
     _tell(f"{job.spec}: {job.state}{f' ({job.fault})' if job.fault else ''}" for job in lost)
+    if stuck:
+        raise MpcbenchError(
+            f"no agent can take the remaining jobs ({stuck:,}); they stay queued, and "
+            f"`mpcbench submit --status {submission.id} --wait` waits again"
+        )
     if lost or failures:
         raise click.exceptions.Exit(1)

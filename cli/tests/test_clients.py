@@ -7,6 +7,11 @@ import socket
 
 import pytest
 
+from mpcbench.client import Client
+from mpcbench.errors import MpcbenchError
+from mpcbench.protocol.submissions import Submission
+from mpcbench_cli import submitting
+
 
 @pytest.fixture
 def run(service, mpcbench):
@@ -54,6 +59,15 @@ def test_a_file_is_previewed_submitted_cancelled_retried_and_reused(run, service
     assert "biscuit128f" in reused.stdout
 
 
+def test_waiting_ends_when_no_agent_can_take_what_is_left(service, monkeypatch, capsys):
+    monkeypatch.setattr(submitting, "_BLOCKED_SECONDS", 0)
+    service.scripted_agent("plain")
+    submission = Submission(**service.submit("biscuit128f", options={"implementation": "avx512"}))
+    with Client(service.url) as client, pytest.raises(MpcbenchError, match="they stay queued"):
+        submitting.wait_and_show(client, submission, as_json=False)
+    assert "plain lacks" in capsys.readouterr().err
+
+
 def test_compare_keeps_rankings_and_others_figures_apart(run, service):
     for testbed in ("one", "two"):
         agent = service.scripted_agent(testbed)
@@ -69,7 +83,9 @@ def test_compare_keeps_rankings_and_others_figures_apart(run, service):
     partly = run("compare", "picnic3-L1", "biscuit128s", "--json", status=1)
     assert [row["testbed"] for row in json.loads(partly.stdout)] == ["one", "two"]
     assert "no result matches biscuit128s" in partly.stderr
-    named = run("compare", "f128sha256", "--origin=measured", "--origin=published", "--json")
+    origins = ("--origin=measured", "--origin=published")
+    named = run("compare", "f128sha256", "f999", *origins, "--json", status=1)
+    assert "mpcbench: f999 is no set of ours" in named.stderr
     assert {row["origin"] for row in json.loads(named.stdout)} == {"published"}
     exported = run("compare", "picnic3-L1", "--testbed=two", "--format=csv").stdout
     rows = csv.DictReader(io.StringIO(exported.removeprefix("\ufeff")))

@@ -87,6 +87,9 @@ def command(
         print_quotations(quoted)
     covered = {row.spec for row in quoted}
     unmeasured = [spec for spec in (pages[0].unmeasured if pages else []) if spec not in covered]
+    printed = {f"{row.scheme} {row.name}".casefold() for row in quoted}
+    if unknown := [n for n in names if not any(n.casefold() in text for text in printed)]:
+        raise MpcbenchError(f"{' '.join(unknown)} is no set of ours, and no source has that name")
     if unmeasured:
         missing = " ".join(unmeasured)
         raise MpcbenchError(f"no result matches {missing}; `mpcbench submit` has sets measured")
