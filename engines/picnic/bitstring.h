@@ -9,6 +9,14 @@
 /* Reading or adding at an offset touches one word past the end of the field. */
 #define STRING_WORDS(bits) (PICNIC_WORDS(bits) + 1)
 
+/* For loops over the words of a block. Unrolling those of a wide one would take minutes to compile.
+ */
+#if BLOCK_WORDS <= 6
+#define UNROLLED_WORDS UNROLLED
+#else
+#define UNROLLED_WORDS _Pragma("GCC unroll 1")
+#endif
+
 /* All ones in the lanes that hold `value`. For public words only. */
 ALWAYS_INLINE lane_word lanes_equal(lane_word word, uint64_t value) {
 #if XOF_LANES == 1
@@ -60,7 +68,7 @@ ALWAYS_INLINE lane_word bits_window(const lane_word *string, size_t offset) {
 /* The field of `bits` bits at `offset`, padded with zeros. */
 ALWAYS_INLINE void bits_get(lane_word *restrict out, const lane_word *restrict string,
                             size_t offset, size_t bits) {
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < PICNIC_WORDS(bits); index++) {
         out[index] = bits_window(string + index, offset) & bits_mask(bits, index);
     }
@@ -72,7 +80,7 @@ ALWAYS_INLINE void bits_add(lane_word *restrict string, size_t offset,
     const unsigned skip = offset % 64;
     lane_word carry = lanes_broadcast(0);
     string += offset / 64;
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < PICNIC_WORDS(bits); index++) {
         string[index] ^= carry | field[index] >> skip;
         carry = field[index] << 1 << (63 - skip);
@@ -94,7 +102,7 @@ ALWAYS_INLINE void bits_store(uint8_t *const out[XOF_LANES], lane_word *in, size
 
 /* The same bytes in every lane, XORed onto a block. */
 ALWAYS_INLINE void bits_add_block(lane_word *out, const uint8_t in[BLOCK_BYTES]) {
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < BLOCK_WORDS; index++) {
         const size_t left = BLOCK_BYTES - 8 * index;
         const uint64_t word = left >= 8 ? load64(in + 8 * index) : load_short(in + 8 * index, left);

@@ -1,5 +1,4 @@
-/* Dense matrices over GF(2) for the table generator. It runs once and exits, so nothing is freed.
- */
+/* Dense matrices over GF(2) for the table generator. */
 #ifndef PICNIC_GF2_MATRIX_H
 #define PICNIC_GF2_MATRIX_H
 
@@ -24,10 +23,27 @@ static void *required(void *memory) {
     return memory;
 }
 
+/* Matrices live until gf2_release_all, which spares every sum and product its own bookkeeping. */
+static struct allocation {
+    struct allocation *earlier;
+    uint64_t words[];
+} * latest_allocation;
+
 static gf2_matrix gf2_zero(size_t rows, size_t columns) {
     size_t row_words = (columns + 63) / 64;
-    return (gf2_matrix){rows, columns, row_words,
-                        required(calloc(rows * row_words, sizeof(uint64_t)))};
+    struct allocation *allocation =
+        required(calloc(1, sizeof *allocation + rows * row_words * sizeof(uint64_t)));
+    allocation->earlier = latest_allocation;
+    latest_allocation = allocation;
+    return (gf2_matrix){rows, columns, row_words, allocation->words};
+}
+
+static void gf2_release_all(void) {
+    while (latest_allocation != NULL) {
+        struct allocation *earlier = latest_allocation->earlier;
+        free(latest_allocation);
+        latest_allocation = earlier;
+    }
 }
 
 static uint64_t *gf2_row(gf2_matrix matrix, size_t row) {
@@ -110,10 +126,6 @@ static bool gf2_invert(gf2_matrix *inverse, gf2_matrix matrix) {
                 gf2_add_row(*inverse, row, *inverse, column);
             }
         }
-    }
-    free(reduced.words);
-    if (!regular) {
-        free(inverse->words);
     }
     return regular;
 }

@@ -79,13 +79,13 @@ static inline void mpc_values_start(struct lowmc_run *values, const struct kkw_r
 ALWAYS_INLINE void mpc_values_round(lane_word layer[LAYER_WORDS], struct operands *masked,
                                     const uint64_t offset[LAYER_WORDS],
                                     const struct kkw_broadcast *rest, size_t position) {
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < LAYER_WORDS; index++) {
         layer[index] ^= offset[index];
     }
     sbox_operands(masked, layer);
     bits_get(layer, rest->word, position, LAYER_BITS);
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < LAYER_WORDS; index++) {
         layer[index] ^= masked->left[index] & masked->right[index];
     }

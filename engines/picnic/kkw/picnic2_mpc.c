@@ -51,7 +51,7 @@ ALWAYS_INLINE void masks_round(struct operands *restrict masks, lane_word *restr
                                size_t round) {
     const size_t start = LOWMC_BITS + 2 * round * LAYER_BITS;
     sbox_operands(masks, layer);
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < LAYER_WORDS; index++) {
         const lane_word first = separate_pairs(bits_window(tape->word + 2 * index, start));
         lane_word fresh = first & 0xFFFFFFFF00000000;
@@ -87,7 +87,7 @@ void mpc_preprocess(struct mpc_scratch *scratch, struct kkw_record *records,
             struct operands masks;
             lane_word aux[LAYER_WORDS];
             masks_round(&masks, aux, run->layer[group], &sums[group], round);
-            UNROLLED
+            UNROLLED_WORDS
             for (size_t index = 0; index < LAYER_WORDS; index++) {
                 aux[index] ^= masks.left[index] & masks.right[index];
             }
@@ -102,7 +102,7 @@ ALWAYS_INLINE void share_of_round(lane_word *restrict share, const struct operan
                                   size_t round) {
     struct operands masks;
     masks_round(&masks, share, layer, tape, round);
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < LAYER_WORDS; index++) {
         share[index] ^= layer[index] ^ sbox_cross(masked, &masks, index);
     }
@@ -124,7 +124,7 @@ uint64_t mpc_online(struct mpc_scratch *scratch, struct kkw_record *records,
             mpc_values_round(values->layer[group], masked, statement->offsets.layer[round],
                              &rest[group], round * LAYER_BITS);
             share_of_round(share, masked, masks->layer[group], &sums[group], round);
-            UNROLLED
+            UNROLLED_WORDS
             for (size_t index = 0; index < LAYER_WORDS; index++) {
                 values->layer[group][index] ^= share[index];
             }

@@ -52,12 +52,12 @@ ALWAYS_INLINE void preprocess_round(struct kkw_record *record, lane_word block[B
     bits_get(mask, sum->word, 2 * position_of(round), LAYER_BITS);
     bits_get(aux, sum->word, products_of(round), LAYER_BITS);
     sbox_operands(&masks, mask);
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < LAYER_WORDS; index++) {
         block[index] ^= mask[index];
     }
     sbox_shift_to_gates(gates, block);
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < LAYER_WORDS; index++) {
         aux[index] ^= gates[index] ^ (masks.left[index] & masks.right[index]);
         block[index] = (block[index] & ~bits_mask(LAYER_BITS, index)) | mask[index];
@@ -102,7 +102,7 @@ ALWAYS_INLINE void share_of_round(lane_word *restrict share, const struct operan
     bits_get(mask, tape->word, 2 * position_of(round), LAYER_BITS);
     bits_get(share, tape->word, products_of(round), LAYER_BITS);
     sbox_operands(&masks, mask);
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < LAYER_WORDS; index++) {
         share[index] ^= sbox_cross(masked, &masks, index);
     }
@@ -129,7 +129,7 @@ uint64_t mpc_online(struct mpc_scratch *scratch, struct kkw_record *records,
             mpc_values_round(run->layer[group], masked, statement->offsets.layer[round],
                              &rest[group], position_of(round));
             share_of_round(share, masked, &sums[group], round);
-            UNROLLED
+            UNROLLED_WORDS
             for (size_t index = 0; index < LAYER_WORDS; index++) {
                 run->layer[group][index] ^= share[index];
             }
@@ -149,8 +149,8 @@ static void broadcast_of_group(struct kkw_broadcast *restrict broadcast,
                                const struct kkw_tape *restrict tape) {
     bits_clear(broadcast->word, STRING_WORDS(BROADCAST_BITS));
     /* Few rounds are worth unrolling, so that every shift is a constant. */
-#if XOF_LANES > 1 && LOWMC_ROUNDS * LAYER_WORDS <= 32
-    UNROLLED
+#if XOF_LANES > 1 && LOWMC_ROUNDS * LAYER_WORDS <= 24
+    UNROLLED_WORDS
 #endif
     for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
         lane_word share[LAYER_WORDS];

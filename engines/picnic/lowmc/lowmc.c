@@ -122,7 +122,7 @@ void lowmc_public_offsets(lowmc_offsets *offsets, const uint8_t plaintext[BLOCK_
 ALWAYS_INLINE void add_strings(byte_slice *restrict out, const lane_word *restrict strings,
                                size_t bytes) {
     const size_t words = WORDS_FOR_BYTES(bytes);
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < words; index++) {
         lane_word column[SLICE_GROUPS];
         byte_slice slices[8];
@@ -143,7 +143,7 @@ ALWAYS_INLINE void add_strings(byte_slice *restrict out, const lane_word *restri
 ALWAYS_INLINE void get_strings(lane_word *restrict strings, const byte_slice *restrict in,
                                size_t bytes) {
     const size_t words = WORDS_FOR_BYTES(bytes);
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t index = 0; index < words; index++) {
         lane_word column[SLICE_GROUPS];
         byte_slice slices[8];
@@ -231,7 +231,7 @@ void lowmc_advance(struct lowmc_run *run, size_t round) {
     for (size_t group = 0; group < SLICE_GROUPS; group++) {
         lane_word shift[LAYER_WORDS];
         sbox_gates_to_shift(shift, run->layer[group]);
-        UNROLLED
+        UNROLLED_WORDS
         for (size_t index = 0; index < LAYER_WORDS; index++) {
             run->layer[group][index] = shift[index];
         }

@@ -34,7 +34,7 @@ ALWAYS_INLINE lane_word sbox_move(const lane_word *layer, size_t index, unsigned
 
 /* Bits beyond the layer are ignored, here and below. */
 ALWAYS_INLINE void sbox_operands(struct operands *restrict out, const lane_word *restrict in) {
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t k = 0; k < LAYER_WORDS; k++) {
         out->left[k] = sbox_move(in, k, 2, 0) | sbox_move(in, k, 1, 1) | sbox_move(in, k, 0, 2);
         out->right[k] = sbox_move(in, k, 1, 0) | sbox_move(in, k, 0, 1) | sbox_move(in, k, 2, 2);
@@ -50,7 +50,7 @@ ALWAYS_INLINE lane_word sbox_cross(const struct operands *one, const struct oper
 /* The layer's output is its linear part applied to (input + shift), where the gates' results
  * (g0, g1, g2) of a box give the shift (g0 + g2, g1 + g2, g1). */
 ALWAYS_INLINE void sbox_gates_to_shift(lane_word *restrict out, const lane_word *restrict in) {
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t k = 0; k < LAYER_WORDS; k++) {
         out[k] = sbox_move(in, k, 0, 0) ^ sbox_move(in, k, 1, 1) ^ sbox_move(in, k, 2, 0) ^
                  sbox_move(in, k, 2, 1) ^ sbox_move(in, k, 1, 2);
@@ -58,7 +58,7 @@ ALWAYS_INLINE void sbox_gates_to_shift(lane_word *restrict out, const lane_word 
 }
 
 ALWAYS_INLINE void sbox_shift_to_gates(lane_word *restrict out, const lane_word *restrict in) {
-    UNROLLED
+    UNROLLED_WORDS
     for (size_t k = 0; k < LAYER_WORDS; k++) {
         out[k] = sbox_move(in, k, 0, 0) ^ sbox_move(in, k, 2, 2) ^ sbox_move(in, k, 1, 0) ^
                  sbox_move(in, k, 2, 1) ^ sbox_move(in, k, 2, 0) ^ sbox_move(in, k, 1, 2);

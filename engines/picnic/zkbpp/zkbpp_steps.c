@@ -57,7 +57,7 @@ ALWAYS_INLINE void simulate_gates(struct lowmc_run *restrict runs, unsigned grou
     for (unsigned slot = 0; slot < parties; slot++) {
         const uint64_t takes_offset = views[slot].party == 0 ? UINT64_MAX : 0;
         lane_word inputs[LAYER_WORDS];
-        UNROLLED
+        UNROLLED_WORDS
         for (size_t index = 0; index < LAYER_WORDS; index++) {
             inputs[index] = runs[slot].layer[group][index] ^ (offset[index] & takes_offset);
         }
@@ -72,7 +72,7 @@ ALWAYS_INLINE void simulate_gates(struct lowmc_run *restrict runs, unsigned grou
         if (next == parties) {
             bits_get(gates, views[next].transcript, position, LAYER_BITS);
         }
-        UNROLLED
+        UNROLLED_WORDS
         for (size_t index = 0; index < LAYER_WORDS; index++) {
             if (next != parties) {
                 gates[index] = (operands[slot].left[index] & operands[slot].right[index]) ^
