@@ -26,14 +26,15 @@ ALWAYS_INLINE void draw_shares(struct party_batch *batch, struct xof_lanes *xof,
 /* Lanes reject different candidates, so blocks are squeezed until the last lane has enough. */
 static void draw_shares(struct party_batch *batch, struct xof_lanes *xof, size_t length) {
     const size_t wanted = length / ELEMENT_BYTES;
+    const unsigned count = MIN_OF(batch->count, XOF_LANES);
     size_t drawn[XOF_LANES] = {0};
-    for (unsigned lacking = batch->count; lacking > 0;) {
+    for (unsigned lacking = count; lacking > 0;) {
         xof_lanes_set_active(xof, lacking);
         xof_lanes_squeeze(xof, batch->tape, XOF_RATE);
         lanes_to_strided((uint8_t *)batch->candidates, sizeof batch->candidates[0], batch->tape,
                          sizeof batch->candidates[0], XOF_LANES);
         lacking = 0;
-        for (unsigned lane = 0; lane < batch->count; lane++) {
+        for (unsigned lane = 0; lane < count; lane++) {
             if (drawn[lane] < wanted) {
                 drawn[lane] +=
                     keep_residues(&batch->residues[lane][drawn[lane]], batch->candidates[lane],
@@ -42,7 +43,7 @@ static void draw_shares(struct party_batch *batch, struct xof_lanes *xof, size_t
             }
         }
     }
-    for (unsigned lane = 0; lane < batch->count; lane++) {
+    for (unsigned lane = 0; lane < count; lane++) {
         memcpy(&batch->shares[lane], batch->residues[lane], sizeof(struct share));
     }
 }

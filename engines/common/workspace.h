@@ -49,11 +49,14 @@ ALWAYS_INLINE void workspace_release(void *workspace, size_t size) {
 #define wipe_stack ENGINE_NAMESPACE(wipe_stack)
 void wipe_stack(void);
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a declarator. */
+#define WORKSPACE_STACK_BYTES(size) ((size) <= WORKSPACE_STACK_LIMIT ? (size) : 1)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): the arguments are a type
+ * and a declarator, and a limit of 0 is meant. */
 #define WORKSPACE_ACQUIRE(type, name)                                                              \
-    _Alignas(type) uint8_t name##_stack[sizeof(type) <= WORKSPACE_STACK_LIMIT ? sizeof(type) : 1]; \
+    _Alignas(type) uint8_t name##_stack[WORKSPACE_STACK_BYTES(sizeof(type))];                      \
     type *const name = workspace_acquire(name##_stack, sizeof(type))
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 
 #define WORKSPACE_RELEASE(name) workspace_release(name, sizeof *(name))
 
