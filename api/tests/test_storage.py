@@ -79,6 +79,7 @@ def test_a_cluster_is_private_and_survives_awkward_folders_and_stale_process_ids
         assert bystander.poll() is None
 
 
+@pytest.mark.full
 def test_a_cluster_replaces_a_server_left_behind_and_says_why_it_cannot_start(tmp_path):
     with Cluster(tmp_path):
         left_behind = server_pid(tmp_path)

@@ -122,6 +122,7 @@ def test_a_result_that_is_refused_for_good_is_kept_and_reported(start_service, s
     assert json.loads(kept.read_text())["measurement"]["status"] == "ok"
 
 
+@pytest.mark.full
 def test_a_result_is_sent_even_if_it_cannot_be_spooled(lab):
     agent = lab.start_agent()
     lab.spool.write_text("not a folder")

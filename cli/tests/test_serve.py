@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 from service_processes import descendants, eventually, is_alive
 
 CUSTOM = "picnic3-L1:N=32,M=258,tau=32"
@@ -69,6 +70,7 @@ def test_submitted_sets_are_measured_compared_and_still_there_after_a_restart(
     assert (data / "admin-token").read_text() == token
 
 
+@pytest.mark.full
 def test_serve_restarts_its_database_and_takes_it_along_even_when_killed(spawn, mpcbench, tmp_path):
     home = {"MPCBENCH_HOME": tmp_path / "home"}
     serve = spawn("serve", "--port", 0, env=home)
@@ -86,6 +88,7 @@ def test_serve_restarts_its_database_and_takes_it_along_even_when_killed(spawn, 
     eventually(lambda: not any(map(is_alive, family)), "the orphans to end")
 
 
+@pytest.mark.full
 def test_a_lost_admin_token_can_be_replaced(service, spawn, database_url, tmp_path):
     data = tmp_path / "elsewhere"
     options = ("--data", data, "--port", 0, "--new-admin-token")
