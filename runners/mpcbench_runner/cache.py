@@ -7,10 +7,12 @@ without locks. Two that want the same missing entry both make it, and one copy i
 import errno
 import hashlib
 import json
+import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mpcbench import locations
@@ -19,6 +21,8 @@ from mpcbench.sources import SourceTree
 
 # Raise this when the same inputs come to give another entry.
 _LAYOUT = 1
+KEPT_DAYS = 30
+_DAY_SECONDS = 24 * 3600
 
 
 def key_of(*inputs: object) -> str:
@@ -26,15 +30,12 @@ def key_of(*inputs: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def entry_path(kind: str, key: str) -> Path:
-    return locations.home() / "cache" / kind / key
-
-
 def cached(kind: str, key: str, make: Callable[[], SourceTree]) -> Path:
     """Entries are made from plain content, so no link that an engine left gets into the cache."""
-    entry = entry_path(kind, key)
-    if entry.is_dir():
+    entry = locations.home() / "cache" / kind / key
+    if _mark_as_used(entry):
         return entry
+    _drop_unused_entries()
     tree = make()
     with scratch() as staging:
         tree.write(staging)
@@ -48,6 +49,27 @@ def cached(kind: str, key: str, make: Callable[[], SourceTree]) -> Path:
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
     return entry
+
+
+def _mark_as_used(entry: Path) -> bool:
+    with suppress(OSError):
+        os.utime(entry)
+    return entry.is_dir()
+
+
+def _drop_unused_entries() -> None:
+    """At most once a day. It also clears the scratch folders of processes that were killed."""
+    root = locations.home() / "cache"
+    stamp, now = root / "last-tidied", time.time()
+    with suppress(OSError):
+        if stamp.exists() and now - stamp.stat().st_mtime < _DAY_SECONDS:
+            return
+        stamp.touch()
+        for entry in list(root.glob("*/*")):
+            if now - entry.stat().st_mtime > KEPT_DAYS * _DAY_SECONDS:
+                # Moved first, so that nobody finds half an entry.
+                with scratch() as doomed:
+                    entry.rename(doomed)
 
 
 def stored(tree: SourceTree) -> Path:

@@ -72,6 +72,8 @@ class Sandbox:
     def _limiter(self, limits: Limits) -> list[str]:
         wanted = {
             ("core", resource.RLIMIT_CORE): 0,
+            # Ends an endless loop even if mpcbench is killed and there is no sandbox to follow it.
+            ("cpu", resource.RLIMIT_CPU): int(limits.seconds + 1) * (os.cpu_count() or 1) + 1,
             ("fsize", resource.RLIMIT_FSIZE): limits.disk_bytes,
             ("stack", resource.RLIMIT_STACK): limits.stack_bytes,
             ("as", resource.RLIMIT_AS): limits.memory_bytes,
@@ -126,6 +128,7 @@ def _bubblewrap(
         options += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
         if writable:
             os.chown(writable, NOBODY, NOBODY)
+            writable.chmod(0o755)
     options += ["--ro-bind", "/usr", "/usr", "--proc", "/proc", "--dev", "/dev"]
     options += ["--remount-ro", "/dev"]
     options += ["--perms", "1777", "--size", str(limits.disk_bytes), "--tmpfs", "/tmp"]

@@ -107,6 +107,9 @@ def installation_of(tool: Path) -> list[Path]:
     for path in sorted(paths):
         if path.parent.resolve().is_relative_to("/usr"):
             continue
+        if path.parent.name != "bin":
+            shown.append(path)
+            continue
         # Never the whole prefix, which may be a home folder.
         beside = [path.parent.parent / name for name in ("lib", "lib64", "libexec", "include")]
         targets = [*path.parent.parent.glob("*-*-*/include"), *path.parent.parent.glob("*-*-*/lib")]

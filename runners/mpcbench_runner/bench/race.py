@@ -4,7 +4,8 @@ Whatever slows the machine during a round slows all of them, so a ratio is taken
 and only then summarised.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from statistics import median, quantiles
 
@@ -19,6 +20,7 @@ from mpcbench_runner.builder import EngineBuild
 from mpcbench_runner.host import machine
 from mpcbench_runner.host.counters import choose_counter
 from mpcbench_runner.host.gate import run_gate
+from mpcbench_runner.host.harness import EngineError
 from mpcbench_runner.host.memory import MemoryUse, measure_memory
 from mpcbench_runner.host.timing import Schedule, Timing, choose_core, link_benchmark, time_once
 from mpcbench_runner.linker import Program
@@ -89,8 +91,9 @@ def race(subject: EngineBuild, peers: Sequence[EngineBuild], rounds: int, each: 
     """Raises EngineError if the subject or a peer fails the gate or a timed call."""
     memory = []
     for build in (subject, *peers):
-        run_gate(build)
-        memory.append(measure_memory(build, each.samples, each.message_bytes, each.seed))
+        with _naming(build):
+            run_gate(build)
+            memory.append(measure_memory(build, each.samples, each.message_bytes, each.seed))
         if list(memory[-1].operations) != list(memory[0].operations):
             raise InputError("a signature cannot be compared with an identification scheme")
     own, *others = (_Contestant(link_benchmark(build)) for build in (subject, *peers))
@@ -133,7 +136,17 @@ def _run_rounds(everyone: list[_Contestant], rounds: int, each: Schedule) -> Non
             # Going first may help or hurt, so everyone takes a turn at it.
             turn = index % len(everyone)
             for entry in everyone[turn:] + everyone[:turn]:
-                entry.timings.append(time_once(entry.program, counter, schedule, core, None))
+                with _naming(entry.program.build):
+                    entry.timings.append(time_once(entry.program, counter, schedule, core, None))
+
+
+@contextmanager
+def _naming(build: EngineBuild) -> Iterator[None]:
+    try:
+        yield
+    except EngineError as error:
+        detail = f"{build.recipe.parameter_set.spec}: {error.status}: {error}"
+        raise EngineError(error.status, detail, error.log) from error
 
 
 def ratio(above: Sequence[float], below: Sequence[float], of_minima: float) -> Ratio:

@@ -1,5 +1,6 @@
 """Links and runs the programs of runners/x86, and turns the way that one ends into a status."""
 
+import re
 import signal
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -19,6 +20,13 @@ from mpcbench_runner.toolchains import find_toolchain
 
 _IN_EVERY_PROGRAM = ("report.c", "randomness.c", "sample.c", "crashes.c")
 _SUPPORT_SOURCES = ("drbg.c", "seeded.c")
+_LONGEST_DETAIL = 1000
+_LINE = re.compile(
+    r"alive|finished|(?:size|overhead) \d{1,18}|seconds \d+\.\d+|call(?: \d{1,18}){5}"
+    r"|(?:engine|memory|hashing)(?: \d{1,18}){4}|phase(?: \d{1,18}){3} .*"
+    r"|(?:pk|sk|sm|seed|message|transcript|checksum) [0-9a-f]*"
+    r"|(?:check|unusable|exhausted) [a-z-]{1,40}|(?:detail|skipped|failed|fault) [ -~]{1,500}"
+)
 _FLAGS = ("-D_GNU_SOURCE",)
 
 
@@ -26,7 +34,7 @@ class EngineError(MpcbenchError):
     """An engine ran, and did not do what it should."""
 
     def __init__(self, status: Status, detail: str, log: str = "", check: str = "") -> None:
-        super().__init__(detail)
+        super().__init__(detail[:_LONGEST_DETAIL].replace("\0", ""))
         self.status = status
         self.log = log
         self.check = check
@@ -39,6 +47,7 @@ class Report:
 
     lines: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     output: str = ""
+    garbled: bool = False
 
     def last(self, word: str) -> str:
         return self.lines[word][-1] if self.lines[word] else ""
@@ -48,7 +57,10 @@ class Report:
 
     def take(self, line: str) -> None:
         word, _, rest = line.partition(" ")
-        self.lines[word].append(rest)
+        if _LINE.fullmatch(line):
+            self.lines[word].append(rest)
+        else:
+            self.garbled = True
 
 
 def harness_folder() -> Path:
@@ -86,7 +98,7 @@ def run_harness(
 
 
 def _judge(report: Report, finished: Finished) -> None:
-    if finished.succeeded and report.lines["finished"]:
+    if finished.succeeded and report.lines["finished"] == [""] and not report.garbled:
         return
     if fault := report.last("fault"):
         raise LabFaultError(f"the harness failed at {fault}")
@@ -103,6 +115,8 @@ def _diagnose(report: Report, finished: Finished) -> tuple[Status, str]:
         cause = ", at a trap or an instruction that this CPU lacks"
     if failure := report.last("failed"):
         return Status.DOES_NOT_FIT if cause else Status.INCORRECT, failure + cause
+    if finished.succeeded and (report.garbled or report.lines["finished"]):
+        return Status.CRASHED, "the engine forked, or wrote into the harness's report"
     late = finished.exceeded in ("time", "silence")
     return Status.TIMED_OUT if late else Status.CRASHED, f"the engine {finished.ending}{cause}"
 

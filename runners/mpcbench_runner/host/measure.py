@@ -7,6 +7,7 @@ from mpcbench.measurement import Build, Measurement, OperationSamples, Status
 from mpcbench.options import RunOptions
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench.targets import HOST
+from mpcbench_runner import quiet
 from mpcbench_runner.builder import BuildError, EngineBuild, build_engine, compiler_flags
 from mpcbench_runner.host import cores, machine
 from mpcbench_runner.host.constant_time import check_constant_time
@@ -30,7 +31,8 @@ def measure_host(
     planned = Build(compiler=toolchain.compiler, flags=flags, sandbox=sandbox.mode)
     if options.constant_time:
         find_tool("valgrind")
-    counter = choose_counter(cores.usable_cores()[-1])
+    with quiet.busy(sandbox.watch):
+        counter = choose_counter(cores.usable_cores()[-1])
     # What is known grows with each stage, and a failure reports as much as there is.
     known: dict[str, Any] = {
         "implementation": implementation,

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, replace
 from statistics import median
 
-from mpcbench.errors import LabFaultError, MpcbenchError
+from mpcbench.errors import LabFaultError
 from mpcbench.measurement import Conditions
 from mpcbench_runner import quiet
 from mpcbench_runner.builder import BuildError, EngineBuild
@@ -31,8 +31,10 @@ _LEAST_JIFFIES = 4
 _MOST_OVERHEAD = 0.01
 
 
-class CounterLostError(MpcbenchError):
-    """The counter stopped counting. The message is the harness's word for how."""
+class CounterLostError(LabFaultError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"the cycle counter stopped counting during the run ({cause})")
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def time_quietly(program: Program, counter: CounterChoice, schedule: Schedule) -
             try:
                 attempts.append(time_once(program, counter, schedule, choose_core(), len(attempts)))
             except CounterLostError as error:
-                counter, attempts = fixed_rate_counter(str(error)), []
+                counter, attempts = fixed_rate_counter(error.cause), []
                 continue
             late = time.monotonic() - started > _REPEAT_WITHIN_SECONDS
             if late or not attempts[-1].conditions.disturbances:

@@ -119,6 +119,17 @@ def test_an_entry_is_made_once_and_a_failure_leaves_none(tmp_path, monkeypatch):
     assert (cache.cached("things", "key", lambda: 1 / 0) / "file").read_bytes() == b"first"
 
 
+def test_entries_that_nobody_has_used_for_long_are_dropped(tmp_path, monkeypatch):
+    def entry(key):
+        return cache.cached("things", key, lambda: SourceTree({"file": SourceFile(b"")}))
+
+    monkeypatch.setenv("MPCBENCH_HOME", str(tmp_path))
+    for path in (entry("forgotten"), entry("used"), tmp_path / "cache" / "last-tidied"):
+        os.utime(path, (0, 0))
+    entry("used")
+    assert {path.name for path in entry("new").parent.iterdir()} == {"used", "new"}
+
+
 def test_an_unusable_home_is_a_lab_fault(toy, tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("MPCBENCH_HOME", str(tmp_path / "file"))

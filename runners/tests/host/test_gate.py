@@ -24,6 +24,7 @@ def outcomes(checks):
         ("polite-hog", "does-not-fit", "MB of memory"),
         ("recursion", "crashed", "64 MB of stack"),
         ("chatter", "crashed", "printed more than 16 MB"),
+        ("forges-report", "crashed", "wrote into the harness's report"),
         ("overrun", "incorrect", "wrote past the 71 bytes of the signed message"),
         ("accept-all", "incorrect", "changed-message: verification accepted"),
         ("fixed-key", "incorrect", "ignores randombytes"),

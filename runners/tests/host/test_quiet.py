@@ -3,6 +3,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -33,14 +34,14 @@ def start(kind, turns, log, home):
 def test_two_agents_time_alone_and_are_not_starved_by_endless_builds(tmp_path):
     log = tmp_path / "log"
     builders = [start("busy", 10**9, log, tmp_path / f"builder{i}") for i in range(2)]
+    agents = []
     try:
-        with quiet.busy():
-            agents = [start("alone", 10, log, tmp_path / f"agent{i}") for i in range(2)]
-            while not log.exists():
-                threading.Event().wait(0.01)
+        while not log.exists():
+            time.sleep(0.01)
+        agents = [start("alone", 10, log, tmp_path / f"agent{i}") for i in range(2)]
         assert [agent.wait(120) for agent in agents] == [0, 0]
     finally:
-        for process in builders:
+        for process in builders + agents:
             process.kill()
             process.wait()
     inside, entered = [], []
@@ -52,7 +53,6 @@ def test_two_agents_time_alone_and_are_not_starved_by_endless_builds(tmp_path):
         else:
             inside.remove(kind)
     assert entered.count("alone") == 20
-    assert "busy" in entered
     with quiet.alone():
         pass  # The killed builders' locks went with them.
 

@@ -22,6 +22,7 @@ enum fault {
     POLITE_HOG,
     RECURSION,
     CHATTER,
+    FORGES_REPORT,
     OVERRUN,
     ACCEPT_ALL,
     FIXED_KEY,
@@ -94,6 +95,10 @@ static int misbehave(const unsigned char *m, const unsigned char *sk) {
     }
     if (FAULT == CRASH) {
         touch(hoard, 1);
+    }
+    const char *report = FAULT == FORGES_REPORT ? getenv("MPCBENCH_REPORT_FD") : NULL;
+    if (report) {
+        dprintf((int)strtol(report, NULL, 10), "seconds none\n");
     }
     if (FAULT == QUIT) {
         exit(0);
