@@ -28,9 +28,10 @@ test("a sweep waits for an absent agent, says so, and can be cancelled", async (
   await parties.fill("8,9999");
   await expect(parties).toHaveAccessibleDescription(/not 9999/);
   await parties.clear();
-  await parties.pressSequentially("8,32,64");
+  await parties.pressSequentially("8,16,32,64");
   await expect(region(page, "Measure")).toContainText("This makes 3 jobs.");
-  await expect(region(page, "Measure")).toContainText("No agent can take this now");
+  await expect(region(page, "Measure")).toContainText("It would have to wait");
+  await expect(region(page, "Measure")).toContainText("impossible: 1 combination");
   await page.getByLabel("Samples").fill("0");
   await expect(page.getByLabel("Samples")).toHaveAttribute("aria-invalid", "true");
   await expect(button(page, "Submit")).toBeDisabled();

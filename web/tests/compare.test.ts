@@ -5,6 +5,7 @@ import { toCsv, toLatex, toMarkdown } from "../src/compare/exports";
 import { select } from "../src/compare/standings";
 import { filterRows, readView, writeView } from "../src/compare/view";
 import { splitIntoRankings } from "../src/figures/rankings";
+import { UNKNOWN_TESTBED } from "../src/figures/row";
 import { parseQuery, stringifyQuery } from "../src/text/query";
 import { row } from "./rows";
 
@@ -33,6 +34,11 @@ test("places count from the least, are shared by equals and pass over weak sets"
   expect(places()).toEqual([1, 1, 3, undefined]);
   expect(places("sort=-sign")).toEqual([3, 1, 1, undefined]);
   expect(places("below=ranked")).toEqual([1, 2, 2, 4]);
+});
+
+test("figures from unnamed machines are shown, but not ranked", () => {
+  const [{ entries, points, front }] = shown([row(1, 1, { testbed: UNKNOWN_TESTBED })]);
+  expect([entries[0].place, points.length, front]).toEqual([undefined, 1, []]);
 });
 
 test("an identification is not ranked against signatures", () => {

@@ -33,6 +33,8 @@ const FRONT = "Pareto front";
 const DASHES = "path://M0 0H4V1.5H0ZM6 0H10V1.5H6Z";
 const CROSS = "path://M2 0L5 3L8 0L10 2L7 5L10 8L8 10L5 7L2 10L0 8L3 5L0 2Z";
 
+const wrapped = (label: string): string => (label.length > 24 ? label.replace(":", ":\n") : label);
+
 function axis(palette: Palette, { name, log, format }: ScatterAxis, values: number[]) {
   const style = axisStyle(palette, name, format);
   // Zero has no place on a logarithmic axis, and dropping its points would hide the best ones.
@@ -143,13 +145,14 @@ export function scatterOption<Point extends { x: number; y: number }>(
           label: {
             show: true,
             // A string would be read as a template.
-            formatter: () => scatter.label(point),
+            formatter: () => wrapped(scatter.label(point)),
             position: point.x > middle ? "left" : "right",
             // Clear of the line, which leaves a point of the front to the right and upwards.
-            offset: [0, point.x > middle && onFront.has(point) ? 7 : -7],
+            verticalAlign: point.x > middle && onFront.has(point) ? "top" : "bottom",
             color: onFront.has(point) ? palette.text : palette.muted,
             fontWeight: onFront.has(point) ? 600 : 400,
             fontSize: 11,
+            lineHeight: 14,
             textBorderColor: palette.background,
             textBorderWidth: 3,
           },

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
+import { Link, useNavigate } from "@tanstack/react-router";
 import { memo, type ReactNode, useMemo } from "react";
 
 import type { PictureFormat } from "../charts/pictures";
@@ -10,6 +10,7 @@ import { download } from "../components/download";
 import { Card } from "../components/layout";
 import { Conditions } from "../components/rows";
 import { Refusal } from "../components/states";
+import { findFigure } from "../figures/catalogue";
 import { counted } from "../text/units";
 import { pictureCaption, toScatter } from "./plot";
 import type { Standings } from "./standings";
@@ -32,6 +33,9 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
   });
   const { points, rows, front } = standings;
   const levels = new Set(front.map(({ row }) => row.level));
+  const inTime = findFigure(`${standings.y.figure.key}-time`);
+  const moreInTime =
+    inTime && rows.filter(inTime.read).length > rows.filter(standings.y.figure.read).length;
   const remarks = [
     points.some(({ row }) => row.warnings.length) && "† The set has warnings.",
     points.length < rows.length &&
@@ -61,7 +65,16 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
           if (row.linked) void navigate({ to: "/set", search: { spec: row.spec } });
         }}
       />
-      {remarks.length > 0 && <p className="muted small">{remarks.join(" ")}</p>}
+      {remarks.length > 0 && (
+        <p className="muted small">
+          {remarks.join(" ")}{" "}
+          {moreInTime && (
+            <Link to="/" search={(before) => ({ ...before, y: inTime.key })} resetScroll={false}>
+              More rows have times.
+            </Link>
+          )}
+        </p>
+      )}
     </Card>
   );
 });

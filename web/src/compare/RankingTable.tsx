@@ -14,6 +14,7 @@ import { SetName } from "../components/sets";
 import { fitsTls } from "../figures/catalogue";
 import { counterName, isRanked } from "../figures/rankings";
 import type { Row } from "../figures/row";
+import { usePhone } from "../shell/usePhone";
 import { counted, UNKNOWN } from "../text/units";
 import type { Standings } from "./standings";
 import type { ViewProps } from "./useView";
@@ -65,6 +66,10 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
     const pages = Array.from({ length }, (_, index) => view.pages[index] ?? 1);
     change({ pages: pages.with(position, next / PAGE_ROWS + 1) });
   };
+  // A phone has room for one figure beside the names, which should be the one that ranks them.
+  const phone = usePhone();
+  const figures = standings.figures.map((figure) => figureColumn(figure, standings.unit, baseline));
+  const foremost = figures.filter(({ id }) => phone && id === standings.sort.column);
   const columns: Column<Row>[] = [
     { id: "place", label: "#", numeric: true, cell: (row) => places.get(row) ?? UNKNOWN },
     {
@@ -76,10 +81,11 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
         <>
           <SetName set={row} linked={row.linked} />{" "}
           {front.has(row) && <Badge tone="info">front</Badge>}
+          {phone && IMPLEMENTATION_COLUMN.cell(row)}
         </>
       ),
     },
-    IMPLEMENTATION_COLUMN,
+    ...(phone ? foremost : [IMPLEMENTATION_COLUMN]),
     {
       id: "level",
       label: "Level",
@@ -92,7 +98,7 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
     },
     ...(standings.origin === "mixed" ? [TESTBED] : []),
     ...compilerColumns(rows),
-    ...standings.figures.map((figure) => figureColumn(figure, standings.unit, baseline)),
+    ...figures.filter((column) => !foremost.includes(column)),
     ...(view.columns?.includes(TLS_COLUMN) ? [FITS_TLS] : []),
     {
       id: "baseline",

@@ -6,11 +6,12 @@ import { findingAt, type Schemas } from "../api/client";
 import { checkQuery, enginesQuery, setQuery, setsQuery } from "../api/queries";
 import { Field, Options } from "../components/controls";
 import { Card, Notice } from "../components/layout";
-import { Warnings } from "../components/sets";
+import { LevelBadge, Warnings } from "../components/sets";
 import { Loaded, Refusal } from "../components/states";
 import { Security, Sizes } from "../sets/Predicted";
 import { useQueryState } from "../shell/useQueryState";
 import { one } from "../text/query";
+import { formatWhole } from "../text/units";
 import { type Draft, FIRST_SET, isSweep, readDraft, writeDraft } from "./draft";
 import { readSettings } from "./options";
 import { ParameterForm } from "./ParameterForm";
@@ -119,6 +120,14 @@ function Designing({ draft, base }: { draft: Draft; base: SetEntry }): ReactNode
             />
           )}
           {!atField && <Refusal error={checkError} />}
+          <p role="status">
+            {report && !sweep && !error && (
+              <>
+                <LevelBadge set={report} />{" "}
+                {report.sizes && `${formatWhole(report.sizes.signature.mean)} bytes on average`}
+              </>
+            )}
+          </p>
           <p className="small">
             <span className="muted">Spec </span>
             <code>{spec}</code>

@@ -37,7 +37,7 @@ function Preview({ preview }: { preview: Schemas["SubmissionPreview"] }): ReactN
       </p>
       {[...new Set(sets.flatMap(({ blocked }) => blocked ?? []))].map((reason) => (
         <Notice key={reason} tone="warn">
-          <strong>No agent can take this now</strong>, so it would wait: {reason}
+          <strong>It would have to wait:</strong> {reason}
         </Notice>
       ))}
       {skipped.length > 0 && (

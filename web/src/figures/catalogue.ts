@@ -130,7 +130,7 @@ export function available(figure: Figure, rows: readonly Row[]): Figure {
 }
 
 const USUAL = ["public-key", "signature", "exchanged", ...OPERATIONS]
-  .concat("sign-time", "sign-stack", "sign-heap", "sign-peak")
+  .concat("sign-time", "verify-time", "sign-stack", "sign-heap", "sign-peak")
   .flatMap((key) => findFigure(key) ?? []);
 
 /** The columns of a table whose reader has chosen none. */

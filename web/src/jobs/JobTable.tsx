@@ -20,7 +20,7 @@ function JobState({ job }: { job: Job }): ReactNode {
     <>
       <StatusBadge status={job.result_status ?? job.state} />{" "}
       {job.reused && <Badge tone="neutral">reused</Badge>}
-      {job.blocked && <Badge tone="warn">no agent can take it</Badge>}
+      {job.blocked && <Badge tone="warn">blocked</Badge>}
       <span className="under">{job.blocked ?? job.stage}</span>
       {job.state !== "done" && job.fault && (
         <span className="under">

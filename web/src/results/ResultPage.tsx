@@ -51,7 +51,10 @@ function Figures({ result }: { result: Detail }): ReactNode {
           {
             label: signature ? "Signature" : "Exchanged",
             value: formatWhole(size?.mean),
-            note: `bytes on average; ${span(size?.min ?? null, size?.max ?? null)} seen`,
+            note:
+              size && size.min < size.max
+                ? `bytes on average; ${span(size.min, size.max)} seen`
+                : "bytes",
           },
         ]}
       />

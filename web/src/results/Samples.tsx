@@ -1,4 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
+import { BarChart } from "echarts/charts";
+import { use as register } from "echarts/core";
 import type { ReactNode } from "react";
 
 import { samplesQuery } from "../api/queries";
@@ -11,6 +13,8 @@ import { counterName } from "../figures/rankings";
 import { useTheme } from "../shell/theme";
 import { counted, formatWhole } from "../text/units";
 import { operationsOf, type Result } from "./operations";
+
+register(BarChart);
 
 const FEWEST_FOR_A_CHART = 6;
 const compact = new Intl.NumberFormat("en-US", {

@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import type { Schemas } from "../api/client";
 import { type Column, DataTable } from "../components/DataTable";
 import { Badge, Bars, Card, Notice, Tiles } from "../components/layout";
-import type { Query } from "../text/query";
+
 import { formatStrength, formatWhole, humanise } from "../text/units";
 
 type Report = Schemas["CheckReport"];
@@ -71,7 +71,7 @@ export function Security(props: { report: Report; children?: ReactNode }): React
             <Link
               key={spec}
               to="/design"
-              search={(before: Query) => ({ ...before, spec })}
+              search={(before) => ({ ...before, spec })}
               className="button"
               resetScroll={false}
             >
