@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from mpcbench import locations
 from mpcbench.results import Result, SetWarning
 from mpcbench_cli.tables import print_results
 
@@ -57,6 +58,8 @@ def test_figures_that_cannot_be_ranked_together_get_tables_of_their_own(results,
 
 def test_a_failure_exits_with_1_and_spares_the_other_results(mpcbench, tmp_path):
     shutil.copytree(TOY, tmp_path / "engines" / "toy")
+    (locations.home() / "cache").mkdir(parents=True, exist_ok=True)
+    (tmp_path / "cache").symlink_to(locations.home() / "cache")
     arguments = ("toy:fault=syntax", "toy", "--samples", 3, "--profile", "--constant-time")
     finished = mpcbench("run", *arguments, env={"MPCBENCH_HOME": tmp_path})
     assert finished.returncode == 1

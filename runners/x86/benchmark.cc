@@ -117,10 +117,11 @@ void TimeBatch(sample *batch, uint64_t size) {
         auto time_next = [batch, size, which, &calls](benchmark::State &state) {
             TimeOneCall(state, batch + calls++ % size, which);
         };
-        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
+#ifndef __clang_analyzer__ // It cannot see that the library's registry owns what this allocates.
         benchmark::RegisterBenchmark("step", time_next)
             ->Iterations(1)
             ->Repetitions(static_cast<int>(size));
+#endif
     }
     benchmark::RunSpecifiedBenchmarks(&reporter);
     benchmark::ClearRegisteredBenchmarks();

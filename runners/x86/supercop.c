@@ -1,5 +1,6 @@
 /* supercop ROUNDS LONGEST DEMAND...: SUPERCOP's checksum over messages of up to LONGEST bytes,
  * making those of its demands on an implementation that are named. */
+#include <errno.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -49,6 +50,9 @@ static void expect_written_only(const struct watched *buffer, size_t length, con
 }
 
 static void expect_success(int status, const char *call) {
+    if (status != 0 && demands.no_files && (errno == EMFILE || errno == EAGAIN)) {
+        fail("%s failed without new files and processes", call);
+    }
     if (status != 0) {
         fail("%s returned %d%s", call, status,
              demands.alignment ? ", with buffers misaligned by one byte" : "");
@@ -86,7 +90,8 @@ static int open_into(const struct watched *out, const uint8_t *from, const uint8
     unsigned long long length;
     size_t most = demands.exact_output ? signed_length : message_length + engine->signature_bytes;
     int status = engine->open(out->bytes, &length, from, signed_length, key);
-    if (status == 0 && (length != message_length || memcmp(out->bytes, message.bytes, length))) {
+    if (status == 0 &&
+        (length != message_length || memcmp(out->bytes, message.bytes, length) != 0)) {
         fail("%s gave a message that was never signed", call);
     }
     expect_written_only(out, most, call);

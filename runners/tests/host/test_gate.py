@@ -6,6 +6,7 @@ from mpcbench_runner.builder import build_engine
 from mpcbench_runner.host import gate, supercop
 from mpcbench_runner.host.constant_time import check_constant_time
 from mpcbench_runner.host.gate import GateError, run_gate
+from mpcbench_runner.variants import EMULATED_SIMD
 
 WRONG = "0" * 64
 
@@ -33,7 +34,7 @@ def outcomes(checks):
         ("no-overlap", "incorrect", "opening in place"),
         ("scribbles", "incorrect", "signing wrote outside"),
         ("changes-input", "incorrect", "changed its input, the secret key"),
-        ("opens-file", "incorrect", "supercop-demands: signing returned -1"),
+        ("opens-file", "incorrect", "supercop-demands: signing failed without new files"),
         ("answers-twice,interactive=true", "incorrect", "answered two challenges"),
     ],
 )
@@ -125,6 +126,12 @@ def test_rejections_are_skipped_for_a_set_of_low_soundness():
     weak = Catalogue.local().resolve("biscuit128f:N=2,tau=1,n=4,m=6")
     found = outcomes(run_gate(build_engine(weak, "portable")))
     assert (found["round-trip"], found["changed-message"]) == ("passed", "skipped")
+
+
+def test_the_gate_checks_avx512_through_simde():
+    biscuit = Catalogue.local().resolve("biscuit128f")
+    found = outcomes(run_gate(build_engine(biscuit, "avx512", variants=[EMULATED_SIMD])))
+    assert (found["known-answer"], found["equals-portable"]) == ("passed", "passed")
 
 
 @pytest.mark.parametrize(

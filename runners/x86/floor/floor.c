@@ -4,6 +4,10 @@
 #include "crypto_sign.h"
 #include "permutation.h"
 
+#ifndef FLOOR_STATES
+#define FLOOR_STATES XOF_LANES
+#endif
+
 int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
     *pk = *sk = 0;
     return 0;
