@@ -95,7 +95,7 @@ def compare(session: Session, query: ComparisonQuery) -> Comparison:
     )
     points = select(ResultRow.id).select_from(SeriesRow).join(ResultRow, shown)
     points = points.where(matching(query, sets))
-    cost = ResultRow.cost
+    cost = case((ResultRow.retraction_id.is_(None), ResultRow.cost))
     ranked = cost if query.rank_below_level else case((SeriesRow.meets_level.is_not(False), cost))
     rank = case((ranked.is_not(None), func.rank().over(partition_by=_RANKING, order_by=ranked)))
     page = session.execute(

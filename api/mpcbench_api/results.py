@@ -1,6 +1,7 @@
 """Stores results, keeps each series pointing at its latest, and reads them back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from sqlalchemy import Text, cast, func, select
 from sqlalchemy.dialects.postgresql import insert
@@ -9,11 +10,12 @@ from sqlalchemy.orm import Session
 from mpcbench.measurement import Measurement, Testbed
 from mpcbench.options import RunOptions
 from mpcbench.protocol.results import Kind, RawSamples, StoredResult
+from mpcbench.protocol.retractions import RetractionMark
 from mpcbench.protocol.submissions import JobState
 from mpcbench.results import Result, SetDescription, make_result
 from mpcbench_api import jobs, leases
 from mpcbench_api.plausibility import check_measurement
-from mpcbench_api.tables import LeaseRow, ResultRow, SamplesRow, SeriesRow
+from mpcbench_api.tables import LeaseRow, ResultRow, RetractionRow, SamplesRow, SeriesRow
 
 _SET_LABELS = ("spec", "scheme", "level", "meets_level")
 _SERIES_IDENTITY = (
@@ -87,15 +89,21 @@ def _lock_series(session: Session, result: Result, tracked_ref: str | None) -> S
     return session.scalars(finding).one()
 
 
+def retraction_marks(session: Session) -> Callable[[int | None], RetractionMark | None]:
+    """Looks each retraction up once, however many results share it."""
+    return cache(lambda key: None if key is None else session.get_one(RetractionRow, key).mark)
+
+
 def read_results(session: Session, ids: Sequence[int]) -> list[StoredResult]:
     """In the order given."""
     labels = (ResultRow.id, ResultRow.series_id, ResultRow.in_series, ResultRow.commit)
     query = select(cast(ResultRow.document, Text).label("document"), *labels, SeriesRow.tracked_ref)
+    query = query.add_columns(ResultRow.retraction_id).join(ResultRow.series)
+    mark = retraction_marks(session)
     found = {}
-    for row in session.execute(
-        query.join(ResultRow.series).where(ResultRow.id.in_(ids))
-    ).mappings():
+    for row in session.execute(query.where(ResultRow.id.in_(ids))).mappings():
         stored = dict(row)
+        stored["retraction"] = mark(stored.pop("retraction_id"))
         result = Result.model_validate_json(stored.pop("document"))
         found[row["id"]] = StoredResult.model_construct(**vars(result), **stored)
     return [found[key] for key in ids]

@@ -19,6 +19,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
+from mpcbench.protocol.retractions import RetractionMark
+
 Key = Annotated[int, mapped_column(BigInteger, Identity(), primary_key=True)]
 Now = Annotated[datetime, mapped_column(server_default=func.now())]
 Json = dict[str, Any]
@@ -250,11 +252,42 @@ class ResultRow(Row):
     cost: Mapped[float | None]
     """The median of signing or proving, by which results are ranked."""
     received_at: Mapped[Now]
+    retraction_id: Mapped[int | None] = mapped_column(ForeignKey("retractions.id"))
+    """The newest retraction that stands. Whatever ranks, fits or reuses results must ask."""
     document: Mapped[Json] = mapped_column(deferred=True)
     """The `Result`."""
 
     series: Mapped[SeriesRow] = relationship(foreign_keys=series_id)
     lease: Mapped[LeaseRow] = relationship()
+
+
+class RetractionRow(Row):
+    """An entry of the audit log: a retraction or a restoration."""
+
+    __tablename__ = "retractions"
+
+    id: Mapped[Key]
+    action: Mapped[str]
+    token_id: Mapped[int] = mapped_column(ForeignKey("tokens.id"))
+    reason: Mapped[str]
+    selection: Mapped[Json]
+    result_count: Mapped[int] = mapped_column(default=0)
+    import_count: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[Now]
+
+    token: Mapped[TokenRow] = relationship(lazy="selectin")
+
+    @property
+    def mark(self) -> RetractionMark:
+        return RetractionMark.model_validate(self, from_attributes=True)
+
+
+class RetractedResultRow(Row):
+    __tablename__ = "retracted_results"
+
+    result_id: Mapped[int] = mapped_column(ForeignKey("results.id"), primary_key=True)
+    retraction_id: Mapped[int] = mapped_column(ForeignKey("retractions.id"), primary_key=True)
+    restoration_id: Mapped[int | None] = mapped_column(ForeignKey("retractions.id"))
 
 
 class SamplesRow(Row):

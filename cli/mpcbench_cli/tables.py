@@ -72,7 +72,8 @@ def print_results(results: Sequence[Result]) -> None:
     for result in failures:
         name = result.spec + notes.marks(warning.text for warning in result.warnings)
         outcome = ": ".join(filter(None, [result.status, result.detail]))
-        print_line(f"{name} ({result.implementation} on {result.testbed}): {outcome}")
+        origin = ", ".join([f"{result.implementation} on {result.testbed}", *result.caveats])
+        print_line(f"{name} ({origin}): {outcome}")
     notes.print()
 
 
@@ -88,7 +89,8 @@ def _print_group(results: Sequence[Result], notes: Footnotes) -> None:
     several_toolchains = len({result.toolchain for result in results}) > 1
 
     def implementation(result: Result) -> str:
-        return result.implementation + (f" ({result.toolchain})" if several_toolchains else "")
+        name = result.implementation + (f" ({result.toolchain})" if several_toolchains else "")
+        return printable(", ".join([name, *result.caveats]))
 
     steps: list[OperationName] = ["keygen", "sign", "verify"]
     if "prover" in first.operations:

@@ -81,6 +81,11 @@ class Result(Provenance, SetDescription):
         """Figures can be ranked against each other only where this is equal."""
         return self.testbed, self.counter.value, self.counter_version, self.message_bytes
 
+    @property
+    def caveats(self) -> list[str]:
+        """What a service knows of it that must go wherever its figures go."""
+        return []
+
     def series_fingerprint(self, tracked_ref: str | None = None) -> str:
         """Equal for the points of one history, whatever their snapshot or compiler release."""
         series = [self.set_fingerprint, self.implementation, self.toolchain, tracked_ref]

@@ -22,7 +22,9 @@ class QuotationQuery(BaseModel):
     origin: list[QuotedOrigin] = []
     spec: list[Line] = Field([], max_length=1000, description="Rows linked to these sets of ours.")
     name: list[Line] = Field([], description="Also rows whose name or scheme holds this text.")
-    import_id: list[Annotated[int, Field(ge=1, lt=2**53)]] = []
+    import_id: list[Annotated[int, Field(ge=1, lt=2**53)]] = Field(
+        [], description="Only these imports, even if they are retracted."
+    )
     limit: int = Field(1000, ge=1, le=MAX_ROWS)
     offset: int = Field(0, ge=0, le=MAX_OFFSET)
 
@@ -33,6 +35,8 @@ def quotations(session: Session, wanted: QuotationQuery) -> Select[QuotationRow]
         query = query.where(ImportRow.origin.in_(wanted.origin))
     if wanted.import_id:
         query = query.where(ImportRow.id.in_(wanted.import_id))
+    else:
+        query = query.where(ImportRow.retraction_id.is_(None))
     if wanted.spec or wanted.name:
         linked = QuotationRow.set_fingerprint.in_(resolve_specs(session, wanted.spec))
         names = QuotationRow.name, QuotationRow.document["scheme"].as_string()
@@ -48,6 +52,7 @@ def describe_quotations(rows: Sequence[QuotationRow]) -> list[StoredQuotedRow]:
             id=row.id,
             import_id=row.import_id,
             citation=(row.source.paper or {}).get("citation"),
+            retraction=row.source.retraction.mark if row.source.retraction else None,
         )
         for row in rows
     ]

@@ -3,7 +3,7 @@
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from mpcbench_api.tables import Json, Key, Now, Row
+from mpcbench_api.tables import Json, Key, Now, RetractionRow, Row
 
 
 class ImportRow(Row):
@@ -17,6 +17,9 @@ class ImportRow(Row):
     summary: Mapped[Json | None]
     paper: Mapped[Json | None]
     created_at: Mapped[Now]
+    retraction_id: Mapped[int | None] = mapped_column(ForeignKey("retractions.id"))
+
+    retraction: Mapped[RetractionRow | None] = relationship()
 
 
 class FigureRow(Row):

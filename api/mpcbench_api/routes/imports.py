@@ -40,7 +40,10 @@ class FileQuery(ImportLabels):
 def _describe(rows: Sequence[ImportRow]) -> list[Import]:
     stored = ("id", "origin", "paper", "created_at")
     return [
-        Import.model_validate((row.summary or {}) | {name: getattr(row, name) for name in stored})
+        Import(
+            **(row.summary or {}) | {name: getattr(row, name) for name in stored},
+            retraction=row.retraction.mark if row.retraction else None,
+        )
         for row in rows
     ]
 

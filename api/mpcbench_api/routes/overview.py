@@ -9,10 +9,12 @@ from sqlalchemy import Text, cast, func, select
 from mpcbench.documents import Document
 from mpcbench.measurement import Counter, OperationName, Status
 from mpcbench.protocol.common import Page
+from mpcbench.protocol.retractions import RetractionMark
 from mpcbench.results import SetWarning, Sizes
 from mpcbench_api.access import READERS
 from mpcbench_api.comparison import SeriesFilter, matching, resolve_specs
 from mpcbench_api.dependencies import Transaction
+from mpcbench_api.results import retraction_marks
 from mpcbench_api.tables import ResultRow, SeriesRow
 
 router = APIRouter(tags=["series"], dependencies=[READERS])
@@ -60,6 +62,7 @@ class BriefResult(Document):
 class OverviewEntry(Document):
     id: int
     series_id: int
+    retraction: RetractionMark | None
     result: BriefResult
 
 
@@ -73,15 +76,21 @@ class OverviewQuery(SeriesFilter):
 def get_overview(query: Annotated[OverviewQuery, Query()], session: Transaction) -> Response:
     """Each series' latest point, neither grouped nor ranked."""
     shown = ResultRow.id.in_(query.id) if query.id else ResultRow.id == SeriesRow.latest_result_id
-    points = select(ResultRow.id, ResultRow.series_id).join(ResultRow.series)
+    points = select(ResultRow.id, ResultRow.series_id, ResultRow.retraction_id).join(
+        ResultRow.series
+    )
     points = points.where(shown, matching(query, resolve_specs(session, query.spec)))
     page = points.add_columns(cast(ResultRow.document, Text)).order_by(SeriesRow.id, ResultRow.id)
+    mark = retraction_marks(session)
     # Each becomes text at once: thousands of live models would keep the garbage collector busy.
     items = ",".join(
         OverviewEntry(
-            id=key, series_id=series_id, result=BriefResult.model_validate_json(document)
+            id=key,
+            series_id=series_id,
+            retraction=mark(retraction_id),
+            result=BriefResult.model_validate_json(document),
         ).model_dump_json()
-        for key, series_id, document in session.execute(
+        for key, series_id, retraction_id, document in session.execute(
             page.limit(query.limit).offset(query.offset)
         )
     )

@@ -12,6 +12,7 @@ from mpcbench_api.access import READERS, Caller, signed_in
 from mpcbench_api.dependencies import Id, IdFilter, Paging, Transaction
 from mpcbench_api.problems import require
 from mpcbench_api.results import read_results
+from mpcbench_api.retractions import touched_by
 from mpcbench_api.tables import JobRow, LogRow, ResultRow, SamplesRow
 
 router = APIRouter(prefix="/results", tags=["results"], dependencies=[READERS])
@@ -23,8 +24,10 @@ def list_results(
     window: Paging,
     submission_id: IdFilter = None,
     status: Status | None = None,
+    retraction_id: IdFilter = None,
 ) -> Page[StoredResult]:
-    """Newest first; those of a submission in the order of its jobs, reused ones included."""
+    """Newest first; those of a submission in the order of its jobs, reused ones included.
+    `retraction_id` gives those that an entry of the audit log retracted or restored."""
     query = select(ResultRow.id)
     if submission_id is None:
         query = query.order_by(ResultRow.id.desc())
@@ -33,6 +36,8 @@ def list_results(
         query = query.where(JobRow.submission_id == submission_id)
     if status is not None:
         query = query.where(ResultRow.status == status)
+    if retraction_id is not None:
+        query = query.where(touched_by(retraction_id))
     return window.page(session, query, lambda ids: read_results(session, ids))
 
 

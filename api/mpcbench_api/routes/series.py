@@ -41,9 +41,13 @@ def get_series(series_id: Id, session: Transaction) -> Series:
 
 
 @router.get("/series/{series_id}/history")
-def get_history(series_id: Id, session: Transaction, window: Paging) -> Page[StoredResult]:
-    """Newest first."""
+def get_history(
+    series_id: Id, session: Transaction, window: Paging, retracted: bool = False
+) -> Page[StoredResult]:
+    """Newest first. With `retracted`, retracted points are among them, marked."""
     require(session, SeriesRow, series_id, "series")
     query = select(ResultRow.id).filter_by(series_id=series_id, in_series=True)
+    if not retracted:
+        query = query.filter_by(retraction_id=None)
     query = query.order_by(ResultRow.id.desc())
     return window.page(session, query, lambda ids: read_results(session, ids))

@@ -34,6 +34,7 @@ def write_pqm4(results: Sequence[Result]) -> str:
         rows.append(["Scheme", "Implementation", *(column.title for column in columns)])
         for result in signatures:
             name = result.spec + (" (below its level)" if result.meets_level is False else "")
+            name += "".join(f" ({caveat})" for caveat in result.caveats)
             if columns[0].metric == "cycles":
                 name += f" ({result.operations['sign'].sample_count} executions)"
             cells = [_cell(result, column) for column in columns]

@@ -34,6 +34,7 @@ def write_supercop(entries: Iterable[SampledResult]) -> str:
             continue
         if result.meets_level is False:
             lines.append(f"+ {_word(result.spec)} is below its level")
+        lines += [f"+ {_word(result.spec)}: {caveat}" for caveat in result.caveats]
         lines += _block(entry)
     return "\n".join(lines) + "\n"
 

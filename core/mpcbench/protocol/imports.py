@@ -8,6 +8,7 @@ from mpcbench.documents import Document
 from mpcbench.figures.model import Figure, ImportSummary
 from mpcbench.figures.published import Paper
 from mpcbench.figures.rows import QuotedRow
+from mpcbench.protocol.retractions import RetractionMark
 
 
 class Import(ImportSummary):
@@ -15,6 +16,7 @@ class Import(ImportSummary):
     origin: Literal["imported", "published"]
     paper: Paper | None
     created_at: AwareDatetime
+    retraction: RetractionMark | None
 
 
 class ImportOutcome(ImportSummary):
@@ -34,3 +36,4 @@ class StoredQuotedRow(QuotedRow):
     id: int
     import_id: int
     citation: str | None
+    retraction: RetractionMark | None

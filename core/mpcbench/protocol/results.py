@@ -7,6 +7,7 @@ from pydantic import AwareDatetime
 from mpcbench.documents import Document
 from mpcbench.measurement import Counter, OperationName
 from mpcbench.options import RunOptions
+from mpcbench.protocol.retractions import RetractionMark
 from mpcbench.results import Result
 
 Kind = Literal["signature", "identification"]
@@ -19,6 +20,13 @@ class StoredResult(Result):
     """False for a point that stays out of its series' history and of comparisons."""
     tracked_ref: str | None
     commit: str | None
+    retraction: RetractionMark | None
+    """A retracted result is in a comparison only if it is pinned, and then has no rank."""
+
+    @property
+    def caveats(self) -> list[str]:
+        ref = [f"ref {self.tracked_ref}"] if self.tracked_ref else []
+        return ["retracted", *ref] if self.retraction else ref
 
 
 class ResultDetail(StoredResult):
@@ -65,7 +73,7 @@ class Series(Document):
 
 class ComparisonRow(StoredResult):
     rank: int | None
-    """By signing (or proving) cost. None if not `ok`, or below its level and not asked for."""
+    """By signing (or proving) cost. None if not `ok`, retracted, or below its level unasked."""
 
 
 class Ranking(Document):

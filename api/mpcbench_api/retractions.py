@@ -1,0 +1,197 @@
+"""Retracts and restores. Retractions can overlap: a result is back once none of them stands."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    DateTime,
+    Select,
+    cast,
+    func,
+    insert,
+    literal,
+    or_,
+    select,
+    update,
+)
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from mpcbench.errors import InputError, suggestion
+from mpcbench.protocol.retractions import (
+    Action,
+    RetractionEntry,
+    RetractionOutcome,
+    RetractionRequest,
+    Selection,
+)
+from mpcbench_api.database import take_turns
+from mpcbench_api.imports.tables import ImportRow
+from mpcbench_api.problems import conflict
+from mpcbench_api.tables import (
+    AgentRow,
+    LeaseRow,
+    ResultRow,
+    RetractedResultRow,
+    RetractionRow,
+    SeriesRow,
+    SnapshotRow,
+    TestbedRow,
+    TokenRow,
+)
+
+_IN_DATABASE_ONLY = {"synchronize_session": False}
+_STANDING = RetractedResultRow.restoration_id.is_(None)
+
+
+def retract(session: Session, admin: TokenRow, request: RetractionRequest) -> RetractionOutcome:
+    if request.retractions:
+        raise InputError("a retraction is undone by restoring it", "retractions")
+    entry = _open_entry(session, admin, "retract", request)
+    if request.imports:
+        _mark_imports(session, entry, request, ImportRow.retraction_id.is_(None), entry.id)
+    else:
+        chosen = _chosen_results(session, request).add_columns(literal(entry.id))
+        columns = RetractedResultRow.result_id, RetractedResultRow.retraction_id
+        session.execute(insert(RetractedResultRow).from_select(columns, chosen))
+    return _close_entry(session, entry, request)
+
+
+def restore(session: Session, admin: TokenRow, request: RetractionRequest) -> RetractionOutcome:
+    entry = _open_entry(session, admin, "restore", request)
+    undone = request.retractions
+    narrowed = request.model_dump(exclude={"reason", "dry_run", "imports", "retractions"}).values()
+    if not any(narrowed):
+        marked = ImportRow.retraction_id
+        scope = marked.in_(undone) if undone else marked.is_not(None)
+        _mark_imports(session, entry, request, scope, None)
+    if not request.imports:
+        lifting = update(RetractedResultRow).values(restoration_id=entry.id).where(_STANDING)
+        lifting = lifting.where(RetractedResultRow.result_id.in_(_chosen_results(session, request)))
+        if undone:
+            lifting = lifting.where(RetractedResultRow.retraction_id.in_(undone))
+        session.execute(lifting, execution_options=_IN_DATABASE_ONLY)
+    return _close_entry(session, entry, request)
+
+
+def touched_by(entry_id: int) -> ColumnElement[bool]:
+    """The results that an entry of the audit log retracted or restored."""
+    entries = RetractedResultRow.retraction_id, RetractedResultRow.restoration_id
+    own = or_(*(column == entry_id for column in entries))
+    return ResultRow.id.in_(select(RetractedResultRow.result_id).where(own))
+
+
+def describe_entries(rows: Sequence[RetractionRow]) -> list[RetractionEntry]:
+    stored = RetractionEntry.model_fields.keys() - {"admin"}
+    return [
+        RetractionEntry(admin=row.token.name, **{name: getattr(row, name) for name in stored})
+        for row in rows
+    ]
+
+
+def _open_entry(
+    session: Session, admin: TokenRow, action: Action, request: RetractionRequest
+) -> RetractionRow:
+    take_turns(session, "retraction")
+    _refuse_unknown(session, request)
+    selection = request.model_dump(mode="json", include=set(Selection.model_fields))
+    entry = RetractionRow(action=action, token=admin, reason=request.reason, selection=selection)
+    session.add(entry)
+    session.flush()
+    return entry
+
+
+def _refuse_unknown(session: Session, selection: Selection) -> None:
+    """A misspelt name among several would leave wrong figures in place unnoticed."""
+    keys: dict[str, tuple[InstrumentedAttribute[Any], list[ColumnElement[bool]]]] = {
+        "results": (ResultRow.id, []),
+        "imports": (ImportRow.id, [ImportRow.content_key.is_not(None)]),
+        "retractions": (RetractionRow.id, [RetractionRow.action == "retract"]),
+        "agents": (AgentRow.name, []),
+        "testbeds": (TestbedRow.name, []),
+    }
+    for field, (column, conditions) in keys.items():
+        wanted = getattr(selection, field)
+        known = set(session.scalars(select(column).where(column.in_(wanted), *conditions)))
+        for value in wanted:
+            if value not in known:
+                names = session.scalars(select(column)) if isinstance(value, str) else ()
+                hint = suggestion(str(value), names)
+                raise InputError(f"there is no {field.removesuffix('s')} {value!r}{hint}", field)
+
+
+def _digests(session: Session, prefixes: list[str]) -> Iterator[str]:
+    for prefix in prefixes:
+        query = select(SnapshotRow.digest).where(SnapshotRow.digest.startswith(prefix))
+        found = session.scalars(query.limit(2)).all()
+        if len(found) != 1:
+            many = "more than one snapshot" if found else "no snapshot"
+            raise InputError(f"{many} has a digest that starts with {prefix}", "snapshots")
+        yield found[0]
+
+
+def _chosen_results(session: Session, selection: Selection) -> Select[int]:
+    choices: dict[InstrumentedAttribute[Any], Sequence[str | int]] = {
+        ResultRow.id: selection.results,
+        ResultRow.snapshot_digest: list(_digests(session, selection.snapshots)),
+        AgentRow.name: selection.agents,
+        AgentRow.testbed_name: selection.testbeds,
+    }
+    query = select(ResultRow.id).join(ResultRow.lease).join(LeaseRow.agent)
+    query = query.where(*(column.in_(values) for column, values in choices.items() if values))
+    # It lies between the lease's start and the receipt, which spares reading most documents.
+    measured_at = cast(ResultRow.document["measured_at"].as_string(), DateTime(timezone=True))
+    if selection.since:
+        query = query.where(
+            ResultRow.received_at >= selection.since, measured_at >= selection.since
+        )
+    if selection.until:
+        query = query.where(LeaseRow.started_at < selection.until, measured_at < selection.until)
+    return query
+
+
+def _mark_imports(
+    session: Session,
+    entry: RetractionRow,
+    selection: Selection,
+    scope: ColumnElement[bool],
+    retraction_id: int | None,
+) -> None:
+    marking = update(ImportRow).values(retraction_id=retraction_id).where(scope)
+    if selection.imports:
+        marking = marking.where(ImportRow.id.in_(selection.imports))
+    entry.import_count = len(session.scalars(marking.returning(ImportRow.id)).all())
+
+
+def _close_entry(
+    session: Session, entry: RetractionRow, request: RetractionRequest
+) -> RetractionOutcome:
+    touched = touched_by(entry.id)
+    _refresh_results(session, touched)
+    tally = select(func.count(), func.count(ResultRow.retraction_id)).where(touched)
+    entry.result_count, retracted = session.execute(tally).one()
+    if not (entry.result_count or entry.import_count or request.dry_run):
+        raise conflict(f"nothing matches that there is to {entry.action}")
+    [described] = describe_entries([entry])
+    if request.dry_run:
+        session.rollback()
+        described = described.model_copy(update={"id": None})
+    still_retracted = retracted if described.action == "restore" else 0
+    return RetractionOutcome(**dict(described), still_retracted=still_retracted)
+
+
+def _refresh_results(session: Session, touched: ColumnElement[bool]) -> None:
+    standing = select(func.max(RetractedResultRow.retraction_id))
+    standing = standing.where(RetractedResultRow.result_id == ResultRow.id, _STANDING)
+    marking = update(ResultRow).where(touched).values(retraction_id=standing.scalar_subquery())
+    session.execute(marking, execution_options=_IN_DATABASE_ONLY)
+
+    affected = SeriesRow.id.in_(select(ResultRow.series_id).where(touched))
+    # Locked in a statement of its own, so that the next sees any result that was being stored.
+    locking = select(SeriesRow.id).where(affected).order_by(SeriesRow.id)
+    session.execute(locking.with_for_update(key_share=True))
+    latest = select(func.max(ResultRow.id)).where(
+        ResultRow.series_id == SeriesRow.id, ResultRow.in_series, ResultRow.retraction_id.is_(None)
+    )
+    pointing = update(SeriesRow).where(affected).values(latest_result_id=latest.scalar_subquery())
+    session.execute(pointing, execution_options=_IN_DATABASE_ONLY)

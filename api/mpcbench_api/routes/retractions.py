@@ -1,0 +1,35 @@
+"""Withdrawing wrong figures, bringing them back, and the log of both."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+from sqlalchemy import select
+
+from mpcbench.protocol.access import Role
+from mpcbench.protocol.common import Page
+from mpcbench.protocol.retractions import RetractionEntry, RetractionOutcome, RetractionRequest
+from mpcbench_api import retractions
+from mpcbench_api.access import READERS, with_role
+from mpcbench_api.dependencies import Paging, Transaction
+from mpcbench_api.tables import RetractionRow, TokenRow
+
+router = APIRouter(tags=["retractions"])
+Admin = Annotated[TokenRow, Depends(with_role(Role.ADMIN))]
+
+
+@router.post("/retractions")
+def retract(body: RetractionRequest, admin: Admin, session: Transaction) -> RetractionOutcome:
+    """Takes what is stored now out of rankings, baselines, fits and reuse."""
+    return retractions.retract(session, admin, body)
+
+
+@router.post("/restorations")
+def restore(body: RetractionRequest, admin: Admin, session: Transaction) -> RetractionOutcome:
+    return retractions.restore(session, admin, body)
+
+
+@router.get("/retractions", dependencies=[READERS])
+def list_retractions(session: Transaction, window: Paging) -> Page[RetractionEntry]:
+    """The audit log of retractions and restorations, newest first."""
+    query = select(RetractionRow).order_by(RetractionRow.id.desc())
+    return window.page(session, query, retractions.describe_entries)

@@ -1,0 +1,45 @@
+"""`mpcbench retract`: withdraws wrong figures, or shows what has been withdrawn."""
+
+from typing import Any
+
+import click
+
+from mpcbench.client import Client
+from mpcbench.protocol.retractions import RetractionEntry, Selection
+from mpcbench_cli.output import print_json, print_table
+from mpcbench_cli.retracting import carry_out, extent, selection_options
+from mpcbench_cli.tables import new_table, printable
+
+
+@click.command()
+@selection_options
+@click.option("--log", is_flag=True, help="Print the audit log instead.")
+def command(log: bool, as_json: bool, **arguments: Any) -> None:
+    """Take results or imports out of rankings, baselines, fits and reuse.
+
+    A result must match every kind of option that is given, and each may be repeated.
+    MPCBENCH_TOKEN must be an admin's.
+    """
+    if not log:
+        carry_out("/retractions", arguments, as_json=as_json)
+        return
+    if any(arguments.values()):
+        raise click.UsageError("--log takes no other option but --json")
+    with Client.from_environment() as client:
+        entries = list(client.get_all(RetractionEntry, "/retractions"))
+    if as_json:
+        print_json(entries)
+        return
+    table = new_table(["Id", "When", "Admin", "Action", "Chosen by", "Reason"])
+    for entry in entries:
+        cells = [entry.admin, f"{entry.action} {extent(entry)}", _spelt(entry.selection)]
+        when = f"{entry.created_at:%Y-%m-%d %H:%M}"
+        table.add_row(str(entry.id), when, *map(printable, [*cells, entry.reason]))
+    print_table(table)
+
+
+def _spelt(selection: Selection) -> str:
+    return "; ".join(
+        f"{key} {', '.join(map(str, value)) if isinstance(value, list) else value}"
+        for key, value in selection.model_dump(mode="json", exclude_defaults=True).items()
+    )
