@@ -10,7 +10,7 @@ from sqlalchemy import case, func
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from mpcbench.protocol.access import Role
+from mpcbench.protocol.access import RATIONED_ROLES, Role
 from mpcbench_api.database import from_now
 from mpcbench_api.dependencies import Configuration, Transaction
 from mpcbench_api.problems import forbidden, over_limit
@@ -61,9 +61,11 @@ def _caller(
 Caller = Annotated[TokenRow | None, Depends(_caller)]
 
 
-def signed_in(caller: TokenRow | None) -> TokenRow:
+def signed_in(caller: TokenRow | None, *, ci: bool = False) -> TokenRow:
     if caller is None:
         raise unauthorised("this needs a token: sign in, or set MPCBENCH_TOKEN")
+    if caller.role == Role.CI and not ci:
+        raise forbidden("a ci token can only compare refs: mpcbench compare --base REF --head REF")
     return caller
 
 
@@ -88,10 +90,10 @@ def with_role(*roles: Role) -> Callable[..., TokenRow]:
     def check(
         request: Request, session: Transaction, settings: Configuration, caller: Caller
     ) -> TokenRow:
-        token = signed_in(caller)
+        token = signed_in(caller, ci=Role.CI in roles)
         if token.role not in roles:
             raise forbidden(f"this needs the role {' or '.join(roles)}, not {token.role}")
-        if token.role == Role.SUBMITTER and request.method not in _READS:
+        if token.role in RATIONED_ROLES and request.method not in _READS:
             _count_write(session, token, settings.max_writes_per_minute)
         return token
 
@@ -104,7 +106,9 @@ async def _may_read(settings: Configuration, caller: Caller) -> None:
 
 
 READERS = Depends(_may_read)
-TOKEN_HOLDERS = Depends(with_role(*Role))
+TOKEN_HOLDERS = Depends(with_role(Role.ADMIN, Role.SUBMITTER, Role.AGENT))
 ADMINS = Depends(with_role(Role.ADMIN))
 Submitter = Annotated[TokenRow, Depends(with_role(Role.SUBMITTER, Role.ADMIN))]
+Admin = Annotated[TokenRow, ADMINS]
+RefComparer = Annotated[TokenRow, Depends(with_role(Role.CI, Role.ADMIN))]
 AgentToken = Annotated[TokenRow, Depends(with_role(Role.AGENT))]

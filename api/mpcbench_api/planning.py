@@ -38,6 +38,7 @@ class Plan:
     needs: Needs
     in_series: bool
     reused: Earlier | None = None
+    commit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,7 @@ def _covers(done: RunOptions, wanted: RunOptions) -> bool:
         and (done.samples or default) >= (wanted.samples or default)
         and done.profile >= wanted.profile
         and done.constant_time >= wanted.constant_time
+        and done.instructions >= wanted.instructions
     )
 
 

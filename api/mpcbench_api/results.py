@@ -52,7 +52,7 @@ def record(session: Session, lease: LeaseRow, measurement: Measurement) -> int:
         job_id=job.id,
         lease_id=lease.id,
         snapshot_digest=job.snapshot_digest,
-        commit=job.snapshot.commit,
+        commit=job.commit or job.snapshot.commit,
         status=result.status,
         kind=_kind(result),
         cost=ranked.median if ranked else None,

@@ -1,6 +1,8 @@
 """Everything that an operator can set, from `MPCBENCH_*` environment variables."""
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pathlib import Path
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 MEGABYTE = 2**20
@@ -19,6 +21,13 @@ class Settings(BaseSettings):
     lease_seconds: PositiveFloat = 60
     max_attempts: PositiveInt = 3
     retry_seconds: PositiveFloat = 5
+
+    git_root: Path | None = None
+    absence_seconds: NonNegativeFloat = 1800
+    interleaved_rounds: int = Field(11, ge=6, le=100)
+    public_url: str | None = None
+    webhook_allow: str = ""
+    webhook_attempts: PositiveInt = 12
 
     max_request_bytes: PositiveInt = MEGABYTE
     max_upload_bytes: PositiveInt = 64 * MEGABYTE

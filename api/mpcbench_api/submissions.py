@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from mpcbench.protocol.access import Role
+from mpcbench.protocol.access import RATIONED_ROLES, Role
 from mpcbench.protocol.submissions import JobState, Lane, Progress, Submission
 from mpcbench.targets import TARGETS
 from mpcbench_api import jobs
@@ -53,6 +53,7 @@ def _job(submission: SubmissionRow, plan: Plan) -> JobRow:
         subject=plan.subject.model_dump(mode="json"),
         options=plan.options.model_dump(mode="json"),
         snapshot_digest=plan.needs.snapshot,
+        commit=plan.commit,
         in_series=plan.in_series,
         queue_name=plan.needs.queue_name,
         # Not queued yet: it must not count as waiting when its own turn is worked out.
@@ -101,7 +102,7 @@ def board_time_spent(
     """Says so if these jobs need a physical board and their submitter has had a day's share."""
     boards = [name for name, target in TARGETS.items() if target.kind == "board"]
     on_boards = any(row.options["target"] in boards for row in rows)
-    if not on_boards or token is None or token.role != Role.SUBMITTER:
+    if not on_boards or token is None or token.role not in RATIONED_ROLES:
         return None
     held = func.sum(func.coalesce(LeaseRow.ended_at, func.now()) - LeaseRow.started_at)
     used = session.scalar(

@@ -162,6 +162,8 @@ class JobRow(Row):
     """The `SetDescription` that labels its result."""
     options: Mapped[Json]
     snapshot_digest: Mapped[str] = mapped_column(ForeignKey("snapshots.digest"))
+    commit: Mapped[str | None]
+    """Many commits can hold one snapshot, which records only the first."""
     in_series: Mapped[bool]
     queue_name: Mapped[str] = mapped_column(ForeignKey("queues.name"))
     priority: Mapped[int] = mapped_column(default=0)

@@ -15,7 +15,8 @@ ROLES = {
     r"(GET|POST|DELETE) /session|GET /(health|ready)": None,
     r"(POST|PUT) /(submissions|jobs|imports|staged-imports).*": {"admin", "submitter"},
     r"(POST|PUT) /(agents|leases).*": {"agent"},
-    r"GET /tokens": {"admin"},
+    r"GET /(tokens|webhooks.*)": {"admin"},
+    r"(GET|POST) /ref-comparisons.*": {"admin", "ci"},
     r"GET .*|POST /explore": EVERY_ROLE,
     r".*": {"admin"},
 }
@@ -29,7 +30,7 @@ def operations(service):
 
 def test_every_route_checks_its_role(start_service):
     service = start_service(public_results=False)
-    callers = {role: service.caller(role) for role in EVERY_ROLE}
+    callers = {role: service.caller(role) for role in (*EVERY_ROLE, "ci")}
     callers |= {"nobody": service.anyone, "wrong": service.client("mpcb_wrong")}
     for method, template in operations(service):
         allowed = next(r for rule, r in ROLES.items() if re.fullmatch(rule, f"{method} {template}"))
@@ -39,7 +40,7 @@ def test_every_route_checks_its_role(start_service):
             if name in allowed:
                 assert status in (200, 201, 404, 422), (method, path, name)
             else:
-                assert status == (403 if name in EVERY_ROLE else 401), (method, path, name)
+                assert status == (401 if name in ("nobody", "wrong") else 403), (method, path, name)
 
 
 def test_results_are_open_but_others_code_and_logs_are_not(service):

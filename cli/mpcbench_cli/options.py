@@ -56,6 +56,7 @@ _RUN_OPTIONS = (
     click.option(
         "--constant-time", is_flag=True, help="Also check for secret branches and addresses."
     ),
+    click.option("--instructions", is_flag=True, help="Also count a host's instructions."),
 )
 
 

@@ -102,6 +102,8 @@ class OperationFacts(Document):
     stack_bytes: Count | None = None
     heap_bytes: Count | None = None
     random_bytes: Count | None = None
+    instructions: Count | None = None
+    """Executed by the first sample's call under Callgrind, so free of noise."""
     profile: Profile | None = None
 
 

@@ -32,6 +32,8 @@ class RunOptions(StrictDocument):
     """Also break each operation down by phase, in a build apart from the timed one."""
     constant_time: bool = False
     """Also check under Valgrind that no branch or address depends on a secret."""
+    instructions: bool = False
+    """Also count a host's instructions under Callgrind, where it can run the code."""
 
 
 def repeat_command(spec: str, options: RunOptions) -> str:

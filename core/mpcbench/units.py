@@ -26,6 +26,13 @@ def format_time(nanoseconds: float | None) -> str:
     return UNKNOWN if nanoseconds is None else _scaled(nanoseconds, ("ns", "µs", "ms", "s"))
 
 
+def format_change(fraction: float) -> str:
+    """A change too small for one decimal still shows its first digit."""
+    percent = 100 * fraction
+    size = f"{abs(percent):,.1f}" if abs(percent) >= 0.05 else significant(abs(percent), 1)
+    return f"{'-' if percent < 0 else '+'}{size}%" if percent else "0%"
+
+
 def format_bytes(value: float | None) -> str:
     """In full: sizes are compared to the byte."""
     return UNKNOWN if value is None else f"{value:,.0f}"

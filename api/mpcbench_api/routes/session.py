@@ -32,8 +32,8 @@ def sign_in(
     """Exchanges a token for a cookie. This, and every write with that cookie, needs the header
     `X-Requested-With`."""
     token = valid_token(session, body.token)
-    if token.role == Role.AGENT:
-        raise forbidden("an agent's token cannot sign in; use a submitter's or an admin's")
+    if token.role in (Role.AGENT, Role.CI):
+        raise forbidden(f"the role {token.role} cannot sign in; use a submitter's or admin's token")
     seconds = round(settings.session_days * 24 * 3600)
     response.set_cookie(
         SESSION_COOKIE,

@@ -13,6 +13,11 @@ class Role(StrEnum):
     ADMIN = "admin"
     SUBMITTER = "submitter"
     AGENT = "agent"
+    CI = "ci"
+    """Compares refs of the schedules' repositories, and nothing else."""
+
+
+RATIONED_ROLES = (Role.SUBMITTER, Role.CI)
 
 
 class TokenRequest(StrictDocument):

@@ -1,0 +1,1 @@
+"""Scheduled runs, the changes that they find, and what follows from those."""

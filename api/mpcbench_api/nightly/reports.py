@@ -1,0 +1,154 @@
+"""Describes runs: alone, side by side, and as marks on a series."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from sqlalchemy import Text, cast, func, select
+from sqlalchemy.orm import Session
+
+from mpcbench.protocol.alerts import Marker
+from mpcbench.protocol.schedules import Cell, Grid, GridRow, Run, RunReport, Tally
+from mpcbench_api.jobs import describe_jobs
+from mpcbench_api.nightly.alerts import UNSETTLED, change_of, describe_findings, subject_of
+from mpcbench_api.nightly.figures import gravity, in_words
+from mpcbench_api.nightly.tables import AlertRow, CellRow, FindingRow, RunRow
+from mpcbench_api.settings import Settings
+from mpcbench_api.tables import JobRow, ResultRow, SeriesRow
+
+_MARKED_POINTS = 1000
+
+
+def describe_runs(session: Session, rows: Sequence[RunRow]) -> list[Run]:
+    tallies: dict[int, dict[str, int]] = defaultdict(dict)
+    for run_id, outcome, count in session.execute(
+        select(CellRow.run_id, CellRow.outcome, func.count())
+        .where(CellRow.run_id.in_([row.id for row in rows]))
+        .group_by(CellRow.run_id, CellRow.outcome)
+    ):
+        tallies[run_id][outcome.replace("-", "_")] = count
+    stored = Run.model_fields.keys() - {"schedule", "tally"}
+    return [
+        Run(
+            **{name: getattr(row, name) for name in stored},
+            schedule=row.schedule.name,
+            tally=Tally(**tallies[row.id]),
+        )
+        for row in rows
+    ]
+
+
+def _findings(session: Session, run_ids: Sequence[int]) -> list[FindingRow]:
+    found = select(FindingRow).join(FindingRow.cell).where(CellRow.run_id.in_(run_ids))
+    rows = session.scalars(found.order_by(FindingRow.id))
+    return sorted(rows, key=lambda r: (r.direction == "worse", gravity(change_of(r))), reverse=True)
+
+
+def _cells(session: Session, settings: Settings, run_ids: Sequence[int]) -> list[Cell]:
+    gravest = {
+        finding.cell_id: finding
+        for finding in reversed(_findings(session, run_ids))
+        if finding.confirmation != "refuted"
+    }
+    own = CellRow.run_id.in_(run_ids)
+    pending = select(JobRow).join(CellRow).where(own, CellRow.outcome == "pending")
+    waits = {
+        job.id: job.blocked or job.stage
+        for job in describe_jobs(session, settings, session.scalars(pending).all())
+    }
+    rows = session.execute(
+        select(CellRow, ResultRow.series_id, ResultRow.cost, SeriesRow.counter)
+        .outerjoin(ResultRow, ResultRow.id == CellRow.result_id)
+        .outerjoin(ResultRow.series)
+        .where(own)
+        .order_by(CellRow.id)
+    )
+    cells = []
+    for row, series_id, cost, counter in rows:
+        finding = gravest.get(row.id)
+        cells.append(
+            Cell(
+                **dict(subject_of(row)),
+                key=row.key,
+                run_id=row.run_id,
+                outcome=row.outcome,
+                detail=row.detail or waits.get(row.job_id or 0),
+                job_id=row.job_id,
+                result_id=row.result_id,
+                series_id=series_id,
+                cost=cost,
+                counter=counter,
+                change=finding.document["change"] if finding else None,
+                alert_id=finding.alert_id if finding else None,
+            )
+        )
+    return cells
+
+
+def report_of(session: Session, settings: Settings, run: RunRow) -> RunReport:
+    outstanding = (
+        select(FindingRow)
+        .join(FindingRow.alert)
+        .join(FindingRow.cell)
+        .where(AlertRow.schedule_id == run.schedule_id, AlertRow.state.in_(UNSETTLED))
+        .where(CellRow.run_id < run.id, ~FindingRow.recovered)
+        .where(FindingRow.confirmation.is_distinct_from("refuted"))
+        .order_by(FindingRow.id)
+    )
+    return RunReport(
+        **dict(describe_runs(session, [run])[0]),
+        cells=_cells(session, settings, [run.id]),
+        findings=describe_findings(session, _findings(session, [run.id])),
+        outstanding=describe_findings(session, session.scalars(outstanding).all()),
+    )
+
+
+def grid_of(session: Session, settings: Settings, schedule_id: int, nights: int) -> Grid:
+    latest = select(RunRow).filter_by(schedule_id=schedule_id).order_by(RunRow.id.desc())
+    runs = session.scalars(latest.limit(nights)).all()[::-1]
+    by_key: dict[str, dict[int, Cell]] = defaultdict(dict)
+    for cell in _cells(session, settings, [run.id for run in runs]):
+        by_key[cell.key][cell.run_id] = cell
+    rows = [
+        GridRow(**dict(cells[max(cells)]), cells=[cells.get(run.id) for run in runs])
+        for cells in by_key.values()
+    ]
+    return Grid(runs=describe_runs(session, runs), rows=rows)
+
+
+def markers_of(session: Session, series_id: int) -> list[Marker]:
+    points = select(ResultRow.id).filter_by(series_id=series_id, in_series=True)
+    points = (
+        points.filter_by(retraction_id=None).order_by(ResultRow.id.desc()).limit(_MARKED_POINTS)
+    )
+    builds = points.add_columns(
+        ResultRow.document["compiler"].as_string(), cast(ResultRow.document["flags"], Text)
+    )
+    markers = []
+    for (result_id, compiler, flags), (_, earlier, earlier_flags) in pairwise(
+        session.execute(builds)
+    ):
+        if compiler != earlier:
+            text = f"The compiler changed from {earlier} to {compiler}"
+            markers.append(Marker(result_id=result_id, kind="compiler", text=text))
+        if flags != earlier_flags:
+            text = f"The flags changed from {earlier_flags} to {flags}"
+            markers.append(Marker(result_id=result_id, kind="flags", text=text))
+    own = CellRow.result_id.in_(points)
+    for cell in session.scalars(select(CellRow).where(own, CellRow.moved.is_not(None))):
+        markers.append(Marker(result_id=cell.result_id, kind="testbed", text=cell.moved))
+    for finding in session.scalars(select(FindingRow).join(FindingRow.after).where(own)):
+        change = change_of(finding)
+        cause = "environment" if finding.confirmation == "refuted" else finding.alert.cause
+        markers.append(
+            Marker(
+                result_id=finding.after.result_id,
+                kind="step",
+                text=f"{in_words(change)} ({cause})",
+                figure=change.figure,
+                change=change.change,
+                alert_id=finding.alert_id,
+                alert_state=finding.alert.state,
+            )
+        )
+    return sorted(markers, key=lambda marker: marker.result_id)

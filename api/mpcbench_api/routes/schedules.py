@@ -1,0 +1,68 @@
+"""Schedules, which also register the repositories whose refs can be compared."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter, HTTPException
+from sqlalchemy import func, update
+from sqlalchemy.orm import Session
+
+from mpcbench.protocol.common import Page
+from mpcbench.protocol.schedules import Run, Schedule, ScheduleRequest
+from mpcbench_api.access import ADMINS, TOKEN_HOLDERS
+from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction
+from mpcbench_api.nightly.reports import describe_runs
+from mpcbench_api.nightly.schedules import LIVE, describe_schedule, run_now, store_schedule
+from mpcbench_api.nightly.tables import RunRow, ScheduleRow
+
+router = APIRouter(prefix="/schedules", tags=["schedules"], dependencies=[TOKEN_HOLDERS])
+
+
+def _locked(session: Session, schedule_id: int) -> ScheduleRow:
+    row = session.scalar(LIVE.filter_by(id=schedule_id).with_for_update(key_share=True))
+    if row is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"there is no schedule {schedule_id}")
+    return row
+
+
+@router.get("")
+def list_schedules(session: Transaction, window: Paging) -> Page[Schedule]:
+    query = LIVE.order_by(ScheduleRow.name)
+    return window.page(session, query, lambda rows: [describe_schedule(row) for row in rows])
+
+
+@router.post("", status_code=HTTPStatus.CREATED, dependencies=[ADMINS])
+def create_schedule(
+    body: ScheduleRequest, session: Transaction, settings: Configuration
+) -> Schedule:
+    """The repository is first read by a run, whose report names any set that it lacks."""
+    return describe_schedule(store_schedule(session, settings, body))
+
+
+@router.get("/{schedule_id}")
+def get_schedule(schedule_id: Id, session: Transaction) -> Schedule:
+    return describe_schedule(_locked(session, schedule_id))
+
+
+@router.put("/{schedule_id}", dependencies=[ADMINS])
+def replace_schedule(
+    schedule_id: Id, body: ScheduleRequest, session: Transaction, settings: Configuration
+) -> Schedule:
+    """Everything but the name can change. Times that pass while it is paused are not made up."""
+    return describe_schedule(store_schedule(session, settings, body, _locked(session, schedule_id)))
+
+
+@router.delete("/{schedule_id}", status_code=HTTPStatus.NO_CONTENT, dependencies=[ADMINS])
+def remove_schedule(schedule_id: Id, session: Transaction) -> None:
+    """Its runs, results and alerts stay."""
+    _locked(session, schedule_id).removed_at = func.now()
+    waiting = update(RunRow).filter_by(schedule_id=schedule_id, state="waiting")
+    session.execute(
+        waiting.values(state="failed", problem="the schedule was removed", finished_at=func.now())
+    )
+
+
+@router.post("/{schedule_id}/runs", status_code=HTTPStatus.CREATED, dependencies=[ADMINS])
+def start_run(schedule_id: Id, session: Transaction) -> Run:
+    """Runs it now, even if it is paused. The scheduler takes it up within seconds."""
+    run_id = run_now(session, _locked(session, schedule_id))
+    return describe_runs(session, [session.get_one(RunRow, run_id)])[0]

@@ -1,0 +1,186 @@
+"""Changes that nightly runs find, the alerts that group them, bisections and webhooks."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from mpcbench.documents import Document, Line, StrictDocument
+from mpcbench.protocol.common import Label
+
+Direction = Literal["worse", "better"]
+Confirmation = Literal["pending", "confirmed", "refuted", "inconclusive"]
+
+
+class AlertState(StrEnum):
+    OPEN = "open"
+    ACKNOWLEDGED = "acknowledged"
+    ACCEPTED = "accepted"
+    """The new level is the baseline."""
+    RESOLVED = "resolved"
+
+
+class Cause(StrEnum):
+    CODE = "code"
+    COMPILER = "compiler"
+    FLAGS = "flags"
+    TESTBED = "testbed"
+    """Another machine, board, counter or cycle model."""
+    ENVIRONMENT = "environment"
+    """The same code, built in the same way, behaves differently on the same testbed."""
+
+
+class Subject(Document):
+    spec: str
+    implementation: str | None
+    target: str
+    testbed: str | None
+
+
+class Change(Document):
+    figure: str
+    """Such as `sign.median`, `sign.instructions`, `verify.stack_bytes` or `status`."""
+    label: str
+    """The figure in words."""
+    unit: str | None
+    """A counter, `instructions` or `bytes`. None where `before` and `after` are words."""
+    repeatable: bool
+    """False for a host's timings."""
+    before: float | str
+    after: float | str
+    change: float | None
+    """A signed fraction, and more is worse. None for words, and for a rise from zero."""
+    interval: tuple[float, float] | None = None
+    """A 95% confidence interval of `change`, where it comes from interleaved rounds."""
+
+
+class AlertFinding(Change, Subject):
+    id: int
+    alert_id: int
+    run_id: int
+    """The run that found it. A step in a host's timings began some nights earlier."""
+    direction: Direction
+    series_id: int | None
+    before_result_id: int | None
+    after_result_id: int | None
+    """The first point at the new level."""
+    confirmation: Confirmation | None
+    """Of a step in a host's timings, by running the old and the new snapshot in turn."""
+    confirmed_change: float | None
+    recovered: bool
+    """Whether the figure has gone back."""
+
+
+class Commit(Document):
+    commit: str
+    subject: str
+
+
+class BisectionCommit(Commit):
+    verdict: Literal["good", "bad", "skipped", "testing"] | None = None
+    change: float | None = None
+    """Against the last good commit."""
+    detail: str | None = None
+
+
+class Bisection(Subject):
+    id: int
+    alert_id: int
+    figure: str
+    label: str
+    state: Literal["waiting", "running", "found", "ambiguous", "not-reproduced", "failed"]
+    """`ambiguous` means that the suspects could not be told apart, since some do not build."""
+    detail: str | None
+    commits: list[BisectionCommit]
+    """From the last good to the first bad, along first parents."""
+    suspects: list[Commit]
+    """Those that may still be the culprit."""
+    culprit: Commit | None
+    created_at: AwareDatetime
+    finished_at: AwareDatetime | None
+
+
+class Alert(Document):
+    id: int
+    schedule_id: int
+    schedule: str
+    run_id: int
+    state: AlertState
+    direction: Direction
+    """An improvement is accepted from the start."""
+    cause: Cause
+    cause_detail: str
+    title: str
+    change: float | None
+    """The largest among its findings."""
+    finding_count: int
+    confirming: bool
+    """All its findings await confirmation, so no one has been told yet."""
+    good_commit: str | None
+    bad_commit: str | None
+    culprit: Commit | None
+    muted_until: AwareDatetime | None
+    """None unless it is muted now."""
+    created_at: AwareDatetime
+
+
+class AlertEvent(Document):
+    at: AwareDatetime
+    by: str | None
+    """A token's name, or None for the service."""
+    text: str
+
+
+class AlertDetail(Alert):
+    findings: list[AlertFinding]
+    """The gravest first."""
+    bisection: Bisection | None
+    events: list[AlertEvent]
+
+
+class Triage(StrictDocument):
+    """What is left out stays as it is."""
+
+    state: AlertState | None = None
+    mute_days: float | None = Field(None, ge=0, le=3650, allow_inf_nan=False)
+    """Silences it, and new alerts about the same figures. Zero ends that."""
+    note: Line | None = None
+
+
+class Marker(Document):
+    """Something that happened between a point of a series and the one before."""
+
+    result_id: int
+    kind: Literal["step", "compiler", "flags", "testbed"]
+    text: str
+    figure: str | None = None
+    change: float | None = None
+    alert_id: int | None = None
+    alert_state: AlertState | None = None
+
+
+Topic = Literal["alerts", "runs"]
+
+
+class WebhookRequest(StrictDocument):
+    name: Label
+    url: Line
+    format: Literal["json", "slack"] = "json"
+    topics: list[Topic] = Field(["alerts"], min_length=1, max_length=2)
+    """`alerts` includes runs in which something could not be measured; `runs` is every run."""
+
+
+class Delivery(Document):
+    id: int
+    event: str
+    state: Literal["waiting", "delivered", "failed"]
+    attempts: int
+    problem: str | None
+    created_at: AwareDatetime
+
+
+class Webhook(WebhookRequest):
+    """`url` shows only the scheme and the host, since the rest is often the secret."""
+
+    id: int
+    last_delivery: Delivery | None
