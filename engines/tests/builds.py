@@ -1,0 +1,87 @@
+"""The builds that these tests share, and the way that they choose a cross-section."""
+
+import functools
+
+import pytest
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.engines import built_in_engines
+from mpcbench_runner import variants
+from mpcbench_runner.builder import build_engine
+from mpcbench_runner.host import machine
+from mpcbench_runner.toolchains import find_toolchain
+
+CATALOGUE = Catalogue(built_in_engines())
+resolve = functools.cache(CATALOGUE.resolve)
+
+# Small enough to try every byte, with padding in every field that can have some, and with trees
+# that are not full. A changed Picnic signature keeps its challenge with a chance below 2^-36.
+SMALL_SETS = {
+    "picnic1": "picnic-L1-UR:n=22,s=3,r=3,T=23,interactive=true",
+    "picnic2": "picnic2-L1-FS:n=22,s=3,r=3,N=5,M=13,tau=7,interactive=true",
+    "picnic3": "picnic3-L1:n=21,s=7,r=3,N=7,M=13,tau=7,interactive=true",
+    "biscuit-gf16": "biscuit128f:q=16,n=5,m=7,N=4,tau=3",
+    "biscuit-gf251": "biscuit128f:q=251,n=5,m=7,N=5,tau=3",
+}
+
+_USUAL_SMALL_BUILDS = {
+    ("picnic1", "avx2"),
+    ("picnic2", "m4-small"),
+    ("picnic3", "avx2"),
+    ("biscuit-gf16", "avx2"),
+    ("biscuit-gf251", "m4-small"),
+}
+
+
+def host_implementations(spec):
+    return [
+        name
+        for name, entry in resolve(spec).implementations.items()
+        if "host" in entry.platforms
+        and (not entry.architectures or machine.architecture() in entry.architectures)
+    ]
+
+
+def native_implementations(spec):
+    """Those that this CPU runs as they are, the fastest first."""
+    offered = resolve(spec).implementations
+    native = (name for name in host_implementations(spec) if not machine.lacks(offered[name]))
+    return sorted(native, key=lambda name: -offered[name].preference)
+
+
+def fastest(spec):
+    return native_implementations(spec)[0]
+
+
+def case(*values, usual=False, name=None):
+    """A parameter that `make test` runs if it is usual, and `make test-full` in any case."""
+    marks = [] if usual else [pytest.mark.full]
+    return pytest.param(*values, marks=marks, id=name or "-".join(map(str, values)))
+
+
+def on_small_sets(*prefixes):
+    """Runs a test on the small sets whose names start so, in each of their implementations."""
+    pairs = [
+        (name, implementation)
+        for name, spec in SMALL_SETS.items()
+        if name.startswith(prefixes or "")
+        for implementation in host_implementations(spec)
+    ]
+    cases = [case(*pair, usual=pair in _USUAL_SMALL_BUILDS) for pair in pairs]
+    return pytest.mark.parametrize(("small_set", "implementation"), cases)
+
+
+@functools.cache
+def build(spec, implementation, compiler="gcc", *more):
+    """The code that is timed, with warnings as errors; through SIMDe if this CPU cannot run it."""
+    parameter_set = resolve(spec)
+    chosen = [variants.WARNINGS, *more]
+    if machine.lacks(parameter_set.implementations[implementation]):
+        chosen.append(variants.EMULATED_SIMD)
+    return build_engine(parameter_set, implementation, find_toolchain(compiler), chosen)
+
+
+def sanitized_build(spec, implementation):
+    """It also counts edges, so that the same objects can be linked with libFuzzer."""
+    counting = variants.Variant(variants.FUZZER.flags)
+    return build(spec, implementation, "clang", variants.SANITIZERS, counting)

@@ -1,0 +1,148 @@
+"""What the timed code leaves in memory, and what it does when memory is short."""
+
+import random
+from functools import partial
+
+import pytest
+
+from .builds import build, case, fastest, native_implementations
+from .changes import MESSAGE, SEED
+from .driver import OK, OUT_OF_MEMORY, UNWRITTEN, Driver
+
+SPECS = [
+    "picnic3-L1",
+    "picnic3-L5",
+    "picnic-L1-UR",
+    "picnic-L5-FS",
+    "picnic2-L1-FS",
+    "picnic-L1-FS-haraka",
+    "picnic3-iL1-M72",
+    "picnic-iL1-full-T69",
+    "biscuit128f",
+    "biscuit256f-r1",
+    "biscuit128f:q=251,n=48,m=51,N=100,tau=20",
+]
+USUAL = {
+    ("picnic3-L1", "avx2", "gcc"),
+    ("picnic3-L1", "portable", "clang"),
+    ("picnic3-L1", "m4-small", "gcc"),
+    ("picnic-L1-UR", "portable", "gcc"),
+    ("picnic-L5-FS", "avx2", "gcc"),
+    ("picnic2-L1-FS", "avx2", "clang"),
+    ("picnic3-iL1-M72", "avx2", "gcc"),
+    ("biscuit128f", "avx2", "gcc"),
+    ("biscuit128f", "portable", "gcc"),
+}
+# SIMDe's frames say nothing about those of real AVX-512 code.
+each_build = pytest.mark.parametrize(
+    ("spec", "implementation", "compiler"),
+    [
+        case(spec, name, compiler, usual=(spec, name, compiler) in USUAL)
+        for spec in SPECS
+        for name in native_implementations(spec)
+        for compiler in ("gcc", "clang")
+    ],
+)
+
+
+@pytest.fixture
+def driver(spec, implementation, compiler):
+    with Driver(build(spec, implementation, compiler)) as running:
+        yield running
+
+
+def secret_operations(driver, seed, **how):
+    """The reply of each call that handles secrets, and all that those calls published."""
+    how["random"] = random.Random(seed).randbytes(128)
+    replies = {"keypair": driver.keypair(**how)}
+    pk, sk = replies["keypair"].outputs
+    how["random"] = how["random"][::-1]
+    replies["sign"] = driver.sign(MESSAGE, sk, **how)
+    published = [pk, replies["sign"].written]
+    if driver.commit_bytes:
+        replies["commit"] = driver.commit(MESSAGE, sk, **how)
+        replies["respond"] = driver.respond(bytes(driver.commit_bytes), **how)
+        published += [*replies["commit"].outputs, replies["respond"].written]
+    return replies, b"".join([*published, *(each.declassified for each in replies.values())])
+
+
+def residue(stack, other_stack, published):
+    """The depths of the words that change with the key, and are no address, count or output."""
+    found = []
+    for depth in range(8, min(len(stack), len(other_stack)), 8):
+        word, other = (each[-depth - 8 : -depth] for each in (stack, other_stack))
+        changed = sum(a != b for a, b in zip(word, other, strict=True))
+        if changed >= 6 and any(word[6:]) and len(set(word)) >= 5 and word not in published:
+            found.append(depth)
+    return found
+
+
+@each_build
+def test_no_secret_stays_on_the_heap_the_stack_or_in_a_used_state(driver):
+    replies, published = secret_operations(driver, 1, own_stack=True)
+    others, _ = secret_operations(driver, 2, own_stack=True)
+
+    for name, reply in replies.items():
+        assert reply.unwiped_bytes == 0, name
+        assert residue(reply.stack, others[name].stack, published) == [], name
+    if driver.commit_bytes:
+        assert any(replies["commit"].state)
+        assert not any(replies["respond"].state)
+
+
+@each_build
+def test_a_failed_allocation_is_an_error_code_and_writes_nothing(driver):
+    pk, sk, signed = keys = driver.answer(SEED, MESSAGE)
+    calls = [driver.keypair, partial(driver.sign, MESSAGE, sk), partial(driver.open, signed, pk)]
+    if driver.commit_bytes:
+        exchange = driver.identify(keys, MESSAGE, bytes(driver.commit_bytes))
+
+        def respond(**how):
+            driver.commit(MESSAGE, sk)
+            return driver.respond(exchange.challenge, **how)
+
+        calls += [partial(driver.commit, MESSAGE, sk), respond, partial(driver.verify, exchange)]
+
+    points = [(call, point + 1) for call in calls for point in range(call().allocations)]
+    for call, point in points:
+        reply = call(failing_allocation=point)
+        assert (reply.status, reply.length, reply.unwiped_bytes) == (OUT_OF_MEMORY, 0, 0)
+        assert not any(output.strip(UNWRITTEN) for output in reply.outputs)
+        assert not any(reply.state)
+    assert points or driver.program.build.recipe.name == "m4-small"
+    assert driver.answer(SEED, MESSAGE) == keys
+
+
+LARGE = [
+    "picnic3-L1:N=4096,M=3,tau=2",
+    "picnic3-L1:n=9,s=3,r=1,N=2,M=65536,tau=20000",
+    "picnic2-L5-FS:n=1024,s=341,r=8,N=3,M=5,tau=2",
+    "picnic-L5-UR:n=96,s=32,r=1024,T=9",
+    "picnic-L1-FS:n=8,s=1,r=1,T=65536",
+    "biscuit128f:n=4096,m=4096,N=2,tau=1",
+    "biscuit128f:q=65521,n=4096,m=9,N=3,tau=2",
+    "biscuit128f:lambda=512,n=1,m=2,N=65536,tau=1,hypercube=false",
+    "biscuit128f:n=1,m=1,N=2,tau=65535",
+]
+
+
+@pytest.mark.parametrize(
+    ("spec", "implementation"),
+    [
+        case(spec, name, usual=spec in (LARGE[0], LARGE[7]) and name == fastest(spec))
+        for spec in LARGE
+        for name in native_implementations(spec)
+    ],
+)
+def test_a_large_set_fits_the_stack_of_a_small_thread(spec, implementation):
+    with Driver(build(spec, implementation)) as driver:
+        replies, _ = secret_operations(driver, 1, own_stack=True)
+        pk, signed = replies["keypair"].outputs[0], replies["sign"].written
+        replies["open"] = driver.open(signed, pk, own_stack=True)
+
+    assert replies["open"].status == OK
+    # m4-small keeps a workspace of up to 256 KB on the stack.
+    limit = 2**19 if implementation == "m4-small" else 2**16
+    assert {
+        name: len(each.stack) for name, each in replies.items() if len(each.stack) > limit
+    } == {}
