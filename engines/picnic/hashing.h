@@ -33,9 +33,11 @@ ALWAYS_INLINE void hash_stream_bits(struct xof_lanes *restrict xof, const lane_w
                           (unsigned)(PICNIC_BYTES(bits) - 8 * whole));
 }
 
+#define UNROLLED_ABSORB_WORDS 10
+
 /* The same where the offset is a constant, so that a short string unrolls into plain stores. */
 ALWAYS_INLINE void hash_absorb_bits(struct xof_lanes *xof, const lane_word *in, size_t bits) {
-    if (XOF_LANES == 1 || PICNIC_BYTES(bits) > XOF_RATE + XOF_RATE / 2) {
+    if (XOF_LANES == 1 || PICNIC_WORDS(bits) > UNROLLED_ABSORB_WORDS) {
         hash_stream_bits(xof, in, bits);
         return;
     }

@@ -11,9 +11,17 @@
 #define PICNIC_PROOF_H
 
 #include "challenge.h"
+#include "crypto_declassify.h"
 #include "statement.h"
 
 #include PICNIC_STRATEGY
+
+/* `difference` gathers the bits by which the prover's simulations missed the ciphertext. */
+static inline int simulation_status(uint64_t difference) {
+    /* Zero whatever the key is, unless the computation was disturbed. */
+    crypto_declassify(&difference, sizeof difference);
+    return difference == 0 ? ENGINE_OK : ENGINE_REJECTED;
+}
 
 /* Fails if a simulation does not end at the ciphertext, as after a fault. */
 #define prover_commit ENGINE_NAMESPACE(prover_commit)
@@ -21,10 +29,11 @@ MUST_CHECK int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *
                              struct prover_scratch *scratch, const uint8_t key[BLOCK_BYTES],
                              const struct statement *statement);
 
-/* Writes exactly response_bytes(challenge) bytes. The message may have moved since the commit. */
+/* Writes exactly response_bytes(challenge) bytes. The message may have moved since the commit.
+ * A strategy that simulates again fails as the commit does. */
 #define prover_respond ENGINE_NAMESPACE(prover_respond)
-void prover_respond(uint8_t *response, struct prover_state *state, struct prover_scratch *scratch,
-                    const struct challenge *challenge);
+MUST_CHECK int prover_respond(uint8_t *response, struct prover_state *state,
+                              struct prover_scratch *scratch, const struct challenge *challenge);
 
 /* The digest that a response of the right length and padding commits to. */
 #define verifier_recompute ENGINE_NAMESPACE(verifier_recompute)

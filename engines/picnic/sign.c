@@ -43,14 +43,19 @@ static int commit_to(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     return prover_commit(digest, state, &prover->scratch, prover->key, &prover->statement);
 }
 
+/* Returns the response's length, or zero and a wiped response if the prover was disturbed. */
 static size_t respond_to(uint8_t *response, struct prover_state *state, struct prover *prover,
                          const uint8_t digest[DIGEST_BYTES]) {
     PROFILE_PHASE("challenge");
     challenge_expand(&prover->challenge, digest);
     PROFILE_PHASE("other");
-    prover_respond(response, state, &prover->scratch, &prover->challenge);
+    const int status = prover_respond(response, state, &prover->scratch, &prover->challenge);
     PROFILE_PHASE("other");
     const size_t length = response_bytes(&prover->challenge);
+    if (status != ENGINE_OK) {
+        wipe(response, length);
+        return 0;
+    }
     /* The response is what the prover publishes. */
     crypto_declassify(response, length);
     return length;
@@ -72,6 +77,30 @@ static int recompute(uint8_t digest[DIGEST_BYTES], struct verifier *verifier,
 }
 
 /* Nothing is written until the key and the message have been read, so `sm` may overlap them. */
+static int sign(struct signer *signer, uint8_t *sm, unsigned long long *smlen,
+                const uint8_t *message, unsigned long long message_length,
+                const uint8_t *secret_key) {
+    uint8_t digest[DIGEST_BYTES];
+    const int status =
+        commit_to(digest, &signer->state, &signer->prover, message, message_length, secret_key);
+    if (status != ENGINE_OK) {
+        return status;
+    }
+    if (message_length > 0) {
+        memmove(sm + LENGTH_BYTES, message, (size_t)message_length);
+    }
+    uint8_t *signature = sm + LENGTH_BYTES + message_length;
+    const size_t length =
+        respond_to(signature + CHALLENGE_BYTES, &signer->state, &signer->prover, digest);
+    if (length == 0) {
+        return ENGINE_REJECTED;
+    }
+    challenge_store(signature, &signer->prover.challenge);
+    store32(sm, (uint32_t)(CHALLENGE_BYTES + length));
+    *smlen = LENGTH_BYTES + message_length + CHALLENGE_BYTES + length;
+    return ENGINE_OK;
+}
+
 int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
                 unsigned long long mlen, const unsigned char *sk) {
     *smlen = 0;
@@ -79,19 +108,7 @@ int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned cha
     if (signer == NULL) {
         return ENGINE_OUT_OF_MEMORY;
     }
-    uint8_t digest[DIGEST_BYTES];
-    const int status = commit_to(digest, &signer->state, &signer->prover, m, mlen, sk);
-    if (status == ENGINE_OK) {
-        if (mlen > 0) {
-            memmove(sm + LENGTH_BYTES, m, (size_t)mlen);
-        }
-        uint8_t *signature = sm + LENGTH_BYTES + mlen;
-        const size_t length = CHALLENGE_BYTES + respond_to(signature + CHALLENGE_BYTES,
-                                                           &signer->state, &signer->prover, digest);
-        challenge_store(signature, &signer->prover.challenge);
-        store32(sm, (uint32_t)length);
-        *smlen = LENGTH_BYTES + mlen + length;
-    }
+    const int status = sign(signer, sm, smlen, m, mlen, sk);
     WORKSPACE_RELEASE(signer);
     wipe_stack();
     return status;
@@ -183,7 +200,7 @@ int crypto_id_respond(unsigned char *response, unsigned long long *response_leng
     WORKSPACE_ACQUIRE(struct prover, prover);
     if (prover != NULL) {
         *response_length = respond_to(response, &session->state, prover, challenge);
-        status = ENGINE_OK;
+        status = *response_length > 0 ? ENGINE_OK : ENGINE_REJECTED;
         WORKSPACE_RELEASE(prover);
         wipe_stack();
     }

@@ -191,7 +191,7 @@ void instance_layout_for(struct instance_layout *layout, uint32_t hidden_party) 
     for (unsigned height = 0; height < PARTY_DEPTH; height++) {
         const uint32_t node = tree_sibling(tree_ancestor(PARTY_TREE, hidden_party, height));
         if (node <= tree_last(PARTY_TREE, height)) {
-            layout->nodes[layout->node_count++] = (uint16_t)sent_in_place_of(PARTY_TREE, node);
+            layout->nodes[layout->node_count++] = sent_in_place_of(PARTY_TREE, node);
         }
     }
     layout->aux = (size_t)layout->node_count * SEED_BYTES;

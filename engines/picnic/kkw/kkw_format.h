@@ -49,7 +49,7 @@ static inline size_t instances_offset(const struct challenge *challenge) {
 
 /* One opened instance. It starts with the seeds of `nodes`; offsets count from there. */
 struct instance_layout {
-    uint16_t nodes[PARTY_DEPTH];
+    uint32_t nodes[PARTY_DEPTH];
     unsigned node_count;
     size_t aux; /* empty when the last party is the hidden one */
     size_t masked_key;

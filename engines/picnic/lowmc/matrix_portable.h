@@ -8,27 +8,67 @@
 #error "MATRIX_KERNEL matrix_portable.h needs XOF_LANES 1"
 #endif
 
-#define LOW_BIT_OF_BYTES 0x0101010101010101
-/* Multiplying by it moves bit 8t to bit 63 - t. */
-#define GATHER_LOW_BITS 0x8040201008040201
+/* A block is one machine word or two, and a tile is as many sums as stay in registers. */
+#if UINTPTR_MAX > UINT32_MAX
+typedef uint64_t block_part;
 #define PORTABLE_TILE 8
+/* Multiplying by it moves bit 8t to the t-th bit from the top. */
+#define GATHER_LOW_BITS 0x8040201008040201
+#else
+typedef uint32_t __attribute__((may_alias)) block_part;
+#define PORTABLE_TILE 3
+#define GATHER_LOW_BITS 0x80402010
+#endif
+
+#define BLOCK_PARTS (8 / sizeof(block_part))
+#define LOW_BIT_OF_BYTES ((block_part)-1 / 0xFF)
+
+/* The parity of each byte, the first byte's highest. */
+ALWAYS_INLINE unsigned row_parities(block_part sum) {
+    sum ^= sum >> 4;
+    sum ^= sum >> 2;
+    sum ^= sum >> 1;
+    return (unsigned)((sum & LOW_BIT_OF_BYTES) * GATHER_LOW_BITS >> (7 * sizeof sum));
+}
+
+ALWAYS_INLINE void add_block_product(block_part *sums, const block_part *block,
+                                     block_part repeated) {
+#ifdef __ARM_ARCH_7EM__
+    /* GCC would load a whole tile ahead and spill the sums. */
+    block_part low;
+    block_part high;
+    __asm__("ldrd %[low], %[high], %[block]\n\t"
+            "and %[low], %[repeated]\n\t"
+            "and %[high], %[repeated]\n\t"
+            "eor %[first], %[low]\n\t"
+            "eor %[second], %[high]"
+            : [first] "+r"(sums[0]), [second] "+r"(sums[1]), [low] "=&r"(low), [high] "=&r"(high)
+            : [block] "m"(*(const uint64_t *)block), [repeated] "r"(repeated));
+#else
+    for (size_t part = 0; part < BLOCK_PARTS; part++) {
+        sums[part] ^= block[part] & repeated;
+    }
+#endif
+}
 
 ALWAYS_INLINE void multiply_tile(uint8_t *out, size_t rows, const uint64_t *blocks, size_t stride,
                                  const uint8_t *in, size_t in_bytes) {
-    uint64_t sums[PORTABLE_TILE] = {0};
-    for (size_t column = 0; column < in_bytes; column++, blocks += stride) {
-        const uint64_t repeated = in[column] * (uint64_t)LOW_BIT_OF_BYTES;
+    block_part sums[PORTABLE_TILE][BLOCK_PARTS] = {{0}};
+    _Pragma("GCC unroll 1") for (const uint8_t *end = in + in_bytes; in != end;
+                                 in++, blocks += stride) {
+        block_part repeated = *in * LOW_BIT_OF_BYTES;
         UNROLLED
         for (size_t row = 0; row < rows; row++) {
-            sums[row] ^= blocks[row] & repeated;
+            add_block_product(sums[row], (const block_part *)&blocks[row], repeated);
         }
     }
     UNROLLED
     for (size_t row = 0; row < rows; row++) {
-        uint64_t parities = sums[row] ^ sums[row] >> 4;
-        parities ^= parities >> 2;
-        parities ^= parities >> 1;
-        out[row] ^= (uint8_t)((parities & LOW_BIT_OF_BYTES) * GATHER_LOW_BITS >> 56);
+        unsigned product = 0;
+        for (size_t part = 0; part < BLOCK_PARTS; part++) {
+            product = product << sizeof(block_part) | row_parities(sums[row][part]);
+        }
+        out[row] ^= (uint8_t)product;
     }
 }
 

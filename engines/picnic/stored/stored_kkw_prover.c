@@ -4,7 +4,7 @@
 
 #if PICNIC_SCHEME != 1
 
-#include "crypto_declassify.h"
+#include "kkw_fields.h"
 #include "proof.h"
 
 /* Returns zero if every simulation ends at the ciphertext. */
@@ -47,14 +47,9 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     for (uint32_t next = 0; stored_next_closed(batch, &next, NULL);) {
         difference |= run_batch(state, scratch, key, statement);
     }
-    /* Zero whatever the key is, unless the computation was disturbed. */
-    crypto_declassify(&difference, sizeof difference);
-    if (difference != 0) {
-        return ENGINE_REJECTED;
-    }
     stored_build_merkle(batch, state->merkle, NULL);
     stored_digest(digest, batch, scratch->commitments, state->merkle, statement);
-    return ENGINE_OK;
+    return simulation_status(difference);
 }
 
 /* Brings the records of a group's instances together from the groups that they were made in. */
@@ -153,27 +148,16 @@ static void write_fields(uint8_t *response, struct kkw_batch *batch, unsigned in
     const struct kkw_group *group = &batch->group[index];
     struct kkw_record *record = &batch->records[index];
     struct kkw_broadcast *broadcast = &batch->broadcasts[index];
-    uint8_t *aux[XOF_LANES];
-    uint8_t *masked_key[XOF_LANES];
-    uint8_t *broadcasts[XOF_LANES];
-    uint8_t *commitment[XOF_LANES];
+    uint8_t *starts[XOF_LANES];
     for (unsigned lane = 0; lane < XOF_LANES; lane++) {
-        uint8_t *start = response + group->offset[lane];
-        aux[lane] = start + group->layout[lane].aux;
-        masked_key[lane] = start + group->layout[lane].masked_key;
-        broadcasts[lane] = start + group->layout[lane].broadcast;
-        commitment[lane] = start + group->layout[lane].commitment;
+        starts[lane] = response + group->offset[lane];
     }
     mpc_add_aux(broadcast, record, lanes_equal(group->hidden_party, LAST_PARTY));
-    /* aux goes first: where it is to be left out, the longer fields after it overwrite it. */
-    bits_store(aux, record->aux, AUX_BITS);
-    bits_store(masked_key, record->masked_key, LOWMC_BITS);
-    bits_store(broadcasts, broadcast->word, BROADCAST_BITS);
-    lanes_to_bytes(commitment, group->hidden_commitment, DIGEST_BYTES);
+    kkw_write_fields(starts, group->layout, record, broadcast, group->hidden_commitment);
 }
 
-void prover_respond(uint8_t *response, struct prover_state *state, struct prover_scratch *scratch,
-                    const struct challenge *challenge) {
+int prover_respond(uint8_t *response, struct prover_state *state, struct prover_scratch *scratch,
+                   const struct challenge *challenge) {
     struct kkw_batch *batch = &scratch->batch;
     memcpy(response, state->salt, SALT_BYTES);
     for (size_t index = 0; index < challenge->cover; index++) {
@@ -203,6 +187,7 @@ void prover_respond(uint8_t *response, struct prover_state *state, struct prover
             write_fields(response, batch, index);
         }
     }
+    return ENGINE_OK;
 }
 
 #endif

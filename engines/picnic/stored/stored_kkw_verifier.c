@@ -3,6 +3,7 @@
 
 #if PICNIC_SCHEME != 1
 
+#include "kkw_fields.h"
 #include "proof.h"
 
 /* A closed instance shows its preprocessing, and needs only the sum of its tapes. */
@@ -20,28 +21,12 @@ static void check_closed(struct verifier_scratch *scratch) {
 static void read_fields(struct verifier_scratch *scratch, unsigned index, const uint8_t *response) {
     struct kkw_batch *batch = &scratch->batch;
     struct kkw_group *group = &batch->group[index];
-    struct kkw_record *record = &batch->records[index];
-    struct kkw_broadcast *hidden = &scratch->hidden_broadcasts[index];
-    const uint8_t *aux[XOF_LANES];
-    const uint8_t *masked_key[XOF_LANES];
-    const uint8_t *broadcast[XOF_LANES];
-    const uint8_t *commitment[XOF_LANES];
+    const uint8_t *starts[XOF_LANES];
     for (unsigned lane = 0; lane < XOF_LANES; lane++) {
-        const uint8_t *start = response + group->offset[lane];
-        aux[lane] = start + group->layout[lane].aux;
-        masked_key[lane] = start + group->layout[lane].masked_key;
-        broadcast[lane] = start + group->layout[lane].broadcast;
-        commitment[lane] = start + group->layout[lane].commitment;
+        starts[lane] = response + group->offset[lane];
     }
-    /* Where aux is left out, this reads the longer fields after it, and drops them. */
-    bits_load(record->aux, aux, AUX_BITS);
-    for (size_t word = 0; word < PICNIC_WORDS(AUX_BITS); word++) {
-        record->aux[word] &= ~lanes_equal(group->hidden_party, LAST_PARTY);
-    }
-    bits_load(record->masked_key, masked_key, LOWMC_BITS);
-    bits_load(hidden->word, broadcast, BROADCAST_BITS);
-    hidden->word[PICNIC_WORDS(BROADCAST_BITS)] = lanes_broadcast(0);
-    lanes_from_bytes(group->hidden_commitment, commitment, DIGEST_BYTES);
+    kkw_read_fields(&batch->records[index], &scratch->hidden_broadcasts[index],
+                    group->hidden_commitment, starts, group->layout);
 }
 
 /* An opened instance shows its online phase. Returns false unless each ends at the ciphertext. */

@@ -3,7 +3,6 @@
 
 #if PICNIC_SCHEME == 1
 
-#include "crypto_declassify.h"
 #include "proof.h"
 
 /* Writes each lane into the row of its repetition, in a table whose rows are `stride` apart. */
@@ -66,21 +65,6 @@ static void store_outputs(uint8_t *outputs, const lane_word *rows, struct zkbpp_
     }
 }
 
-/* What the third party's output must be for the three to add up to the ciphertext. */
-static void missing_output(lane_word output[BLOCK_WORDS], const struct zkbpp_view *views,
-                           const struct statement *statement) {
-    for (size_t word = 0; word < BLOCK_WORDS; word++) {
-        output[word] = views[0].output[word] ^ views[1].output[word];
-    }
-    bits_add_block(output, statement->ciphertext);
-}
-
-/* The challenge's hash takes all outputs, then all commitments. */
-static void digest_start(struct xof *xof) {
-    xof_init(xof);
-    xof_absorb_u8(xof, PREFIX_CHALLENGE);
-}
-
 static void digest_finish(uint8_t digest[DIGEST_BYTES], struct xof *xof,
                           const struct zkbpp_commitments *commitments, const uint8_t *salt,
                           const struct statement *statement) {
@@ -89,8 +73,8 @@ static void digest_finish(uint8_t digest[DIGEST_BYTES], struct xof *xof,
     statement_digest(digest, xof, salt, statement);
 }
 
-static void share_key(struct zkbpp_batch *batch, unsigned group, const struct prover_state *state,
-                      const uint8_t key[BLOCK_BYTES]) {
+static void expand_views(struct zkbpp_batch *batch, unsigned group,
+                         const struct prover_state *state, const uint8_t key[BLOCK_BYTES]) {
     struct zkbpp_view *views = batch->views[group];
     const size_t first = (size_t)LANE(batch->repetition[group], 0);
     for (unsigned party = 0; party < PARTY_COUNT; party++) {
@@ -98,10 +82,7 @@ static void share_key(struct zkbpp_batch *batch, unsigned group, const struct pr
                            SEED_BYTES, views[party].active);
         zkbpp_expand_tape(&batch->hasher, &views[party], state->salt, &batch->repetition[group]);
     }
-    for (size_t word = 0; word < BLOCK_WORDS; word++) {
-        views[LAST_PARTY].key_share[word] = views[0].key_share[word] ^ views[1].key_share[word];
-    }
-    bits_add_block(views[LAST_PARTY].key_share, key);
+    zkbpp_share_key(views, key);
 }
 
 /* Returns zero if every simulation ends at the ciphertext. */
@@ -110,20 +91,16 @@ static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *s
     struct zkbpp_batch *batch = &scratch->batch;
     PROFILE_PHASE("tapes");
     for (unsigned group = 0; group < batch->groups; group++) {
-        share_key(batch, group, state, key);
+        expand_views(batch, group, state, key);
     }
     PROFILE_PHASE("online");
     zkbpp_simulate(batch->runs, batch->views, PARTY_COUNT, batch->groups, &statement->offsets);
     const lane_word rows = lanes_counting_from(0);
-    lane_word difference = lanes_broadcast(0);
+    uint64_t difference = 0;
     for (unsigned group = 0; group < batch->groups; group++) {
         PROFILE_PHASE("commitments");
         struct zkbpp_view *views = batch->views[group];
-        lane_word expected[BLOCK_WORDS];
-        missing_output(expected, views, statement);
-        for (size_t word = 0; word < BLOCK_WORDS; word++) {
-            difference |= expected[word] ^ views[LAST_PARTY].output[word];
-        }
+        difference |= zkbpp_output_difference(views, statement->ciphertext);
         for (unsigned party = 0; party < PARTY_COUNT; party++) {
             commit_view(batch, group, party, &state->commitments);
             store_bit_rows((uint8_t *)state->transcripts + (size_t)party * TRANSCRIPT_BYTES,
@@ -136,7 +113,7 @@ static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *s
         store_outputs(scratch->outputs, &rows, views);
         xof_absorb(&batch->xof, scratch->outputs, views[0].active * OUTPUTS_BYTES);
     }
-    return lanes_or(difference);
+    return difference;
 }
 
 int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
@@ -149,7 +126,7 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     xof_squeeze(&batch->xof, (uint8_t *)state->seeds, sizeof state->seeds);
     xof_squeeze(&batch->xof, state->salt, SALT_BYTES);
 
-    digest_start(&batch->xof);
+    zkbpp_digest_start(&batch->xof);
     uint64_t difference = 0;
     for (size_t next = 0; next < PICNIC_REPETITIONS;) {
         batch->groups = 0;
@@ -158,17 +135,12 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
         }
         difference |= prove_batch(state, scratch, key, statement);
     }
-    /* Zero whatever the key is, unless the computation was disturbed. */
-    crypto_declassify(&difference, sizeof difference);
-    if (difference != 0) {
-        return ENGINE_REJECTED;
-    }
     digest_finish(digest, &batch->xof, &state->commitments, state->salt, statement);
-    return ENGINE_OK;
+    return simulation_status(difference);
 }
 
-void prover_respond(uint8_t *response, struct prover_state *state, struct prover_scratch *scratch,
-                    const struct challenge *challenge) {
+int prover_respond(uint8_t *response, struct prover_state *state, struct prover_scratch *scratch,
+                   const struct challenge *challenge) {
     (void)scratch;
     memcpy(response, state->salt, SALT_BYTES);
     uint8_t *out = response + SALT_BYTES;
@@ -190,33 +162,16 @@ void prover_respond(uint8_t *response, struct prover_state *state, struct prover
         }
         out += layout.end;
     }
-}
-
-/* The field at `offset` in each repetition of a group. */
-static void read_field(lane_word *out, const struct verifier_scratch *scratch, unsigned group,
-                       size_t offset, size_t length) {
-    const uint8_t *fields[XOF_LANES];
-    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
-        fields[lane] = scratch->repetitions[LANE(scratch->batch.repetition[group], lane)] + offset;
-    }
-    lanes_from_bytes(out, fields, length);
+    return ENGINE_OK;
 }
 
 static void read_views(struct verifier_scratch *scratch, unsigned group, const uint8_t *salt) {
     struct zkbpp_batch *batch = &scratch->batch;
-    struct zkbpp_view *views = batch->views[group];
-    const struct repetition_layout layout = repetition_layout_for(views[0].party);
-    for (size_t slot = 0; slot < 2; slot++) {
-        read_field(views[slot].seed, scratch, group, layout.seeds + slot * SEED_BYTES, SEED_BYTES);
-        zkbpp_expand_tape(&batch->hasher, &views[slot], salt, &batch->repetition[group]);
-        if (views[slot].party == LAST_PARTY) {
-            read_field(views[slot].key_share, scratch, group, layout.key_share, BLOCK_BYTES);
-            bits_swap(views[slot].key_share, views[slot].key_share, LOWMC_BITS);
-        }
+    const uint8_t *starts[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        starts[lane] = scratch->repetitions[LANE(batch->repetition[group], lane)];
     }
-    read_field(views[2].transcript, scratch, group, layout.transcript, TRANSCRIPT_BYTES);
-    bits_swap(views[2].transcript, views[2].transcript, GATE_COUNT);
-    views[2].transcript[PICNIC_WORDS(GATE_COUNT)] = lanes_broadcast(0);
+    zkbpp_read_views(&batch->hasher, batch->views[group], starts, salt, &batch->repetition[group]);
 }
 
 /* Empties the batch. */
@@ -233,7 +188,8 @@ static void check_batch(struct verifier_scratch *scratch, const struct statement
     for (unsigned group = 0; group < batch->groups; group++) {
         commit_view(batch, group, 0, &scratch->commitments);
         commit_view(batch, group, 1, &scratch->commitments);
-        missing_output(batch->views[group][2].output, batch->views[group], statement);
+        zkbpp_missing_output(batch->views[group][2].output, batch->views[group],
+                             statement->ciphertext);
         store_outputs(scratch->outputs, &batch->repetition[group], batch->views[group]);
     }
     batch->groups = 0;
@@ -274,7 +230,7 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
     }
     check_batch(scratch, statement, response);
     PROFILE_PHASE("challenge");
-    digest_start(&batch->xof);
+    zkbpp_digest_start(&batch->xof);
     xof_absorb(&batch->xof, scratch->outputs, sizeof scratch->outputs);
     digest_finish(digest, &batch->xof, &scratch->commitments, response, statement);
     return ENGINE_OK;

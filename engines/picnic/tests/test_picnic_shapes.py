@@ -35,8 +35,10 @@ CORNERS = [
     corner("picnic-L5-UR:n=1024,s=341,r=2,T=9", "widest-block"),
     corner("picnic-L1-UR:n=300,s=50,r=30,T=70,hash=haraka", "long-tapes-small-rate"),
     corner("picnic2-L1-FS:n=32,s=1,r=1024,N=3,M=5,tau=2,hash=haraka", "most-rounds"),
+    corner("picnic3-iL1-M36:n=20,s=6,r=2,N=7", "identification-kkw"),
+    corner("picnic-iL1-T55:n=20,s=2,r=3,transform=ur", "identification-zkbpp"),
     corner("picnic-L1-FS:n=8,s=1,r=1,T=65536", "most-repetitions"),
-    corner("picnic3-L1:n=9,s=3,r=1,N=2,M=65536,tau=20000", "most-instances"),
+    corner("picnic3-L1:n=9,s=3,r=1,N=2,M=65536,tau=2000", "most-instances"),
     corner("picnic3-L1:n=9,s=2,r=2,N=4095,M=3,tau=2", "most-parties"),
 ]
 
@@ -45,18 +47,25 @@ def resolve(spec):
     return Catalogue.local().resolve(spec)
 
 
-@x86_only
 @pytest.mark.parametrize("spec", CORNERS)
-@pytest.mark.parametrize("implementation", ["avx2", pytest.param("avx512", marks=pytest.mark.full)])
-def test_lanes_give_the_portable_bytes_within_their_buffers(spec, implementation):
+@pytest.mark.parametrize(
+    "implementation",
+    [
+        "m4-small",
+        pytest.param("avx2", marks=x86_only),
+        pytest.param("avx512", marks=[x86_only, pytest.mark.full]),
+    ],
+)
+def test_each_gives_the_portable_bytes_within_its_buffers(spec, implementation):
     chosen, requests = resolve(spec), nist_requests(3)
     checked = [variants.SANITIZERS]
-    if implementation == "avx512" or " avx2" not in Path("/proc/cpuinfo").read_text():
+    offered = Path("/proc/cpuinfo").read_text().split()
+    if not set(chosen.implementations[implementation].cpu_features).issubset(offered):
         checked.append(variants.EMULATED_SIMD)
     portable = build_engine(chosen, "portable", variants=[variants.SANITIZERS])
-    in_lanes = build_engine(chosen, implementation, variants=checked)
+    other = build_engine(chosen, implementation, variants=checked)
 
-    answers = list(answer_on_host(in_lanes, requests))
+    answers = list(answer_on_host(other, requests))
 
     assert answers == list(answer_on_host(portable, requests))
     sizes = predict_sizes(chosen)

@@ -46,6 +46,32 @@ void zkbpp_expand_tape(struct xof_lanes *restrict xof, struct zkbpp_view *restri
     view->transcript[PICNIC_WORDS(GATE_COUNT)] = lanes_broadcast(0);
 }
 
+static void read_field(lane_word *out, const uint8_t *const starts[XOF_LANES], size_t offset,
+                       size_t length) {
+    const uint8_t *fields[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        fields[lane] = starts[lane] + offset;
+    }
+    lanes_from_bytes(out, fields, length);
+}
+
+void zkbpp_read_views(struct xof_lanes *xof, struct zkbpp_view *views,
+                      const uint8_t *const starts[XOF_LANES], const uint8_t *salt,
+                      const lane_word *repetition) {
+    const struct repetition_layout layout = repetition_layout_for(views[0].party);
+    for (size_t slot = 0; slot < 2; slot++) {
+        read_field(views[slot].seed, starts, layout.seeds + slot * SEED_BYTES, SEED_BYTES);
+        zkbpp_expand_tape(xof, &views[slot], salt, repetition);
+        if (views[slot].party == LAST_PARTY) {
+            read_field(views[slot].key_share, starts, layout.key_share, BLOCK_BYTES);
+            bits_swap(views[slot].key_share, views[slot].key_share, LOWMC_BITS);
+        }
+    }
+    read_field(views[2].transcript, starts, layout.transcript, TRANSCRIPT_BYTES);
+    bits_swap(views[2].transcript, views[2].transcript, GATE_COUNT);
+    views[2].transcript[PICNIC_WORDS(GATE_COUNT)] = lanes_broadcast(0);
+}
+
 /* One round of one group. `layer` of each run goes in as S-box inputs and out as gate results. */
 ALWAYS_INLINE void simulate_gates(struct lowmc_run *restrict runs, unsigned group,
                                   struct zkbpp_view *restrict views, unsigned parties, size_t round,

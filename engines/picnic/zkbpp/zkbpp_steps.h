@@ -22,12 +22,55 @@ struct zkbpp_view {
 void zkbpp_expand_tape(struct xof_lanes *restrict xof, struct zkbpp_view *restrict view,
                        const uint8_t *restrict salt, const lane_word *restrict repetition);
 
+/* Gives the last party what the other two shares lack of the key. */
+static inline void zkbpp_share_key(struct zkbpp_view *views, const uint8_t key[BLOCK_BYTES]) {
+    for (size_t word = 0; word < BLOCK_WORDS; word++) {
+        views[LAST_PARTY].key_share[word] = views[0].key_share[word] ^ views[1].key_share[word];
+    }
+    bits_add_block(views[LAST_PARTY].key_share, key);
+}
+
+/* Makes the views of a verifier ready to simulate, from where each lane's repetition starts in the
+ * response. Their `party` and `active` must be set. */
+#define zkbpp_read_views ENGINE_NAMESPACE(zkbpp_read_views)
+void zkbpp_read_views(struct xof_lanes *xof, struct zkbpp_view *views,
+                      const uint8_t *const starts[XOF_LANES], const uint8_t *salt,
+                      const lane_word *repetition);
+
 /* Sets the transcripts and outputs of the first `parties` views of each group. The prover runs all
  * three. The verifier runs two consecutive parties, and supplies the transcript of the second in
  * the third view. */
 #define zkbpp_simulate ENGINE_NAMESPACE(zkbpp_simulate)
 void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
                     unsigned parties, unsigned groups, const lowmc_offsets *offsets);
+
+/* What the third view's output must be for the three to add up to the ciphertext. */
+static inline void zkbpp_missing_output(lane_word output[BLOCK_WORDS],
+                                        const struct zkbpp_view *views,
+                                        const uint8_t ciphertext[BLOCK_BYTES]) {
+    for (size_t word = 0; word < BLOCK_WORDS; word++) {
+        output[word] = views[0].output[word] ^ views[1].output[word];
+    }
+    bits_add_block(output, ciphertext);
+}
+
+/* Zero if the three outputs add up to the ciphertext in every lane. */
+static inline uint64_t zkbpp_output_difference(const struct zkbpp_view *views,
+                                               const uint8_t ciphertext[BLOCK_BYTES]) {
+    lane_word expected[BLOCK_WORDS];
+    lane_word difference = lanes_broadcast(0);
+    zkbpp_missing_output(expected, views, ciphertext);
+    for (size_t word = 0; word < BLOCK_WORDS; word++) {
+        difference |= expected[word] ^ views[2].output[word];
+    }
+    return lanes_or(difference);
+}
+
+/* The challenge's hash goes on with all outputs, all commitments, and all Unruh values. */
+static inline void zkbpp_digest_start(struct xof *xof) {
+    xof_init(xof);
+    xof_absorb_u8(xof, PREFIX_CHALLENGE);
+}
 
 #define zkbpp_commit ENGINE_NAMESPACE(zkbpp_commit)
 void zkbpp_commit(struct xof_lanes *restrict xof, lane_word *restrict commitment,

@@ -1,0 +1,23 @@
+/* The memory strategy for microcontrollers: one repetition or instance at a time, hashed as it
+ * appears, and computed again when it is needed again, unless it fitted the room that
+ * streamed_size.h describes. With one lane, lane order is plain byte order. */
+#ifndef PICNIC_STREAMED_H
+#define PICNIC_STREAMED_H
+
+#include "lanes.h"
+#include "streamed_size.h"
+
+#if XOF_LANES != 1
+#error "PICNIC_STRATEGY streamed.h needs XOF_LANES 1"
+#endif
+
+/* The length of an array for `count` items, which C does not allow to be empty. */
+#define ROOM_FOR(count) MAX_OF(count, 1)
+
+#if PICNIC_SCHEME == 1
+#include "streamed_zkbpp.h"
+#else
+#include "streamed_kkw.h"
+#endif
+
+#endif

@@ -1,0 +1,28 @@
+/* How much streamed.h keeps between the prover's moves. Macros only, for api.h.
+ *
+ *     STREAMED_KEEP_BYTES   room for results that would otherwise be computed again
+ *     STREAMED_TAPE_BYTES   Picnic2 and Picnic3: room for the tapes of one instance */
+#ifndef PICNIC_STREAMED_SIZE_H
+#define PICNIC_STREAMED_SIZE_H
+
+#include "params.h"
+
+/* How many of `count` items fit. */
+#define KEPT_COUNT(count, item_bytes)                                                              \
+    ((STREAMED_KEEP_BYTES) / (item_bytes) < (count) ? (STREAMED_KEEP_BYTES) / (item_bytes)         \
+                                                    : (count))
+
+#if PICNIC_SCHEME == 1
+#define KEPT_ITEM_BYTES (3 * (DIGEST_BYTES + TRANSCRIPT_BYTES) + BLOCK_BYTES)
+#define KEPT_ITEMS KEPT_COUNT(PICNIC_REPETITIONS, KEPT_ITEM_BYTES)
+#else
+#define KEPT_ITEM_BYTES DIGEST_BYTES
+#define KEPT_ITEMS KEPT_COUNT(PICNIC_INSTANCES, KEPT_ITEM_BYTES)
+#endif
+
+/* Beside those: a sponge, the salt and the root seed, the key, and the statement. */
+#define PROVER_STATE_BYTES                                                                         \
+    (512 + 1ULL * (KEPT_ITEMS + 1) * KEPT_ITEM_BYTES +                                             \
+     8 * (4 * BLOCK_WORDS + LOWMC_ROUNDS * LAYER_WORDS))
+
+#endif
