@@ -77,5 +77,5 @@ def _migrate_queue(database: Engine) -> None:
                 session.add(QueueMigrationRow(name=script.name))
 
 
-def first_line(error: DBAPIError) -> str:
-    return str(error.orig).strip().partition("\n")[0]
+def first_line(error: Exception) -> str:
+    return str(error.orig if isinstance(error, DBAPIError) else error).strip().partition("\n")[0]

@@ -39,8 +39,17 @@ def _mislabelled(lease: LeaseRow, target: Target, seen: Measurement) -> Iterator
     if seen.counter not in _COUNTERS[target.kind]:
         yield "counter", f"{target.name} has no counter {seen.counter}"
     model = Capabilities.model_validate(lease.agent.capabilities).counter_version
-    if seen.status is Status.OK and seen.counter_version != model:
+    # For failures too: one in a series of its own would leave the last `ok` figure standing.
+    if seen.counter_version != model:
         yield "counter_version", f"the agent enrolled with cycle model {model}"
+    if seen.status is not Status.OK:
+        return
+    if target.kind == "host" and seen.gate and seen.gate.name != "full":
+        yield "gate", "a host's binary must pass the full gate"
+    # Only our own engines are known to say so by this parameter.
+    interactive = lease.job.subject["parameters"].get("interactive") is True
+    if ("prover" in seen.operations) != interactive and lease.job.snapshot.built_in:
+        yield "operations", f"the job is for {'identification' if interactive else 'a signature'}"
 
 
 def _absurd(options: RunOptions, target: Target, seen: Measurement) -> Iterator[tuple[str, str]]:
@@ -50,6 +59,10 @@ def _absurd(options: RunOptions, target: Target, seen: Measurement) -> Iterator[
     sizes = {name: getattr(seen, name) for name in Footprint.model_fields}
     sizes |= {"public_key_bytes": seen.public_key_bytes, "secret_key_bytes": seen.secret_key_bytes}
     sizes["signature_bytes"] = max(seen.signature_bytes)
+    if not min(seen.signature_bytes):
+        yield "signature_bytes", "a signature cannot be empty"
+    if target.ram_bytes and (seen.static_bytes or 0) > target.ram_bytes:
+        yield "static_bytes", f"the static data cannot be larger than the RAM of {target.name}"
     for name, operation in seen.operations.items():
         field = f"operations.{name}"
         # A fixed-rate timer can be too coarse to see a quick key generation.
@@ -60,8 +73,9 @@ def _absurd(options: RunOptions, target: Target, seen: Measurement) -> Iterator[
             yield field, f"{name} needs one time for each sample, or none"
         if max(operation.nanoseconds, default=0) > _MOST_TICKS:
             yield field, f"{name} cannot take {max(operation.nanoseconds)} ns"
-        if target.ram_bytes and (operation.stack_bytes or 0) > target.ram_bytes:
-            yield field, f"{name} cannot use more stack than {target.name} has RAM"
+        held = max(operation.stack_bytes or 0, operation.heap_bytes or 0)
+        if target.ram_bytes and held > target.ram_bytes:
+            yield field, f"{name} cannot use more memory than {target.name} has RAM"
         profile = operation.profile or Profile()
         if max([profile.hashing_share or 0, *profile.phases.values()]) > 1:
             yield field, f"no share of {name} can be more than the whole"

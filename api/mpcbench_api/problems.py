@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any, TypeVar
 
+import psycopg
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import OperationalError
@@ -91,8 +92,11 @@ def handle_problems(app: FastAPI) -> None:
         problem = Problem(detail="the service failed; its log has the cause")
         return respond(HTTPStatus.INTERNAL_SERVER_ERROR, problem)
 
+    # The driver's own comes from COPY, which goes round SQLAlchemy.
+    @app.exception_handler(psycopg.OperationalError)
     @app.exception_handler(OperationalError)
-    async def unavailable(_request: Request, error: OperationalError) -> Response:
+    async def unavailable(_request: Request, error: Exception) -> Response:
         logger.warning("the database is unavailable: %s", first_line(error))
-        problem = Problem(detail="the database is unavailable; nothing was stored, so try again")
+        # If it went away while committing, no one can say here whether the request was stored.
+        problem = Problem(detail="the database is unavailable; try again shortly")
         return respond(HTTPStatus.SERVICE_UNAVAILABLE, problem, {"Retry-After": "5"})

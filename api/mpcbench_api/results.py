@@ -15,7 +15,7 @@ from mpcbench.protocol.submissions import JobState
 from mpcbench.results import Result, SetDescription, make_result
 from mpcbench_api import jobs, leases
 from mpcbench_api.plausibility import check_measurement
-from mpcbench_api.tables import LeaseRow, ResultRow, RetractionRow, SamplesRow, SeriesRow
+from mpcbench_api.tables import JobRow, LeaseRow, ResultRow, RetractionRow, SamplesRow, SeriesRow
 
 _SET_LABELS = ("spec", "scheme", "level", "meets_level")
 _SERIES_IDENTITY = (
@@ -45,10 +45,11 @@ def record(session: Session, lease: LeaseRow, measurement: Measurement) -> int:
         measurement.model_copy(update=corrected),
     )
     series = _lock_series(session, result, job.submission.tracked_ref)
+    in_series = job.in_series and not _overtaken(session, job, series)
     ranked = result.operations.get("sign") or result.operations.get("prover")
     row = ResultRow(
         series_id=series.id,
-        in_series=job.in_series,
+        in_series=in_series,
         job_id=job.id,
         lease_id=lease.id,
         snapshot_digest=job.snapshot_digest,
@@ -62,7 +63,7 @@ def record(session: Session, lease: LeaseRow, measurement: Measurement) -> int:
     session.flush()
     samples = RawSamples.model_validate(measurement, from_attributes=True)
     session.add(SamplesRow(result_id=row.id, document=samples.model_dump()))
-    if job.in_series:
+    if in_series:
         series.latest_result_id = row.id
         for label in _SET_LABELS:
             setattr(series, label, getattr(result, label))
@@ -70,6 +71,16 @@ def record(session: Session, lease: LeaseRow, measurement: Measurement) -> int:
     job.result_id, job.testbed_name = row.id, result.testbed
     jobs.finish(session, job, JobState.DONE)
     return row.id
+
+
+def _overtaken(session: Session, job: JobRow, series: SeriesRow) -> bool:
+    """An old job that was retried or delayed must not pass its code off as the latest."""
+    newer = select(ResultRow.id).where(
+        ResultRow.id == series.latest_result_id,
+        ResultRow.job_id > job.id,
+        ResultRow.snapshot_digest != job.snapshot_digest,
+    )
+    return session.scalar(newer) is not None
 
 
 def _kind(result: Result) -> Kind:

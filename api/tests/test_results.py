@@ -2,7 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from service_clients import answer, refusal
+
+from mpcbench.exports.formats import FORMATS
 
 FAILED = {"status": "incorrect", "detail": "wrong answer", "operations": {}, "signature_bytes": []}
 
@@ -54,7 +57,10 @@ def test_absurd_or_mislabelled_figures_are_refused_and_leave_the_job_open(servic
         ({"implementation": "wide"}, "is for plain"),
         ({"counter": "modelled-cycles"}, "no counter"),
         ({"counter_version": "9"}, "cycle model"),
+        (FAILED | {"counter_version": "9"}, "cycle model"),
         ({"gate": None}, "needs a gate"),
+        ({"gate": {"name": "board", "checks": [{"name": "a", "outcome": "passed"}]}}, "full gate"),
+        ({"signature_bytes": [9, 0, 9]}, "cannot be empty"),
         ({"status": "crashed"}, "only a measurement whose status is ok"),
         ({"code_bytes": 2**50}, "code_bytes"),
         (operations(samples=[5]) | {"signature_bytes": [9]}, "asks for 3 samples"),
@@ -69,6 +75,50 @@ def test_absurd_or_mislabelled_figures_are_refused_and_leave_the_job_open(servic
         assert hint in refusal(agent.report(job, **change), 422)
     assert service.get("/results")["total"] == service.get("/series")["total"] == 0
     answer(agent.report(job))
+
+
+def test_a_result_must_be_of_the_job_s_kind_and_fit_its_board(service):
+    agent = service.scripted_agent(target="stm32f407")
+    service.submit("biscuit128f", options={"target": "stm32f407", "implementation": "m4"})
+    job = agent.claim()
+    timings = {"samples": [5, 6, 7]}
+    identifying = dict.fromkeys(("keygen", "prover", "verifier"), timings)
+    assert "for a signature" in refusal(agent.report(job, operations=identifying), 422)
+    assert "RAM" in refusal(agent.report(job, static_bytes=2**20), 422)
+    for memory in ("stack_bytes", "heap_bytes"):
+        hungry = dict.fromkeys(("keygen", "sign", "verify"), timings | {memory: 2**20})
+        assert "RAM" in refusal(agent.report(job, operations=hungry), 422)
+
+    host = service.scripted_agent("host")
+    service.submit("picnic3-iL1-M72")
+    signing = dict.fromkeys(("keygen", "sign", "verify"), timings)
+    assert "for identification" in refusal(host.report(host.claim(), operations=signing), 422)
+
+
+@pytest.mark.parametrize("delay", ["retried", "slow"])
+def test_a_delayed_job_of_older_code_does_not_become_the_latest_point(service, delay):
+    service.add_toy()
+    agent = service.scripted_agent()
+    service.submit("small")
+    old = agent.claim()
+    service.add_toy(source="// newer")
+    service.submit("small")
+    new = answer(agent.report(agent.claim()))["result_id"]
+    if delay == "retried":
+        for step in ("cancel", "retry"):
+            answer(service.admin.post(f"/jobs/{old['job_id']}/{step}"))
+        old = agent.claim()
+    late = answer(agent.report(old))["result_id"]
+    assert service.get(f"/results/{late}")["in_series"] is False
+    assert service.get("/series/1")["latest_result_id"] == new
+
+
+def test_a_tracked_ref_s_figures_are_never_exported_as_the_shipped_code_s(service):
+    service.submit("biscuit128f")
+    service.sql("UPDATE submissions SET tracked_ref = 'experiment'")
+    service.scripted_agent().work()
+    for name in FORMATS:
+        assert "experiment" in service.anyone.get(f"/comparison/export?format={name}").text
 
 
 def test_figures_that_cannot_be_compared_never_share_a_ranking(service):

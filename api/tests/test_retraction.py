@@ -136,14 +136,14 @@ def test_results_are_chosen_by_agent_testbed_snapshot_and_dates(service):
     assert log[-1]["selection"]["agents"] == ["at left"]
 
 
-def test_a_retracted_import_is_quoted_only_when_asked_for_by_its_id(service):
+def test_a_retracted_import_is_quoted_only_when_asked_for(service):
     paper = service.get("/quotations", limit=1)["items"][0]["import_id"]
     everything = service.get("/quotations", limit=10_000)["items"]
     entry = retract(service, imports=[paper])
     assert (entry["import_count"], entry["result_count"]) == (1, 0)
     others = [row for row in everything if row["import_id"] != paper]
     assert service.get("/quotations", limit=10_000)["items"] == others
-    pinned = service.get("/quotations", import_id=paper)["items"]
+    pinned = service.get("/quotations", import_id=paper, retracted=True)["items"]
     assert {row["retraction"]["reason"] for row in pinned} == {"fan failed"}
     assert [i["id"] for i in service.get("/imports")["items"] if i["retraction"]] == [paper]
     restore(service, retractions=[entry["id"]])

@@ -22,9 +22,8 @@ class QuotationQuery(BaseModel):
     origin: list[QuotedOrigin] = []
     spec: list[Line] = Field([], max_length=1000, description="Rows linked to these sets of ours.")
     name: list[Line] = Field([], description="Also rows whose name or scheme holds this text.")
-    import_id: list[Annotated[int, Field(ge=1, lt=2**53)]] = Field(
-        [], description="Only these imports, even if they are retracted."
-    )
+    import_id: list[Annotated[int, Field(ge=1, lt=2**53)]] = []
+    retracted: bool = Field(False, description="Also the rows of retracted imports, marked.")
     limit: int = Field(1000, ge=1, le=MAX_ROWS)
     offset: int = Field(0, ge=0, le=MAX_OFFSET)
 
@@ -35,7 +34,7 @@ def quotations(session: Session, wanted: QuotationQuery) -> Select[QuotationRow]
         query = query.where(ImportRow.origin.in_(wanted.origin))
     if wanted.import_id:
         query = query.where(ImportRow.id.in_(wanted.import_id))
-    else:
+    if not wanted.retracted:
         query = query.where(ImportRow.retraction_id.is_(None))
     if wanted.spec or wanted.name:
         linked = QuotationRow.set_fingerprint.in_(resolve_specs(session, wanted.spec))

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
@@ -40,8 +41,19 @@ class Spool:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(self._path(report))
+            self._sync_folder()
         except OSError as error:
             logger.warning("job %d: the result is held in memory only: %s", report.job_id, error)
+            with suppress(OSError):
+                draft.unlink()
+
+    def _sync_folder(self) -> None:
+        """Until then, a power cut can undo a file's renaming."""
+        handle = os.open(self._folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
     def waiting(self) -> Iterator[Report]:
         for path in sorted(self._folder.glob("*.json")):
