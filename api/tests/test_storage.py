@@ -16,7 +16,8 @@ from service_processes import eventually, is_alive, process_state
 from sqlalchemy import text
 
 import mpcbench_api.app
-import mpcbench_api.imports.tables  # noqa: F401
+import mpcbench_api.imports.tables
+import mpcbench_api.nightly.tables  # noqa: F401
 from mpcbench.errors import MpcbenchError
 from mpcbench_api.cluster import Cluster
 from mpcbench_api.database import connect, migrate
