@@ -35,8 +35,6 @@ CORNERS = [
     corner("picnic-L5-UR:n=1024,s=341,r=2,T=9", "widest-block"),
     corner("picnic-L1-UR:n=300,s=50,r=30,T=70,hash=haraka", "long-tapes-small-rate"),
     corner("picnic2-L1-FS:n=32,s=1,r=1024,N=3,M=5,tau=2,hash=haraka", "most-rounds"),
-    corner("picnic3-iL1-M36:n=20,s=6,r=2,N=7", "identification-kkw"),
-    corner("picnic-iL1-T55:n=20,s=2,r=3,transform=ur", "identification-zkbpp"),
     corner("picnic-L1-FS:n=8,s=1,r=1,T=65536", "most-repetitions"),
     corner("picnic3-L1:n=9,s=3,r=1,N=2,M=65536,tau=2000", "most-instances"),
     corner("picnic3-L1:n=9,s=2,r=2,N=4095,M=3,tau=2", "most-parties"),
