@@ -7,6 +7,7 @@ import functools
 import hashlib
 import itertools
 import platform
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -238,8 +239,9 @@ def test_the_engine_agrees_with_the_model(overrides, implementation):
         if needed not in Path("/proc/cpuinfo").read_text():
             checked.append(variants.EMULATED_SIMD)
     build = build_engine(Catalogue.local().resolve(spec), implementation, variants=checked)
+    program = link_program(build, engine_sources=[Path(__file__).with_name("transcript.c")])
 
-    finished = link_program(build, engine_sources=[Path(__file__).with_name("transcript.c")]).run()
+    finished = subprocess.run([program.path], capture_output=True, text=True, check=False)
 
-    assert finished.succeeded, finished.output[-2000:]
-    assert dict(line.split("=") for line in finished.output.split()) == expected_transcript(spec)
+    assert finished.returncode == 0, finished.stderr
+    assert dict(line.split("=") for line in finished.stdout.split()) == expected_transcript(spec)
