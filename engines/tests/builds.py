@@ -32,6 +32,19 @@ _USUAL_SMALL_BUILDS = {
     ("biscuit-gf251", "m4-small"),
 }
 
+# A build costs seconds, so every test that can takes its own from these. Each kind of proof and of
+# field is here, and `make test` runs the listed implementations with the listed compiler.
+REPRESENTATIVES = {
+    "picnic3-L1": {"avx2": "gcc", "portable": "clang", "m4-small": "gcc"},
+    "picnic-L1-UR": {"avx2": "gcc", "m4-small": "clang"},
+    "picnic2-L1-FS": {"avx2": "clang"},
+    "picnic3-iL1-M72": {"avx2": "gcc"},
+    "picnic-L1-FS-haraka": {"portable": "gcc"},
+    "biscuit128f": {"avx2": "gcc", "portable": "gcc", "m4-small": "clang"},
+    "biscuit128s:q=251,n=48,m=51,N=100,tau=20": {"avx2": "gcc"},
+}
+COMPILERS = ("gcc", "clang")
+
 
 def host_implementations(spec):
     return [
@@ -59,6 +72,26 @@ def case(*values, usual=False, name=None):
     return pytest.param(*values, marks=marks, id=name or "-".join(map(str, values)))
 
 
+def ways_to_build(spec, implementations):
+    """Cases of (spec, implementation, compiler). A representative meets both compilers; otherwise
+    they take turns, so that each set meets both, and so does each implementation."""
+    usual = REPRESENTATIVES.get(spec)
+    for name in implementations:
+        turn = (name in ("portable", "avx512")) ^ (resolve(spec).level == 3)
+        for compiler in COMPILERS if usual else [COMPILERS[turn]]:
+            yield case(spec, name, compiler, usual=bool(usual) and usual.get(name) == compiler)
+
+
+def on_builds(cases):
+    return pytest.mark.parametrize(("spec", "implementation", "compiler"), list(cases))
+
+
+def on_native_builds(*further_specs):
+    """Runs a test on the representatives and further sets, in code that this CPU runs as it is."""
+    specs = [*REPRESENTATIVES, *further_specs]
+    return on_builds(way for s in specs for way in ways_to_build(s, native_implementations(s)))
+
+
 def on_small_sets(*prefixes):
     """Runs a test on the small sets whose names start so, in each of their implementations."""
     pairs = [
@@ -72,13 +105,17 @@ def on_small_sets(*prefixes):
 
 
 @functools.cache
+def _build_once(spec, implementation, compiler, *chosen):
+    return build_engine(resolve(spec), implementation, find_toolchain(compiler), chosen)
+
+
 def build(spec, implementation, compiler="gcc", *more):
     """The code that is timed, with warnings as errors; through SIMDe if this CPU cannot run it."""
-    parameter_set = resolve(spec)
     chosen = [variants.WARNINGS, *more]
-    if machine.lacks(parameter_set.implementations[implementation]):
-        chosen.append(variants.EMULATED_SIMD)
-    return build_engine(parameter_set, implementation, find_toolchain(compiler), chosen)
+    if machine.lacks(resolve(spec).implementations[implementation]):
+        # Emulated code is not the code that users run, however long it is optimised.
+        chosen += [variants.EMULATED_SIMD, variants.Variant(("-O1",))]
+    return _build_once(spec, implementation, compiler, *chosen)
 
 
 def sanitized_build(spec, implementation):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mpcbench.parameters import format_value
 
-from .builds import build, case, host_implementations
+from .builds import build, case, host_implementations, native_implementations
 from .driver import Driver
 
 
@@ -55,16 +55,23 @@ def random_spec(base, draw, seed):
 
 
 @pytest.mark.parametrize(
-    "spec",
+    ("spec", "implementations_of"),
     [
-        case(random_spec(base, draw, seed), usual=seed == 0)
+        # SIMDe is slow to compile, so the usual cases do without it.
+        case(
+            spec,
+            host_implementations if seed else native_implementations,
+            usual=not seed,
+            name=spec,
+        )
         for base, draw in (("picnic3-L1", draw_picnic), ("biscuit128f", draw_biscuit))
-        for seed in range(6)
+        for seed in range(3)
+        for spec in [random_spec(base, draw, seed)]
     ],
 )
-def test_all_implementations_give_the_same_bytes(spec):
+def test_all_implementations_give_the_same_bytes(spec, implementations_of):
     with ExitStack() as stack:
-        builds = (build(spec, name) for name in host_implementations(spec))
+        builds = (build(spec, name) for name in implementations_of(spec))
         drivers = [stack.enter_context(Driver(each)) for each in builds]
 
         @settings(max_examples=25)

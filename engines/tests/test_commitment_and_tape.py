@@ -5,7 +5,7 @@ import pytest
 
 from mpcbench_runner.known_answers import answer_on_host, nist_requests
 
-from .builds import build, case, fastest, resolve
+from .builds import build, case, fastest, resolve, ways_to_build
 from .picnic_layout import LENGTH_BYTES, SALT_BYTES, Layout, depth, u16
 
 
@@ -22,8 +22,8 @@ def hidden_parties(spec):
     """Each one's published commitment and the input of its tape. The last party is left out,
     since its commitment also covers aux."""
     values, request = resolve(spec).values, nist_requests(1)[0]
-    layout = Layout(values)
-    ((pk, sk, signed),) = answer_on_host(build(spec, fastest(spec)), [request])
+    layout, way = Layout(values), next(ways_to_build(spec, [fastest(spec)]))
+    ((pk, sk, signed),) = answer_on_host(build(*way.values), [request])
     signature = signed[LENGTH_BYTES + len(request.message) :]
     key = sk[1 : 1 + len(sk) - len(pk)]
     coins = layout.xof(key, request.message, pk[1:], u16(values["n"]), length=2 * SALT_BYTES)

@@ -10,11 +10,16 @@ import pytest
 from mpcbench.parameters import format_value
 from mpcbench_runner.known_answers import nist_requests
 
-from .builds import build, case, fastest, host_implementations, resolve
+from .builds import REPRESENTATIVES, build, case, fastest, host_implementations, resolve
 from .driver import Driver
 from .picnic_layout import LENGTH_BYTES
 
 DIGESTS = tomllib.loads(Path(__file__).with_name("custom_sets.toml").read_text())
+USUAL = [
+    "picnic3-L1-sep",
+    "picnic3-L1:N=4096,M=3,tau=2",
+    "biscuit128f-r1",
+]
 
 
 def spec_of(engine, entry):
@@ -39,16 +44,13 @@ def own_digest(driver):
 
 
 def cases():
-    """By default each set runs in one implementation, and they take turns."""
+    """Each set runs in the fastest implementation and in one more, which they take in turn."""
     for engine, digests in DIGESTS.items():
         for index, spec in enumerate(digests):
-            offered = host_implementations(spec)
-            turns = [fastest(spec), "portable", fastest(spec), "m4-small"]
-            usual = turns[index % len(turns)]
-            for name in offered:
-                yield case(
-                    engine, spec, name, usual=name == (usual if usual in offered else turns[0])
-                )
+            first = fastest(spec)
+            others = [name for name in host_implementations(spec) if name != first]
+            yield case(engine, spec, first, usual=spec in REPRESENTATIVES or spec in USUAL)
+            yield case(engine, spec, others[index % len(others)])
 
 
 each_custom_set = pytest.mark.parametrize(("engine", "spec", "implementation"), list(cases()))

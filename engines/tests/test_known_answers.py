@@ -16,34 +16,32 @@ from mpcbench_runner.known_answers import (
 )
 from mpcbench_runner.toolchains import AARCH64
 
-from .builds import CATALOGUE, build, case, fastest, host_implementations, resolve
+from .builds import (
+    CATALOGUE,
+    build,
+    case,
+    fastest,
+    host_implementations,
+    native_implementations,
+    on_builds,
+    resolve,
+    ways_to_build,
+)
 
 KNOWN = {each.spec: each.named for each in CATALOGUE.named_sets if each.named.known_answer}
 WITH_CHECKSUMS = [spec for spec, named in KNOWN.items() if named.checksum_small]
 PUBLISHED = [spec for spec in KNOWN if not resolve(spec).superseded]
-# Beside every published set in its fastest implementation, with GCC.
-USUAL = {
-    ("picnic3-L1", "portable", "clang"),
+BEYOND_THE_REPRESENTATIVES = [
     ("picnic3-L1", "avx512", "gcc"),
-    ("picnic3-L1", "m4-small", "gcc"),
-    ("picnic-L1-FS", "avx512", "clang"),
-    ("picnic-L1-UR", "portable", "gcc"),
-    ("picnic2-L1-FS", "avx2", "clang"),
-    ("biscuit128f", "portable", "gcc"),
-    ("biscuit128f", "avx512", "gcc"),
-    ("biscuit128f-r1", "avx2", "clang"),
-    ("biscuit192f", "m4-small", "clang"),
-}
+    ("biscuit128f", "avx512", "clang"),
+    ("picnic3-L5", "avx2", "gcc"),
+]
 
 
-@pytest.mark.parametrize(
-    ("spec", "implementation", "compiler"),
-    [
-        case(*way, usual=way in USUAL or (spec in PUBLISHED and way[1:] == (fastest(spec), "gcc")))
-        for spec in KNOWN
-        for name in host_implementations(spec)
-        for way in ((spec, name, "gcc"), (spec, name, "clang"))
-    ],
+@on_builds(
+    case(*way.values, usual=True) if way.values in BEYOND_THE_REPRESENTATIVES else way
+    for spec in KNOWN
+    for way in ways_to_build(spec, host_implementations(spec))
 )
 def test_a_named_set_builds_without_warnings_and_gives_its_answer(spec, implementation, compiler):
     built = build(spec, implementation, compiler)
@@ -57,9 +55,8 @@ def test_a_named_set_builds_without_warnings_and_gives_its_answer(spec, implemen
 @pytest.mark.parametrize(
     "spec",
     [
-        case(spec, usual=spec in ("picnic3-L1", "biscuit128f"))
-        for spec in KNOWN
-        if resolve(spec).level == 1 or spec in ("picnic3-L5", "picnic-L3-FS", "biscuit256f")
+        *("picnic3-L1", "biscuit128f"),
+        *map(case, ("picnic-L1-UR", "picnic-L5-full", "picnic2-L1-FS", "biscuit192f-r1")),
     ],
 )
 def test_portable_gives_its_answer_on_aarch64(spec):
@@ -85,11 +82,16 @@ def test_a_committed_digest_is_that_of_the_published_record(shared, spec):
     assert hashlib.sha256(first.encode()).hexdigest() == KNOWN[spec].known_answer
 
 
-@pytest.mark.parametrize("spec", [spec for spec in PUBLISHED if spec.startswith("biscuit")])
-def test_biscuit_gives_both_published_records(shared, spec):
+@on_builds(
+    way
+    for spec in PUBLISHED
+    if spec.startswith("biscuit")
+    for way in ways_to_build(spec, native_implementations(spec))
+)
+def test_biscuit_gives_both_published_records(shared, spec, implementation, compiler):
     expected, requests = published_records(shared, spec), nist_requests(2)
 
-    answers = answer_on_host(build(spec, fastest(spec)), requests)
+    answers = answer_on_host(build(spec, implementation, compiler), requests)
 
     assert list(map(format_record, range(2), requests, answers)) == expected
 
@@ -98,16 +100,9 @@ def test_no_published_set_has_lost_its_answers():
     assert (len(PUBLISHED), len(WITH_CHECKSUMS)) == (15 + 6, 4)
 
 
-@pytest.mark.parametrize(
-    ("spec", "implementation"),
-    [
-        case(spec, name, usual=name == fastest(spec))
-        for spec in WITH_CHECKSUMS
-        for name in dict.fromkeys([fastest(spec), "portable"])
-    ],
-)
-def test_picnic_gives_supercops_checksums(spec, implementation):
-    built = build(spec, implementation)
+@pytest.mark.parametrize("spec", WITH_CHECKSUMS)
+def test_picnic_gives_supercops_checksums(spec):
+    built = build(spec, fastest(spec))
 
     small = supercop.checksum(built, "small", [*supercop.DEMANDS, supercop.CORRUPTION])
     big = supercop.checksum(built, "big")

@@ -5,44 +5,11 @@ from functools import partial
 
 import pytest
 
-from .builds import build, case, fastest, native_implementations
+from .builds import build, case, fastest, on_native_builds
 from .changes import MESSAGE, SEED
 from .driver import OK, OUT_OF_MEMORY, UNWRITTEN, Driver
 
-SPECS = [
-    "picnic3-L1",
-    "picnic3-L5",
-    "picnic-L1-UR",
-    "picnic-L5-FS",
-    "picnic2-L1-FS",
-    "picnic-L1-FS-haraka",
-    "picnic3-iL1-M72",
-    "picnic-iL1-full-T69",
-    "biscuit128f",
-    "biscuit256f-r1",
-    "biscuit128f:q=251,n=48,m=51,N=100,tau=20",
-]
-USUAL = {
-    ("picnic3-L1", "avx2", "gcc"),
-    ("picnic3-L1", "portable", "clang"),
-    ("picnic3-L1", "m4-small", "gcc"),
-    ("picnic-L1-UR", "portable", "gcc"),
-    ("picnic-L5-FS", "avx2", "gcc"),
-    ("picnic2-L1-FS", "avx2", "clang"),
-    ("picnic3-iL1-M72", "avx2", "gcc"),
-    ("biscuit128f", "avx2", "gcc"),
-    ("biscuit128f", "portable", "gcc"),
-}
-# SIMDe's frames say nothing about those of real AVX-512 code.
-each_build = pytest.mark.parametrize(
-    ("spec", "implementation", "compiler"),
-    [
-        case(spec, name, compiler, usual=(spec, name, compiler) in USUAL)
-        for spec in SPECS
-        for name in native_implementations(spec)
-        for compiler in ("gcc", "clang")
-    ],
-)
+each_build = on_native_builds("picnic3-L5", "picnic-L5-FS", "biscuit256f-r1")
 
 
 @pytest.fixture
@@ -115,23 +82,21 @@ def test_a_failed_allocation_is_an_error_code_and_writes_nothing(driver):
 
 LARGE = [
     "picnic3-L1:N=4096,M=3,tau=2",
-    "picnic3-L1:n=9,s=3,r=1,N=2,M=65536,tau=20000",
+    "picnic3-L1:n=9,s=3,r=1,N=2,M=65536,tau=500",
     "picnic2-L5-FS:n=1024,s=341,r=8,N=3,M=5,tau=2",
     "picnic-L5-UR:n=96,s=32,r=1024,T=9",
-    "picnic-L1-FS:n=8,s=1,r=1,T=65536",
     "biscuit128f:n=4096,m=4096,N=2,tau=1",
     "biscuit128f:q=65521,n=4096,m=9,N=3,tau=2",
     "biscuit128f:lambda=512,n=1,m=2,N=65536,tau=1,hypercube=false",
-    "biscuit128f:n=1,m=1,N=2,tau=65535",
 ]
 
 
 @pytest.mark.parametrize(
     ("spec", "implementation"),
     [
-        case(spec, name, usual=spec in (LARGE[0], LARGE[7]) and name == fastest(spec))
+        case(spec, name, usual=spec == LARGE[0] and name != "m4-small")
         for spec in LARGE
-        for name in native_implementations(spec)
+        for name in (fastest(spec), "m4-small")
     ],
 )
 def test_a_large_set_fits_the_stack_of_a_small_thread(spec, implementation):

@@ -1,32 +1,31 @@
 """What an engine's objects offer to a program, and what they need from it."""
 
 import io
+import subprocess
 
-import pytest
 from elftools.elf.elffile import ELFFile
 
-from mpcbench_runner.builder import NAMESPACE
+from mpcbench_runner.builder import NAMESPACE, build_engine
+from mpcbench_runner.toolchains import find_toolchain
+from mpcbench_runner.variants import WARNINGS
 
-from .builds import build, case, host_implementations
+from .builds import (
+    COMPILERS,
+    build,
+    case,
+    host_implementations,
+    on_builds,
+    on_native_builds,
+    resolve,
+)
 
-SPECS = ["picnic3-L1", "picnic-L1-FS-haraka", "picnic2-L1-FS", "picnic3-iL1-M72", "biscuit128f"]
-SPECS += ["biscuit128f:q=251,n=48,m=51,N=100,tau=20"]
-USUAL = {("picnic3-L1", "m4-small"), ("picnic3-L1", "avx512"), ("biscuit128f", "avx512")}
 FROM_THE_HARNESS = {"randombytes", "crypto_declassify"}
-FROM_THE_C_LIBRARY = {"aligned_alloc", "free", "memcmp", "memcpy", "memmove", "memset"}
+FROM_THE_C_LIBRARY = {"aligned_alloc", "free", "bcmp", "memcmp", "memcpy", "memmove", "memset"}
 FROM_THE_COMPILER = ("__", "_GLOBAL_OFFSET_TABLE_")
 
 
-@pytest.mark.parametrize(
-    ("spec", "implementation"),
-    [
-        case(spec, name, usual=(spec, name) in USUAL or name == "avx2")
-        for spec in SPECS
-        for name in host_implementations(spec)
-    ],
-)
-def test_globals_carry_the_namespace_and_nothing_static_is_writable(spec, implementation):
-    built, defined, needed = build(spec, implementation), set(), set()
+def check_symbols(built):
+    defined, needed = set(), set()
     _adapter, *objects = built.objects
     for path in objects:
         table = ELFFile(io.BytesIO(path.read_bytes())).get_section_by_name(".symtab")
@@ -39,3 +38,26 @@ def test_globals_carry_the_namespace_and_nothing_static_is_writable(spec, implem
     outside = needed - defined - FROM_THE_HARNESS - FROM_THE_C_LIBRARY
     assert {name for name in outside if not name.startswith(FROM_THE_COMPILER)} == set()
     assert built.footprint.static_bytes == 0
+
+
+@on_native_builds()
+def test_globals_carry_the_namespace_and_nothing_static_is_writable(spec, implementation, compiler):
+    check_symbols(build(spec, implementation, compiler))
+
+
+@on_builds(
+    case(spec, "avx512", compiler, usual=(spec, compiler) == ("biscuit128f", "clang"))
+    for spec in ("picnic3-L1", "picnic-L1-FS-haraka", "biscuit128f", "biscuit128f-r1")
+    for compiler in COMPILERS
+    if "avx512" in host_implementations(spec)
+)
+def test_real_avx512_code_compiles_cleanly(spec, implementation, compiler):
+    """Compiling needs no such CPU. Clang 14 gives a GFNI instruction a wrong offset if it folds a
+    broadcast into it, which no run through SIMDe would show."""
+    built = build_engine(resolve(spec), implementation, find_toolchain(compiler), [WARNINGS])
+    listing = subprocess.check_output(["objdump", "-d", *built.objects], text=True)
+
+    check_symbols(built)
+    products = [line for line in listing.splitlines() if "vgf2p8affine" in line]
+    assert products
+    assert compiler != "clang" or not [line for line in products if "{1to" in line]
