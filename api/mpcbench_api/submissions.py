@@ -47,6 +47,12 @@ def submit(
     return submission
 
 
+def jobs_of(session: Session, submission_id: int) -> Sequence[int]:
+    """In the order of the plans."""
+    own = select(JobRow.id).filter_by(submission_id=submission_id)
+    return session.scalars(own.order_by(JobRow.id)).all()
+
+
 def _job(submission: SubmissionRow, plan: Plan) -> JobRow:
     job = JobRow(
         submission=submission,

@@ -3,8 +3,22 @@
 import logging
 import signal
 import threading
+from importlib.util import find_spec
+
+from mpcbench.errors import MpcbenchError
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SERVER_PACKAGES = (
+    *("alembic", "cronsim", "fastapi", "otava", "procrastinate", "psycopg", "sqlalchemy"),
+    "uvicorn",
+)
+
+
+def require_server(command: str) -> None:
+    if not all(map(find_spec, _SERVER_PACKAGES)):
+        raise MpcbenchError(
+            f"{command} needs the server's packages: pip install 'mpcbench[server]'"
+        )
 
 
 def start_logging() -> None:

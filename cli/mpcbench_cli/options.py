@@ -1,6 +1,7 @@
 """Options that several subcommands share."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -58,6 +59,18 @@ _RUN_OPTIONS = (
     ),
     click.option("--instructions", is_flag=True, help="Also count a host's instructions."),
 )
+
+
+def read_percentage(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> float | None:
+    """As a fraction. A bare 0.02 could mean 2% or 0.02%, so the sign is required."""
+    if text is None:
+        return None
+    found = re.fullmatch(r"\+?(\d{1,4}(?:[.,]\d+)?|\.\d+) *%|0", text.strip())
+    if found is None:
+        raise click.BadParameter(f"{text!r} is no percentage; write it as 2% or 0.5%")
+    return float((found[1] or "0").replace(",", ".")) / 100
 
 
 def run_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -3,12 +3,13 @@
 import base64
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mpcbench.client import Client, UnavailableError
+from mpcbench.client import Client
 from mpcbench.errors import MpcbenchError
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
@@ -25,11 +26,10 @@ from mpcbench.protocol.submissions import (
     SubmissionRequest,
 )
 from mpcbench_cli.output import print_json
+from mpcbench_cli.polling import polling
 from mpcbench_cli.progress import progress_bar
 from mpcbench_cli.tables import print_results, printable
 
-_POLL_SECONDS = 0.5
-_OUTAGE_SECONDS = 60
 _BLOCKED_SECONDS = 30
 _JOBS_WATCHED = 20
 _UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
@@ -105,20 +105,7 @@ def tell_of_blocked_jobs(client: Client, submission: Submission) -> None:
 
 def _watch(client: Client, submission: Submission) -> Iterator[Page[Job]]:
     """Its unfinished jobs, again and again, for as long as there are any."""
-    heard_at = time.monotonic()
-    while True:
-        try:
-            unfinished = _unfinished(client, submission)
-        except UnavailableError:
-            # The jobs outlast a restart of the service, so the wait should too.
-            if time.monotonic() - heard_at > _OUTAGE_SECONDS:
-                raise
-        else:
-            if not unfinished.items:
-                return
-            heard_at = time.monotonic()
-            yield unfinished
-        time.sleep(_POLL_SECONDS)
+    return takewhile(lambda page: page.items, polling(lambda: _unfinished(client, submission)))
 
 
 def _wait(client: Client, submission: Submission) -> int:

@@ -106,6 +106,11 @@ def _print_group(results: Sequence[Result], notes: Footnotes) -> None:
         if any(operation.profile for operation in result.operations.values()):
             print_line()
             print_table(_profile_table(result, steps, label))
+        counted = {step: result.operations[step].instructions for step in steps}
+        if all(counted.values()):
+            print_line()
+            counts = ", ".join(f"{step} {count:,}" for step, count in counted.items())
+            print_line(f"Instructions of {label}: {counts}")
         if check := result.constant_time:
             print_line()
             verdict = ": ".join(filter(None, [check.verdict, check.detail]))

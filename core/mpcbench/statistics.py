@@ -33,18 +33,23 @@ def summarise(samples: Sequence[int]) -> Summary:
     q1, median, q3 = (
         statistics.quantiles(ordered, method="inclusive") if len(ordered) > 1 else ordered * 3
     )
-    rank = _interval_rank(len(ordered))
+    low, high = median_interval(ordered) or (None, None)
     return Summary(
         median=median,
         q1=q1,
         q3=q3,
-        ci_low=ordered[rank - 1] if rank else None,
-        ci_high=ordered[-rank] if rank else None,
+        ci_low=low,
+        ci_high=high,
         mean=statistics.fmean(ordered),
         min=ordered[0],
         max=ordered[-1],
         sample_count=len(ordered),
     )
+
+
+def median_interval(ordered: Sequence[float]) -> tuple[float, float] | None:
+    rank = _interval_rank(len(ordered))
+    return (ordered[rank - 1], ordered[-rank]) if rank else None
 
 
 def size_distribution(sizes: Sequence[int]) -> SizeDistribution:

@@ -56,8 +56,10 @@ def read_figures(result: Result, known_answer: str | None) -> Figures:
     sizes = result.sizes
     add("sizes.public_key", "public key", "bytes", sizes.public_key)
     add("sizes.secret_key", "secret key", "bytes", sizes.secret_key)
-    add("sizes.signature", "mean signature", "bytes", sizes.signature and sizes.signature.mean)
-    add("sizes.exchanged", "mean exchange", "bytes", sizes.exchanged and sizes.exchanged.mean)
+    if sizes.signature:
+        add("sizes.signature", "mean signature", "bytes", sizes.signature.mean)
+    if sizes.exchanged:
+        add("sizes.exchanged", "mean exchange", "bytes", sizes.exchanged.mean)
     add("known_answer", "known answer", None, known_answer)
     if result.constant_time and result.constant_time.verdict != "not-checkable":
         add("constant_time", "constant-time check", None, result.constant_time.verdict)

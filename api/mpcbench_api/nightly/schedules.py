@@ -45,7 +45,8 @@ def describe_schedule(row: ScheduleRow) -> Schedule:
 
 
 def database_time(session: Session) -> datetime:
-    return session.execute(select(func.clock_timestamp())).scalar_one()
+    now: datetime = session.execute(select(func.clock_timestamp())).scalar_one()
+    return now
 
 
 def next_time(

@@ -10,10 +10,12 @@ from mpcbench.errors import MpcbenchError
 from mpcbench.exports.formats import FORMATS
 from mpcbench.protocol.imports import StoredQuotedRow
 from mpcbench.protocol.results import Comparison
+from mpcbench.protocol.schedules import RefComparisonRequest
 from mpcbench.results import Origin
-from mpcbench_cli.options import json_option
+from mpcbench_cli.options import json_option, read_percentage
 from mpcbench_cli.output import print_json
 from mpcbench_cli.quotations import print_quotations
+from mpcbench_cli.ref_comparing import compare_refs
 from mpcbench_cli.tables import print_results
 
 _PAGE_SIZE = 10_000
@@ -46,20 +48,57 @@ _PAGE_SIZE = 10_000
     type=click.Choice(list(FORMATS), case_sensitive=False),
     help="Print the comparison as a file of this kind.",
 )
+@click.option("--base", metavar="REF", help="With --head: measure two git refs and compare them.")
+@click.option("--head", metavar="REF", help="The ref that is judged against --base.")
+@click.option(
+    "--fail-above",
+    metavar="N%",
+    callback=read_percentage,
+    help="How much worse --head may be.  [default: the schedule's threshold]",
+)
+@click.option("--schedule", help="Gives --base and --head their repository, if there are several.")
 @json_option
 def command(
     specs: tuple[str, ...],
     origins: tuple[str, ...],
     format_name: str | None,
+    base: str | None,
+    head: str | None,
+    fail_above: float | None,
+    schedule: str | None,
     as_json: bool,
     **filters: Any,
 ) -> None:
     """Compare the latest results of these sets, or of all. Filters may be repeated.
 
     The fastest signer comes first. The exit status is 1 if a set that was named has no figures.
+
+    With --base and --head it prints Markdown, and the exit status is 1 if the head is worse.
     """
     if as_json and format_name:
         raise click.UsageError("give --json or --format, not both")
+    if any(given is not None for given in (base, head, fail_above, schedule)):
+        if base is None or head is None:
+            raise click.UsageError("comparing refs needs both --base and --head")
+        targets = filters.pop("target")
+        if (
+            any(filters.values())
+            or origins != ("measured",)
+            or format_name not in (None, "markdown")
+        ):
+            raise click.UsageError(
+                "with --base and --head, only SPEC and --target narrow the suite"
+            )
+        request = RefComparisonRequest(
+            schedule=schedule,
+            base=base,
+            head=head,
+            specs=specs,
+            targets=targets,
+            fail_above=fail_above,
+        )
+        compare_refs(request, as_json=as_json)
+        return
     others = [origin for origin in origins if origin != "measured"]
     with Client.from_environment() as client:
         names = [spec for spec in specs if others and not _is_ours(client, spec)]

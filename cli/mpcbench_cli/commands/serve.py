@@ -7,24 +7,21 @@ import shlex
 import signal
 import sys
 from contextlib import ExitStack
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from mpcbench.client import ADMIN_TOKEN_FILE, DEFAULT_PORT, default_data_folder
-from mpcbench.errors import MpcbenchError
 from mpcbench.limits import Limits
 from mpcbench.targets import TARGETS
 from mpcbench_api.children import Child
-from mpcbench_cli.daemon import start_logging, stop_on_signals
+from mpcbench_cli.daemon import require_server, start_logging, stop_on_signals
 
 if TYPE_CHECKING:
     from mpcbench_api.service import Service
 
 logger = logging.getLogger(__name__)
-_SERVER_PACKAGES = ("alembic", "fastapi", "procrastinate", "psycopg", "sqlalchemy", "uvicorn")
 _WATCH_SECONDS = 1
 
 
@@ -45,6 +42,7 @@ _WATCH_SECONDS = 1
 @click.option("--with-agents", is_flag=True, help="Also measure on this host and emulated boards.")
 @click.option("--starter-suite", is_flag=True, help="Queue a few level-1 sets, the first time.")
 @click.option("--new-admin-token", is_flag=True, help="Replace a lost or leaked admin token.")
+@click.option("--no-scheduler", is_flag=True, help="Leave that to `mpcbench scheduler`.")
 def command(
     data: Path | None,
     host: str,
@@ -52,15 +50,16 @@ def command(
     with_agents: bool,
     starter_suite: bool,
     new_admin_token: bool,
+    no_scheduler: bool,
 ) -> None:
     """Run the API and the web app.
 
     Without DATABASE_URL, it runs a private PostgreSQL cluster in the data folder.
     """
-    if not all(map(find_spec, _SERVER_PACKAGES)):
-        raise MpcbenchError("serve needs the server's packages: pip install 'mpcbench[server]'")
+    require_server("serve")
     stopping = stop_on_signals()
     start_logging()
+    from mpcbench_api.nightly.scheduler import scheduling
     from mpcbench_api.service import run_service
     from mpcbench_api.settings import Settings
 
@@ -78,6 +77,8 @@ def command(
         # Whoever submits on seeing the address must not be told that there is no agent.
         while any(agent.starting for agent in agents) and not stopping.wait(0.1):
             service.keep_running()
+        if not no_scheduler:
+            stack.enter_context(scheduling(service.settings))
         _announce(service.url, data)
         while not stopping.wait(_WATCH_SECONDS):
             service.keep_running()

@@ -14,7 +14,7 @@ from mpcbench.errors import InputError, suggestion
 from mpcbench.intake import support
 from mpcbench.intake.layouts import Files, draft_engines
 from mpcbench.intake.origins import Origin
-from mpcbench.manifest import MANIFEST_FILE, fold_name, parse_manifest
+from mpcbench.manifest import MANIFEST_FILE, Manifest, fold_name, parse_manifest
 from mpcbench.sources import SourceFile, SourceTree
 from mpcbench.tables import decode_text
 
@@ -36,12 +36,20 @@ def take_in(
     where = str(manifest_file or MANIFEST_FILE)
     content = decode_text(content, where).encode()
     files = dict(tree.files)
-    for name, relative in parse_manifest(content, where).imports.items():
-        if not any(path.startswith(f"{name}/") for path in tree.files):
-            files |= {f"{name}/{path}": file for path, file in origin.read(relative).files.items()}
+    for prefix, mounted in imported_trees(origin, tree, parse_manifest(content, where)).items():
+        files |= {prefix + path: file for path, file in mounted.files.items()}
     return [
         _engine(files, _as_toml(tomllib.loads(content.decode()) | stated) if stated else content)
     ]
+
+
+def imported_trees(origin: Origin, tree: SourceTree, manifest: Manifest) -> dict[str, SourceTree]:
+    """By the prefix of their paths. A snapshot that was written out holds its imports already."""
+    return {
+        f"{name}/": origin.read(relative)
+        for name, relative in manifest.imports.items()
+        if not any(path.startswith(f"{name}/") for path in tree.files)
+    }
 
 
 def _as_toml(manifest: dict[str, Any]) -> bytes:

@@ -20,6 +20,7 @@ from mpcbench.sources import SizeBudget, SourceFile
 _REMOTE = re.compile(r"(https|ssh)://[^\s-]\S*|\w[\w.-]*@\w[\w.-]*:[^\s:-]\S*")
 _REF = re.compile(r"\w[\w./+-]{0,199}")
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+_LONGEST_SUBJECT = 200
 _LINK_MODE, _EXECUTABLE_MODE = "120000", "100755"
 
 
@@ -69,6 +70,13 @@ class Repository:
         depth = [] if history else ["--depth=1"]
         self.git("fetch", "--quiet", "--no-tags", *depth, "--", self._url, checked_ref(ref))
         return self.git("rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
+
+    def log(self, *revisions: str, most: int) -> list[tuple[str, str]]:
+        """Commits with their subjects along first parents, newest first."""
+        options = ("--first-parent", f"--max-count={most}", "--no-show-signature", "-z")
+        found = self.git("log", *options, "--format=%H %s", "--end-of-options", *revisions, "--")
+        records = (line.partition(" ") for line in found.decode(errors="replace").split("\0")[:-1])
+        return [(commit, subject[:_LONGEST_SUBJECT]) for commit, _, subject in records]
 
     def listing(self, commit: str) -> Listing:
         budget = SizeBudget()

@@ -48,6 +48,9 @@ class Listing:
         names = self._children.get((), set())
         return min(names) if len(names) == 1 and (min(names),) in self._children else None
 
+    def folders_with(self, name: str) -> list[str]:
+        return sorted("/".join(parts[:-1]) for parts in self._entries if parts[-1:] == (name,))
+
     def has_folder(self, folder: str) -> bool:
         return self._resolve((), "/".join(plain_parts(folder))) in self._children
 

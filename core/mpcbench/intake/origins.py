@@ -32,7 +32,7 @@ def open_origin(
         # On their own machine, users may read any repository that they can.
         with open_repository(location, local_root=Path("/")) as repository:
             commit = repository.fetch(ref or "HEAD")
-            return _within(repository.listing(commit), subfolder, name, commit)
+            return origin_within(repository.listing(commit), subfolder, name, commit)
     path = Path(location)
     if path.is_dir():
         folder = path / subfolder
@@ -44,10 +44,10 @@ def open_origin(
     listing = read_archive(path)
     if listing.only_folder and not (subfolder and listing.has_folder(subfolder)):
         subfolder = posixpath.join(listing.only_folder, subfolder)
-    return _within(listing, subfolder, name)
+    return origin_within(listing, subfolder, name)
 
 
-def _within(listing: Listing, subfolder: str, name: str, commit: str | None = None) -> Origin:
+def origin_within(listing: Listing, subfolder: str, name: str, commit: str | None = None) -> Origin:
     def read(relative: str) -> SourceTree:
         return listing.tree(posixpath.normpath(posixpath.join(subfolder, relative)))
 

@@ -79,6 +79,11 @@ class Tally(Document):
     failed: int = 0
     not_run: int = 0
 
+    @property
+    def in_words(self) -> str:
+        counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in self if count]
+        return ", ".join(counts) or "nothing ran"
+
 
 class Run(Document):
     id: int

@@ -6,22 +6,17 @@ from contextlib import suppress
 from mpcbench.measurement import ConstantTime
 from mpcbench_runner.builder import BuildError, EngineBuild, build_engine
 from mpcbench_runner.deadlines import host_limits
+from mpcbench_runner.host import valgrind
 from mpcbench_runner.host.harness import EngineError, link_harness, run_harness
-from mpcbench_runner.toolchains import find_tool
-from mpcbench_runner.variants import DEBUG, EMULATED_SIMD
+from mpcbench_runner.variants import DEBUG
 
-# The extensions that Valgrind does not decode. It also hides them from CPUID.
-_BEYOND_VALGRIND = re.compile(r"avx512.*|gfni|vaes|vpclmulqdq|sha_ni|sve.*")
 _LEAK = re.compile(r"== (Conditional jump|Use of uninitialised value).*\n==\d+== +at \w+: (.*)")
-_OPTIONS = ("-q", "--max-stackframe=67108864", "--vgdb=no")
 
 
 def check_constant_time(build: EngineBuild) -> ConstantTime:
     """Checks key generation and signing, in the very objects that are timed."""
-    features = build.recipe.implementation.cpu_features
-    beyond = list(filter(_BEYOND_VALGRIND.fullmatch, features))
-    if beyond and EMULATED_SIMD not in build.variants:
-        return ConstantTime(verdict="not-checkable", detail=f"Valgrind cannot run {beyond[0]}")
+    if reason := valgrind.why_not(build):
+        return ConstantTime(verdict="not-checkable", detail=reason)
     build.sandbox.watch.report("checking for constant time")
     verdict = _under_valgrind(build)
     if verdict.verdict == "failed" and DEBUG not in build.variants:
@@ -39,10 +34,10 @@ def check_constant_time(build: EngineBuild) -> ConstantTime:
 
 def _under_valgrind(build: EngineBuild) -> ConstantTime:
     limits = host_limits(build, samples=1, message_bytes=59, under_valgrind=True)
-    valgrind = [str(find_tool("valgrind")), *_OPTIONS, f"--main-stacksize={limits.stack_bytes}"]
+    under = valgrind.command(limits, "-q")
     program = link_harness(build, "constant_time.c")
     try:
-        output, failure = run_harness(program, [], limits, under=valgrind).output, None
+        output, failure = run_harness(program, [], limits, under=under).output, None
     except EngineError as error:
         output, failure = error.log, str(error)
     if leaks := _LEAK.findall(output):
@@ -53,6 +48,4 @@ def _under_valgrind(build: EngineBuild) -> ConstantTime:
         return ConstantTime(verdict="failed", detail=detail)
     if failure is None:
         return ConstantTime(verdict="passed")
-    if "unhandled instruction" in output or "SIGILL" in failure:
-        failure = "the engine used an instruction that Valgrind does not know"
-    return ConstantTime(verdict="not-checkable", detail=f"under Valgrind, {failure}")
+    return ConstantTime(verdict="not-checkable", detail=valgrind.explain(failure, output))

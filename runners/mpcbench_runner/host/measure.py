@@ -14,6 +14,7 @@ from mpcbench_runner.host.constant_time import check_constant_time
 from mpcbench_runner.host.counters import CounterChoice, choose_counter
 from mpcbench_runner.host.gate import GateError, run_gate
 from mpcbench_runner.host.harness import EngineError
+from mpcbench_runner.host.instructions import Instructions, count_instructions
 from mpcbench_runner.host.memory import measure_memory
 from mpcbench_runner.host.profile import profile_steps
 from mpcbench_runner.host.timing import Schedule, link_benchmark, time_quietly
@@ -64,13 +65,18 @@ def _figures(build: EngineBuild, options: RunOptions, counter: CounterChoice) ->
     memory = measure_memory(build, schedule.samples, schedule.message_bytes, schedule.seed)
     timing = time_quietly(link_benchmark(build), counter, schedule)
     conditions = timing.conditions
+    counted = count_instructions(build, schedule) if options.instructions else Instructions()
+    if counted.note:
+        conditions = conditions.model_copy(update={"notes": [*conditions.notes, counted.note]})
     profiles = profile_steps(build, schedule) if options.profile else None
     if options.profile and profiles is None:
         notes = [*conditions.notes, "no profile: the engine has no profiling hooks"]
         conditions = conditions.model_copy(update={"notes": notes})
     operations = {
         name: OperationSamples(
-            **dict(facts) | {"profile": profiles[step] if profiles else None},
+            **dict(facts)
+            | {"profile": profiles[step] if profiles else None}
+            | {"instructions": counted.by_step.get(step)},
             samples=timing.counts[step],
             nanoseconds=timing.nanoseconds[step],
         )

@@ -1,0 +1,60 @@
+"""Says what differs between two points, and so what a change between them is put down to."""
+
+from mpcbench.measurement import Status
+from mpcbench.protocol.alerts import Cause
+from mpcbench.results import Result
+from mpcbench_api.nightly.history import Point
+
+_CODE = Cause.CODE, "The code changed"
+
+
+def testbed_change(before: Result, after: Result) -> str | None:
+    if before.testbed != after.testbed:
+        return f"The testbed changed from {before.testbed} to {after.testbed}"
+    if before.status is not Status.OK or after.status is not Status.OK:
+        return None
+    if before.counter != after.counter:
+        return f"The counter of {after.testbed} changed from {before.counter} to {after.counter}"
+    if before.counter_version != after.counter_version:
+        return f"The cycle model changed from {before.counter_version} to {after.counter_version}"
+    return None
+
+
+def toolchain_change(before: Result, after: Result) -> tuple[Cause, str] | None:
+    if before.compiler != after.compiler:
+        return Cause.COMPILER, f"The compiler changed from {before.compiler} to {after.compiler}"
+    if before.flags == after.flags or before.implementation != after.implementation:
+        return None
+    words = [f"added {flag}" for flag in after.flags if flag not in before.flags]
+    words += [f"removed {flag}" for flag in before.flags if flag not in after.flags]
+    return Cause.FLAGS, f"The flags changed: {', '.join(words) or 'in their order'}"
+
+
+def same_binary(before: Result | None, after: Result | None) -> bool:
+    if before is None or after is None or before.binary_digest is None:
+        return False
+    return before.binary_digest == after.binary_digest
+
+
+def code_changed(before: Point, after: Point) -> bool:
+    if before.result is None or after.result is None:
+        return before.commit != after.commit
+    differs = before.result.snapshot != after.result.snapshot
+    return differs and not same_binary(before.result, after.result)
+
+
+def attribute(before: Point, after: Point) -> tuple[Cause, str]:
+    old, new = before.result, after.result
+    if old is None or new is None:
+        return (
+            _CODE if code_changed(before, after) else (Cause.ENVIRONMENT, "The commit is the same")
+        )
+    if moved := testbed_change(old, new):
+        return Cause.TESTBED, moved
+    if same_binary(old, new):
+        return Cause.ENVIRONMENT, f"The binary is unchanged, but runs differently on {new.testbed}"
+    if rebuilt := toolchain_change(old, new):
+        return rebuilt
+    if code_changed(before, after):
+        return _CODE
+    return Cause.ENVIRONMENT, f"The code is unchanged, but builds differently on {new.testbed}"

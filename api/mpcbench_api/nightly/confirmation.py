@@ -1,0 +1,92 @@
+"""Checks a step in a host's timings by running the old and the new snapshot in turn."""
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from mpcbench.errors import InputError
+from mpcbench.options import RunOptions
+from mpcbench.protocol.alerts import Confirmation
+from mpcbench.protocol.submissions import Lane
+from mpcbench.units import format_change
+from mpcbench_api.nightly import alerts, grouping
+from mpcbench_api.nightly.backlog import review_backlog
+from mpcbench_api.nightly.checkouts import Checkout
+from mpcbench_api.nightly.steps import LEAST_CHANGE
+from mpcbench_api.nightly.tables import CellRow, FindingRow, RunRow
+from mpcbench_api.nightly.trials import (
+    Outcome,
+    Pairing,
+    Trial,
+    is_surely_slower,
+    outcome_of,
+    queue_trials,
+)
+from mpcbench_api.planning import Plan
+from mpcbench_api.settings import Settings
+from mpcbench_api.snapshots import engine_of
+from mpcbench_api.submissions import Heading
+from mpcbench_api.tables import JobRow
+
+
+def _plan_at(session: Session, finding: FindingRow, commit: str | None) -> Plan:
+    nights = select(JobRow).join(CellRow).join(CellRow.run).order_by(CellRow.id.desc())
+    job = session.scalars(nights.where(CellRow.key == finding.key, RunRow.commit == commit)).first()
+    assert job is not None
+    assert commit is not None
+    checkout = Checkout(commit, snapshots={engine_of(job.snapshot): job.snapshot_digest})
+    options = RunOptions(**job.options | {"instructions": False, "constant_time": False})
+    return checkout.plan(finding.cell.spec, options, finding.cell.testbed)[0]
+
+
+def _trial_for(session: Session, settings: Settings, finding: FindingRow) -> Trial:
+    """One trial serves all the operations of a set."""
+    alert = finding.alert
+    siblings = select(FindingRow.trial).filter_by(alert_id=alert.id, key=finding.key)
+    if shared := next(filter(None, session.scalars(siblings)), None):
+        return Trial.model_validate(shared)
+    plans = (_plan_at(session, finding, commit) for commit in (alert.good_commit, alert.bad_commit))
+    heading = Heading(f"Confirmation of alert {alert.id}", None, Lane.NIGHTLY)
+    pairing = Pairing(next(plans), next(plans), settings.interleaved_rounds)
+    return queue_trials(session, settings, heading, [pairing])[0]
+
+
+def _judge(finding: FindingRow, outcome: Outcome) -> tuple[Confirmation, str]:
+    change = outcome.changes.get(finding.figure)
+    if change is None or change.change is None or change.interval is None:
+        return "inconclusive", outcome.problem or "one of the two no longer runs"
+    finding.confirmed_change = change.change
+    low, high = change.interval
+    seen = f"{format_change(change.change)} ({format_change(low)} to {format_change(high)})"
+    if is_surely_slower(outcome, change, LEAST_CHANGE):
+        return "confirmed", seen
+    # Rounds that are too noisy to rule the step out must not clear the code.
+    suspected = alerts.change_of(finding).change or 0
+    return "refuted" if outcome.same_binary or high < suspected else "inconclusive", seen
+
+
+def confirm(session: Session, settings: Settings, finding: FindingRow) -> None:
+    grouping.lock_alerts(session, finding.alert.schedule_id)
+    session.refresh(finding.alert, with_for_update={"key_share": True})
+    outcome: Outcome | None
+    try:
+        if finding.trial is None:
+            finding.trial = _trial_for(session, settings, finding).model_dump()
+    except InputError as error:
+        outcome = Outcome({}, problem=str(error))
+    else:
+        trial = Trial.model_validate(finding.trial)
+        review_backlog(session, settings, trial.submission_id)
+        outcome = outcome_of(session, trial)
+    if outcome is None:
+        return
+    finding.confirmation, seen = _judge(finding, outcome)
+    what = f"{alerts.change_of(finding).label} of {finding.cell.spec}"
+    alerts.note(session, finding.alert, f"Run in turn, {what} is {finding.confirmation}: {seen}")
+    still_worse = exists().where(
+        FindingRow.cell_id == finding.cell_id,
+        FindingRow.direction == "worse",
+        FindingRow.confirmation.is_distinct_from("refuted"),
+    )
+    if not session.scalar(select(still_worse)):
+        finding.cell.outcome = "ok"
+    grouping.review_alert(session, finding.alert)

@@ -1,0 +1,181 @@
+"""Gathers what was sighted into alerts, one for each cause, and closes those that are over."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import exists, func, or_, select
+from sqlalchemy.orm import Session
+
+from mpcbench.protocol.alerts import AlertState, Cause
+from mpcbench_api.database import take_turns
+from mpcbench_api.nightly import alerts, causes
+from mpcbench_api.nightly.detection import Sighting
+from mpcbench_api.nightly.figures import STATUS, has_recovered, in_words, is_worse
+from mpcbench_api.nightly.history import History, Point
+from mpcbench_api.nightly.schedules import terms_of
+from mpcbench_api.nightly.tables import AlertRow, CellRow, FindingRow, RunRow
+from mpcbench_api.tables import ResultRow
+
+# A small step in a host's timings shows this much later than the same step on a board.
+_RUNS_IN_WHICH_TO_JOIN = 12
+_NOISE_ALLOWANCE = 0.02
+_STANDING = FindingRow.confirmation.is_distinct_from("refuted")
+
+
+def lock_alerts(session: Session, schedule_id: int) -> None:
+    take_turns(session, f"alerts of schedule {schedule_id}")
+
+
+def _recent_alerts(session: Session, run: RunRow) -> list[AlertRow]:
+    runs = select(RunRow.id).filter_by(schedule_id=run.schedule_id).order_by(RunRow.id.desc())
+    recent = select(AlertRow).where(AlertRow.run_id.in_(runs.limit(_RUNS_IN_WHICH_TO_JOIN)))
+    recent = recent.where(AlertRow.state != AlertState.RESOLVED).order_by(AlertRow.id)
+    return list(session.scalars(recent.with_for_update(key_share=True)))
+
+
+def _direction(sighting: Sighting) -> str:
+    return "worse" if is_worse(sighting.change) else "better"
+
+
+def _explains(alert: AlertRow, sighting: Sighting) -> bool:
+    alike = (sighting.cause, sighting.cause_detail, _direction(sighting))
+    if (alert.cause, alert.cause_detail, alert.direction) != alike:
+        return False
+    if sighting.cause is Cause.CODE:
+        return {alert.good_commit, alert.bad_commit} <= {point.commit for point in sighting.span}
+    return alert.run_id == sighting.cell.run_id or not sighting.change.repeatable
+
+
+def _new_alert(run: RunRow, sighting: Sighting) -> AlertRow:
+    direction = _direction(sighting)
+    return AlertRow(
+        schedule=run.schedule,
+        run_id=run.id,
+        state=AlertState.OPEN if direction == "worse" else AlertState.ACCEPTED,
+        direction=direction,
+        cause=sighting.cause,
+        cause_detail=sighting.cause_detail,
+        title="",
+        # Until it has findings that are certain.
+        confirming=True,
+        good_commit=sighting.good.commit,
+        bad_commit=sighting.bad.commit,
+    )
+
+
+def _finding(alert: AlertRow, sighting: Sighting) -> FindingRow:
+    suspect = sighting.cause is Cause.CODE and not sighting.change.repeatable
+    return FindingRow(
+        alert=alert,
+        cell=sighting.cell,
+        before=sighting.before.cell,
+        after=sighting.after.cell,
+        key=sighting.cell.key,
+        figure=sighting.change.figure,
+        direction=alert.direction,
+        document=sighting.change.model_dump(mode="json"),
+        confirmation="pending" if suspect and alert.direction == "worse" else None,
+    )
+
+
+def raise_alerts(session: Session, run: RunRow, sightings: Sequence[Sighting]) -> None:
+    known = _recent_alerts(session, run) if sightings else []
+    touched: dict[AlertRow, list[Sighting]] = {}
+    for sighting in sightings:
+        alert = next((alert for alert in reversed(known) if _explains(alert, sighting)), None)
+        if alert is None:
+            known.append(alert := _new_alert(run, sighting))
+        session.add(_finding(alert, sighting))
+        touched.setdefault(alert, []).append(sighting)
+        if sighting.cell.outcome in ("ok", "better"):
+            sighting.cell.outcome = alert.direction
+    session.flush()
+    for alert, added in touched.items():
+        told = not alert.confirming
+        review_alert(session, alert)
+        failures = [sighting for sighting in added if sighting.change.figure == STATUS]
+        if told and failures and alert.direction == "worse":
+            alert.state, alert.muted_until = AlertState.OPEN, None
+            specs = ", ".join(dict.fromkeys(sighting.cell.spec for sighting in failures))
+            alerts.announce(session, alert, "reopened", f"No longer ok: {specs:.500}")
+
+
+def _inherit_mute(session: Session, alert: AlertRow, findings: Sequence[FindingRow]) -> None:
+    muted = (
+        select(FindingRow.key, FindingRow.figure, func.max(AlertRow.muted_until))
+        .join(FindingRow.alert)
+        .where(AlertRow.schedule_id == alert.schedule_id, AlertRow.muted_until > func.now())
+        .where(FindingRow.figure != STATUS)
+        .group_by(FindingRow.key, FindingRow.figure)
+    )
+    until = {(key, figure): end for key, figure, end in session.execute(muted) if end}
+    ends = [until.get((finding.key, finding.figure)) for finding in findings]
+    alert.muted_until = min(filter(None, ends)) if all(ends) else None
+
+
+def review_alert(session: Session, alert: AlertRow) -> None:
+    """Brings it up to date with its findings, and tells of it once one of them is certain."""
+    findings = alerts.findings_of(session, alert)
+    standing = [finding for finding in findings if finding.confirmation != "refuted"]
+    gravest, others = findings[0], len(standing or findings) - 1
+    change, cell = alerts.change_of(gravest), gravest.after
+    place = " on ".join(filter(None, [cell.implementation, cell.testbed or cell.target]))
+    more = f", and {others:,} more" if others else ""
+    alert.title, alert.change = f"{cell.spec} ({place}): {in_words(change)}{more}", change.change
+    if not alert.confirming:
+        return
+    if not standing:
+        alert.cause, alert.state = Cause.ENVIRONMENT, AlertState.RESOLVED
+        alert.cause_detail = "The old and the new code are as fast as each other when run in turn"
+        alert.confirming = False
+        alerts.note(session, alert, f"Resolved: the step is not the code's. {alert.cause_detail}")
+    elif any(finding.confirmation != "pending" for finding in standing):
+        alert.confirming = False
+        _inherit_mute(session, alert, standing)
+        alerts.announce(session, alert, "opened", alert.cause_detail)
+        if _worth_bisecting(session, alert, gravest):
+            alerts.request_bisection(session, alert)
+
+
+def _worth_bisecting(session: Session, alert: AlertRow, finding: FindingRow) -> bool:
+    """Where the toolchain or the testbed changed along with the code, bisection tells which."""
+    wanted = terms_of(alert.schedule).bisect and alert.direction == "worse"
+    if not wanted or alerts.why_not_bisectable(session, alert):
+        return False
+    points = list(History(session).points([finding.before_cell_id, finding.after_cell_id]).values())
+    return alert.cause == Cause.CODE or (len(points) == 2 and causes.code_changed(*points))
+
+
+def note_recoveries(
+    session: Session, tonight: Iterable[Point], sightings: Iterable[Sighting], threshold: float
+) -> None:
+    """A noisy figure counts as back only when it has stepped back."""
+    levels = {(s.cell.key, s.change.figure): s.change.after for s in sightings}
+    points = {point.cell.key: point for point in tonight}
+    unsettled = select(FindingRow).join(FindingRow.alert).where(FindingRow.key.in_(points))
+    for finding in session.scalars(unsettled.where(AlertRow.state.in_(alerts.UNSETTLED))):
+        change = alerts.change_of(finding)
+        figure = points[finding.key].figures.get(finding.figure)
+        if figure is None or figure.unit != change.unit:
+            continue
+        if change.repeatable:
+            finding.recovered = has_recovered(change, figure.value, threshold)
+        elif level := levels.get((finding.key, finding.figure)):
+            finding.recovered = has_recovered(change, level, max(threshold, _NOISE_ALLOWANCE))
+
+
+def resolve_alerts(session: Session, schedule_id: int) -> None:
+    """Those whose figures have all gone back, or rest on results that have been retracted."""
+    ends = or_(CellRow.id == FindingRow.before_cell_id, CellRow.id == FindingRow.after_cell_id)
+    retracted = exists().where(
+        ends, ResultRow.id == CellRow.result_id, ResultRow.retraction_id.is_not(None)
+    )
+    own = (FindingRow.alert_id == AlertRow.id, _STANDING)
+    over = select(AlertRow, exists().where(*own, FindingRow.recovered)).where(
+        AlertRow.schedule_id == schedule_id,
+        AlertRow.state.in_(alerts.UNSETTLED),
+        ~exists().where(*own, ~FindingRow.recovered, ~retracted.correlate(FindingRow)),
+    )
+    for alert, recovered in session.execute(over.with_for_update(key_share=True, of=AlertRow)):
+        alert.state = AlertState.RESOLVED
+        reason = "its figures are back where they were" if recovered else "its points are retracted"
+        alerts.announce(session, alert, "resolved", f"Resolved: {reason}")

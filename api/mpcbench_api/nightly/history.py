@@ -1,0 +1,106 @@
+"""Reads the nights before, leaving out what has been retracted."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, and_, func, or_, select, true
+from sqlalchemy.orm import Session, aliased
+
+from mpcbench.measurement import Status
+from mpcbench.protocol.results import StoredResult
+from mpcbench_api.nightly.figures import NOT_OFFERED, Figures, read_figures
+from mpcbench_api.nightly.steps import WINDOW
+from mpcbench_api.nightly.tables import CellRow, FindingRow
+from mpcbench_api.results import read_results
+from mpcbench_api.snapshots import engine_of
+from mpcbench_api.tables import ResultRow, SnapshotRow
+
+STANDING = and_(ResultRow.retraction_id.is_(None), ResultRow.in_series)
+
+
+@dataclass(frozen=True)
+class Point:
+    cell: CellRow
+    result: StoredResult | None
+    """None where the commit did not offer the set."""
+    figures: Figures
+
+    @property
+    def commit(self) -> str | None:
+        return self.cell.run.commit
+
+
+class History:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._snapshots: dict[str, SnapshotRow] = {}
+
+    def figures(self, result: StoredResult) -> Figures:
+        if result.snapshot not in self._snapshots:
+            self._snapshots[result.snapshot] = self._session.get_one(SnapshotRow, result.snapshot)
+        sets = engine_of(self._snapshots[result.snapshot]).manifest.sets
+        named = sets.get(result.spec.removeprefix(f"{result.engine}/"))
+        return read_figures(result, named.known_answer if named else None)
+
+    def points(self, cell_ids: Iterable[int]) -> dict[int, Point]:
+        """Those of the cells whose results still stand."""
+        query = select(CellRow).outerjoin(ResultRow, ResultRow.id == CellRow.result_id)
+        query = query.where(CellRow.id.in_(set(cell_ids)), or_(CellRow.job_id.is_(None), STANDING))
+        cells = self._session.scalars(query).all()
+        wanted = [cell.result_id for cell in cells if cell.result_id]
+        results = {result.id: result for result in read_results(self._session, wanted)}
+        points = {}
+        for cell in cells:
+            result = results.get(cell.result_id or 0)
+            points[cell.id] = Point(cell, result, self.figures(result) if result else NOT_OFFERED)
+        return points
+
+    def _last(self, cell_ids: Collection[int], condition: ColumnElement[bool]) -> dict[int, int]:
+        now = aliased(CellRow)
+        last = (
+            select(CellRow.id)
+            .outerjoin(ResultRow, ResultRow.id == CellRow.result_id)
+            .where(CellRow.key == now.key, CellRow.id < now.id, condition)
+            .order_by(CellRow.id.desc())
+            .limit(1)
+            .lateral()
+        )
+        query = select(now.id, last.c.id).join(last, true()).where(now.id.in_(cell_ids))
+        return dict(self._session.execute(query).all())
+
+    def previous(self, cell_ids: Collection[int]) -> dict[int, int]:
+        return self._last(cell_ids, or_(CellRow.job_id.is_(None), STANDING))
+
+    def last_ok(self, cell_ids: Collection[int]) -> dict[int, int]:
+        return self._last(cell_ids, and_(STANDING, ResultRow.status == Status.OK))
+
+    def timings(self, cell_ids: Collection[int]) -> dict[int, list[tuple[int, list[float]]]]:
+        """For each cell, the last cells of its series up to itself, oldest first."""
+        now, its_result = aliased(CellRow), aliased(ResultRow)
+        window = (
+            select(CellRow.id, CellRow.timings)
+            .join(ResultRow, ResultRow.id == CellRow.result_id)
+            .where(CellRow.key == now.key, CellRow.id <= now.id, CellRow.timings.is_not(None))
+            .where(ResultRow.series_id == its_result.series_id, STANDING)
+            .order_by(CellRow.id.desc())
+            .limit(WINDOW)
+            .lateral()
+        )
+        query = select(now.id, window.c.id, window.c.timings).where(now.id.in_(cell_ids))
+        query = query.join(its_result, its_result.id == now.result_id).join(window, true())
+        found = defaultdict(list)
+        for cell, earlier, timings in self._session.execute(query.order_by(window.c.id)):
+            found[cell].append((earlier, timings))
+        return found
+
+    def last_steps(self, keys: Collection[str]) -> dict[tuple[str, str], int]:
+        """By key and figure, the first cell of the present level."""
+        query = (
+            select(FindingRow.key, FindingRow.figure, func.max(FindingRow.after_cell_id))
+            .join(FindingRow.after)
+            .join(ResultRow, ResultRow.id == CellRow.result_id)
+            .where(FindingRow.key.in_(keys), STANDING)
+            .group_by(FindingRow.key, FindingRow.figure)
+        )
+        return {(key, figure): cell for key, figure, cell in self._session.execute(query)}

@@ -1,0 +1,172 @@
+"""A run's life: resolve the ref, fan out, analyse each target as it ends, and report."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sqlalchemy import Exists, exists, func, or_, select
+from sqlalchemy.orm import Session
+
+from mpcbench.errors import MpcbenchError
+from mpcbench.measurement import Status
+from mpcbench.protocol.submissions import Lane
+from mpcbench_api import jobs
+from mpcbench_api.database import from_now
+from mpcbench_api.nightly import grouping, webhooks
+from mpcbench_api.nightly.backlog import review_backlog, why_no_result
+from mpcbench_api.nightly.checkouts import Checkout, Entry, check_out, on_testbed, plan_suite
+from mpcbench_api.nightly.detection import Sighting, detect
+from mpcbench_api.nightly.history import History
+from mpcbench_api.nightly.reports import describe_runs
+from mpcbench_api.nightly.schedules import terms_of, tracked_ref
+from mpcbench_api.nightly.tables import CellRow, RunRow
+from mpcbench_api.planning import Plan
+from mpcbench_api.routing import Fleet
+from mpcbench_api.settings import Settings
+from mpcbench_api.submissions import Heading, jobs_of, submit
+from mpcbench_api.tables import JobRow
+
+_CELLS_AT_A_TIME = 250
+_GIT_RETRY_FACTOR = 12
+_REASONS_IN_A_MESSAGE = 5
+
+
+def _key(run: RunRow, entry: Entry, spec: str) -> str:
+    """Changes with whatever moves the figures, so that editing a schedule raises no alert."""
+    options = entry.options.model_dump(exclude={"instructions", "constant_time", "profile"})
+    identity = [run.schedule_id, run.ref, spec, options, entry.testbed]
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _cells_before(session: Session, run: RunRow) -> Sequence[CellRow]:
+    last = select(func.max(RunRow.id)).filter_by(schedule_id=run.schedule_id, state="finished")
+    return session.scalars(select(CellRow).where(CellRow.run_id == last.scalar_subquery())).all()
+
+
+def _stay_put(fleet: Fleet, plan: Plan, testbed: str | None) -> Plan:
+    """A host's timings make a history only if they keep coming from the same machine."""
+    pinned = on_testbed(plan, plan.needs.testbed or testbed)
+    return plan if fleet.blocked(pinned.needs) else pinned
+
+
+def _lay_out(
+    session: Session, fleet: Fleet, run: RunRow, checkout: Checkout
+) -> Iterator[tuple[CellRow, Plan | None]]:
+    before = _cells_before(session, run)
+    testbeds = {cell.key: cell.testbed for cell in before}
+    offered = defaultdict(list)
+    for cell in before:
+        offered[cell.entry].append(cell.spec)
+    for entry in plan_suite(checkout, fleet, terms_of(run.schedule).suite):
+        name = _key(run, entry, entry.spec)
+        plans: dict[str, Plan | None] = {plan.subject.spec: plan for plan in entry.plans}
+        # A set that a commit no longer offers keeps its history, and so raises an alert.
+        lost = offered[name] or ([] if entry.mismatch else [entry.spec])
+        for spec, plan in (plans or dict.fromkeys(lost)).items():
+            cell = CellRow(
+                run_id=run.id,
+                key=_key(run, entry, spec),
+                entry=name,
+                spec=spec,
+                implementation=entry.options.implementation,
+                target=entry.options.target,
+                testbed=entry.testbed,
+                outcome="pending",
+                detail=entry.problem,
+            )
+            if plan is not None:
+                plan = replace(_stay_put(fleet, plan, testbeds.get(cell.key)), in_series=True)
+            yield cell, plan
+
+
+def _others(run: RunRow, state: str) -> Exists:
+    return exists().where(
+        RunRow.schedule_id == run.schedule_id, RunRow.state == state, RunRow.id != run.id
+    )
+
+
+def start(session: Session, settings: Settings, run: RunRow) -> None:
+    """Only after the run before it, since each night is compared with the last."""
+    if session.scalar(select(_others(run, "running"))):
+        return
+    terms = terms_of(run.schedule)
+    run.ref, run.attempts = terms.ref, run.attempts + 1
+    try:
+        [checkout] = check_out(session, settings, terms, terms.ref)
+    except MpcbenchError as error:
+        run.problem = str(error)
+        run.not_before = from_now(settings.retry_seconds * _GIT_RETRY_FACTOR ** (run.attempts - 1))
+        if run.attempts >= settings.max_attempts:
+            _end(session, run, "failed")
+        return
+    laid_out = _lay_out(session, Fleet(session, settings), run, checkout)
+    cells = list({cell.key: (cell, plan) for cell, plan in laid_out}.values())
+    planned = [(cell, plan) for cell, plan in cells if plan is not None]
+    heading = Heading(f"{terms.name}, run {run.id}", None, Lane.NIGHTLY, tracked_ref(terms))
+    submission = submit(session, settings, heading, [plan for _, plan in planned])
+    for (cell, _), job_id in zip(planned, jobs_of(session, submission.id), strict=True):
+        cell.job_id = job_id
+    session.add_all(cell for cell, _ in cells)
+    run.state, run.problem, run.submission_id = "running", None, submission.id
+    run.commit, run.commit_subject = checkout.commit, checkout.subject
+
+
+def _analyse(session: Session, run: RunRow, cell_ids: Sequence[int]) -> list[Sighting]:
+    query = select(CellRow, JobRow).outerjoin(CellRow.job).where(CellRow.id.in_(cell_ids))
+    rows = session.execute(query).all()
+    for cell, job in rows:
+        cell.result_id = job.result_id if job else None
+    history, threshold = History(session), terms_of(run.schedule).threshold
+    points = history.points(cell_ids)
+    for cell, job in rows:
+        if cell.id not in points:
+            cell.outcome, cell.detail = "not-run", why_no_result(job)
+        elif result := points[cell.id].result:
+            cell.implementation, cell.testbed = result.implementation, result.testbed
+            sound = result.status is Status.OK
+            cell.outcome = "ok" if sound else "failed"
+            cell.detail = None if sound else f"{result.status}: {result.detail}"
+        else:
+            cell.outcome = "failed"
+    tonight = [points[key] for key in sorted(points)]
+    sightings = detect(history, tonight, threshold)
+    grouping.note_recoveries(session, tonight, sightings, threshold)
+    return sightings
+
+
+def advance(session: Session, settings: Settings, run: RunRow) -> None:
+    """A target is analysed when none of its jobs can move, whatever the other targets do."""
+    patient = not session.scalar(select(_others(run, "waiting")))
+    backlog = review_backlog(session, settings, run.submission_id, patient=patient)
+    pending = select(CellRow.id).filter_by(run_id=run.id, outcome="pending")
+    ended = or_(CellRow.job_id.is_(None), JobRow.state.not_in(jobs.UNFINISHED))
+    ready = pending.outerjoin(CellRow.job).where(ended, CellRow.target.not_in(backlog.moving))
+    if cell_ids := session.scalars(ready.order_by(CellRow.id)).all():
+        grouping.lock_alerts(session, run.schedule_id)
+        sightings = []
+        for first in range(0, len(cell_ids), _CELLS_AT_A_TIME):
+            sightings += _analyse(session, run, cell_ids[first : first + _CELLS_AT_A_TIME])
+        grouping.raise_alerts(session, run, sightings)
+        grouping.resolve_alerts(session, run.schedule_id)
+    if session.scalar(pending.limit(1)) is None:
+        _end(session, run, "finished")
+
+
+def _end(session: Session, run: RunRow, state: str) -> None:
+    run.state, run.finished_at = state, func.now()
+    session.flush()
+    [summary] = describe_runs(session, [run])
+    absent = select(CellRow.detail).filter_by(run_id=run.id, outcome="not-run").distinct()
+    reasons = session.scalars(absent.order_by(CellRow.detail).limit(_REASONS_IN_A_MESSAGE))
+    problems = [problem for problem in (run.problem, *reasons) if problem]
+    heading = f"{run.schedule.name}, run {run.id} {state}: {summary.tally.in_words}"
+    webhooks.publish(
+        session,
+        ["runs", "alerts"] if problems else ["runs"],
+        f"run.{state}",
+        "\n".join([heading, *problems]),
+        f"/nightly/runs/{run.id}",
+        {"run": summary},
+    )

@@ -1,0 +1,34 @@
+"""`mpcbench compare --base REF --head REF`: waits for the service's verdict and prints it."""
+
+import click
+
+from mpcbench.client import Client
+from mpcbench.errors import MpcbenchError
+from mpcbench.protocol.schedules import RefComparison, RefComparisonRequest
+from mpcbench_cli.nightly_tables import comparison_as_markdown
+from mpcbench_cli.output import print_json
+from mpcbench_cli.polling import polling
+from mpcbench_cli.progress import progress_bar
+
+
+def compare_refs(request: RefComparisonRequest, *, as_json: bool) -> None:
+    with Client.from_environment() as client, progress_bar() as show:
+        asked = client.ask(RefComparison, "POST", "/ref-comparisons", request)
+        for comparison in polling(
+            lambda: client.get(RefComparison, f"/ref-comparisons/{asked.id}")
+        ):
+            if comparison.state in ("finished", "failed"):
+                break
+            stage = "measuring" if comparison.jobs else "waiting for the scheduler"
+            show(comparison.problem or stage, comparison.finished_jobs, comparison.jobs or None)
+    if as_json:
+        print_json(comparison)
+    if comparison.state == "failed":
+        raise MpcbenchError(str(comparison.problem))
+    if not as_json:
+        click.echo(comparison_as_markdown(comparison))
+    specs = dict.fromkeys(row.spec for row in comparison.rows if row.verdict == comparison.verdict)
+    if comparison.verdict == "failed":
+        raise MpcbenchError(f"{request.head} is worse than {request.base} in {', '.join(specs)}")
+    if comparison.verdict != "passed":
+        raise MpcbenchError(f"the lab could not measure {', '.join(specs)}")
