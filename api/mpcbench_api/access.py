@@ -1,10 +1,11 @@
 """Who is calling, and whether their role allows it."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy import case, func
 from sqlalchemy.dialects.postgresql import insert
@@ -86,15 +87,15 @@ def _count_write(session: Session, token: TokenRow, most: int) -> None:
         raise over_limit(f"a submitter may write {most:,} times a minute; wait a minute", 60)
 
 
-def with_role(*roles: Role) -> Callable[..., TokenRow]:
-    def check(
+def with_role(*roles: Role) -> Callable[..., Awaitable[TokenRow]]:
+    async def check(
         request: Request, session: Transaction, settings: Configuration, caller: Caller
     ) -> TokenRow:
         token = signed_in(caller, ci=Role.CI in roles)
         if token.role not in roles:
             raise forbidden(f"this needs the role {' or '.join(roles)}, not {token.role}")
         if token.role in RATIONED_ROLES and request.method not in _READS:
-            _count_write(session, token, settings.max_writes_per_minute)
+            await run_in_threadpool(_count_write, session, token, settings.max_writes_per_minute)
         return token
 
     return check

@@ -6,19 +6,20 @@ from itertools import groupby
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
+from pydantic_core import from_json
 from sqlalchemy import ColumnElement, and_, case, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from mpcbench.catalogue import Catalogue
 from mpcbench.documents import Line, Name
 from mpcbench.manifest import Level
-from mpcbench.protocol.results import Comparison, ComparisonRow, Ranking
+from mpcbench.protocol.results import Comparison
 from mpcbench.set_files import Row
 from mpcbench.sweeps import expand_specs
 from mpcbench.targets import find_target
 from mpcbench_api.calculations import over_sets
 from mpcbench_api.dependencies import MAX_OFFSET
-from mpcbench_api.results import read_results
+from mpcbench_api.results import results_as_json, with_keys
 from mpcbench_api.snapshots import load_catalogue
 from mpcbench_api.tables import ResultRow, SeriesRow
 
@@ -87,6 +88,10 @@ def matching(wanted: SeriesFilter, sets: dict[str, str]) -> ColumnElement[bool]:
 
 
 def compare(session: Session, query: ComparisonQuery) -> Comparison:
+    return Comparison.model_validate_json(comparison_as_json(session, query))
+
+
+def comparison_as_json(session: Session, query: ComparisonQuery) -> str:
     sets = resolve_specs(session, query.spec)
     shown = (
         and_(ResultRow.series_id == SeriesRow.id, ResultRow.id.in_(query.id))
@@ -105,18 +110,17 @@ def compare(session: Session, query: ComparisonQuery) -> Comparison:
         .limit(query.limit)
         .offset(query.offset)
     ).all()
-    results = read_results(session, [point[0] for point in page])
+    results = results_as_json(session, [point[0] for point in page])
     rankings = []
     for key, members in groupby(zip(page, results, strict=True), key=lambda pair: pair[0][3:]):
-        rows = [ComparisonRow.model_construct(**vars(r), rank=point[1]) for point, r in members]
+        rows = [with_keys(result, rank=point[1]) for point, result in members]
         labels = {column.key: value for column, value in zip(_RANKING, key, strict=True)}
-        rankings.append(
-            Ranking(**labels, testbed_description=rows[0].testbed_description, rows=rows)
-        )
+        labels["testbed_description"] = from_json(rows[0])["testbed_description"]
+        rankings.append(with_keys(f'{{"rows":[{",".join(rows)}]}}', **labels))
     fingerprints = points.with_only_columns(SeriesRow.set_fingerprint).distinct()
     measured = set(session.scalars(fingerprints)) if sets else set()
-    return Comparison(
-        rankings=rankings,
+    return with_keys(
+        f'{{"rankings":[{",".join(rankings)}]}}',
         total=page[0][2] if page else session.scalar(points.with_only_columns(func.count())),
         unmeasured=[spec for fingerprint, spec in sets.items() if fingerprint not in measured],
     )

@@ -9,6 +9,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
+from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, Engine, create_engine, func, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
@@ -35,6 +36,8 @@ def connect(url: str, connections: int) -> Engine:
         max_overflow=2,
         pool_pre_ping=True,
         hide_parameters=True,
+        json_serializer=to_json,
+        json_deserializer=from_json,
     )
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
 
 import anyio
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Path, Query, Request, Response
+from pydantic import BaseModel
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
@@ -33,10 +35,22 @@ async def _transaction(request: Request) -> AsyncIterator[Session]:
         session = Session(request.app.state.database, expire_on_commit=False)
         try:
             yield session
-            await anyio.to_thread.run_sync(session.commit)
+            if session.in_transaction():
+                await anyio.to_thread.run_sync(session.commit)
         finally:
-            with anyio.CancelScope(shield=True):
-                await anyio.to_thread.run_sync(session.close)
+            # A change of thread costs more than most queries, so none is made for nothing.
+            if session.in_transaction():
+                with anyio.CancelScope(shield=True):
+                    await anyio.to_thread.run_sync(session.rollback)
+            session.close()
+
+
+def committed(session: Session, answer: BaseModel | None = None) -> Response:
+    """For the routes that every job passes: it spares them two changes of thread."""
+    session.commit()
+    if answer is None:
+        return Response(status_code=HTTPStatus.NO_CONTENT)
+    return Response(answer.model_dump_json(), media_type="application/json")
 
 
 Configuration = Annotated[Settings, Depends(_settings)]

@@ -1,30 +1,67 @@
 """Lends jobs to agents, and takes them back from agents that fail or fall silent."""
 
-from uuid import UUID
+from http import HTTPStatus
+from uuid import UUID, uuid4
 
-from sqlalchemy import func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, func, select, text
+from sqlalchemy.orm import Session, joinedload
 from starlette.exceptions import HTTPException
 
 from mpcbench.protocol.agents import Assignment, Fault
 from mpcbench.protocol.submissions import JobState, LeaseOutcome
+from mpcbench.targets import find_target
 from mpcbench_api import jobs
-from mpcbench_api.database import from_now
-from mpcbench_api.problems import conflict, forbidden, require
+from mpcbench_api.problems import conflict, forbidden
 from mpcbench_api.routing import Worker, waiting_queues
 from mpcbench_api.settings import Settings
 from mpcbench_api.submissions import board_time_spent
-from mpcbench_api.tables import AgentRow, JobRow, LeaseRow, TokenRow
+from mpcbench_api.tables import AgentRow, JobRow, LeaseRow, SubmissionRow, TokenRow
 from mpcbench_api.tickets import Tickets
 
 _BOARD_WAIT_SECONDS = 600
 
+# Every job passes these, and building a statement costs more than running it.
+_NOTING_ALIVE = """UPDATE agents SET last_seen_at = now()
+    WHERE id = {} AND last_seen_at < now() - make_interval(secs => :lease_seconds / 10)"""
+_NOTE_ALIVE = text(_NOTING_ALIVE.format(":agent"))
+_DRAWN_JOB = text("""
+    SELECT subject->>'spec' AS spec, subject->>'set_fingerprint' AS set_fingerprint, options,
+        snapshot_digest AS snapshot, built_in
+    FROM jobs JOIN snapshots ON digest = snapshot_digest WHERE id = :job
+    FOR NO KEY UPDATE OF jobs SKIP LOCKED""")
+_LEND = text("""
+    WITH running AS (
+        UPDATE jobs SET state = 'running', testbed_name = :testbed, stage = NULL,
+            attempt_count = attempt_count + 1
+        WHERE id = :job)
+    INSERT INTO leases (id, job_id, agent_id, expires_at)
+    VALUES (:lease, :job, :agent, now() + make_interval(secs => :lease_seconds))""")
+_LOCK_JOB = text("""
+    SELECT FROM jobs WHERE id = (SELECT job_id FROM leases WHERE id = :lease) FOR NO KEY UPDATE""")
+_RENEW = text(f"""
+    WITH renewed AS (
+        UPDATE leases SET expires_at = now() + make_interval(secs => :lease_seconds) FROM agents
+        WHERE leases.id = :lease AND outcome IS NULL AND agents.id = agent_id AND token_id = :token
+        RETURNING job_id, agent_id),
+    alive AS ({_NOTING_ALIVE.format("(SELECT agent_id FROM renewed)")})
+    UPDATE jobs SET stage = :stage FROM renewed WHERE id = job_id RETURNING id""")
+_WHOLE_LEASE = (
+    select(LeaseRow)
+    .where(LeaseRow.id == bindparam("lease"))
+    .options(
+        joinedload(LeaseRow.agent, innerjoin=True),
+        joinedload(LeaseRow.job, innerjoin=True).options(
+            joinedload(JobRow.queue, innerjoin=True),
+            joinedload(JobRow.snapshot, innerjoin=True),
+            joinedload(JobRow.submission, innerjoin=True).lazyload(SubmissionRow.token),
+        ),
+    )
+)
+
 
 def note_alive(session: Session, settings: Settings, agent_id: int) -> None:
-    # Idle agents ask often, and a write each time would be most of the database's work.
-    stale = AgentRow.last_seen_at < from_now(-settings.lease_seconds / 10)
-    noting = update(AgentRow).where(AgentRow.id == agent_id, stale).values(last_seen_at=func.now())
-    session.execute(noting, execution_options={"synchronize_session": False})
+    """Idle agents ask often, and a write each time would be most of the database's work."""
+    session.execute(_NOTE_ALIVE, {"agent": agent_id, "lease_seconds": settings.lease_seconds})
 
 
 def claim(session: Session, settings: Settings, agent: AgentRow) -> Assignment | None:
@@ -32,42 +69,35 @@ def claim(session: Session, settings: Settings, agent: AgentRow) -> Assignment |
     if agent.quarantine:
         return None
     worker = Worker.of(agent, online=True)
-    waiting = waiting_queues(session, worker.capabilities.target)
+    target = find_target(worker.capabilities.target)
+    waiting = waiting_queues(session, target.name)
     queues = [needs.queue_name for needs in waiting if worker.suits(needs)]
     job_id = Tickets(session).draw(queues) if queues else None
     if job_id is None:
         return None
-    job = session.get(JobRow, job_id, with_for_update={"key_share": True, "skip_locked": True})
-    if job is None:
+    drawn = session.execute(_DRAWN_JOB, {"job": job_id}).mappings().first()
+    if drawn is None:
         # Whoever holds the job may be waiting for its ticket, so waiting here would deadlock.
         session.rollback()
         return None
-    if reason := board_time_spent(session, settings, job.submission.token, [job]):
-        jobs.requeue(session, job, _BOARD_WAIT_SECONDS)
-        job.stage = reason
-        return None
-    job.state, job.testbed_name, job.stage = JobState.RUNNING, agent.testbed_name, None
-    job.attempt_count += 1
-    lease = LeaseRow(job_id=job.id, agent_id=agent.id, expires_at=from_now(settings.lease_seconds))
-    session.add(lease)
-    session.flush()
-    return Assignment(
-        lease=lease.id,
-        lease_seconds=settings.lease_seconds,
-        job_id=job.id,
-        spec=job.subject["spec"],
-        set_fingerprint=job.subject["set_fingerprint"],
-        snapshot=job.snapshot_digest,
-        built_in=job.snapshot.built_in,
-        options=job.options,
-    )
+    if target.kind == "board":
+        job = session.get_one(JobRow, job_id)
+        if reason := board_time_spent(session, settings, job.submission.token, [job]):
+            jobs.requeue(session, job, _BOARD_WAIT_SECONDS)
+            job.stage = reason
+            return None
+    terms = {"lease": uuid4(), "lease_seconds": settings.lease_seconds}
+    parties = {"job": job_id, "agent": agent.id, "testbed": agent.testbed_name}
+    session.execute(_LEND, terms | parties)
+    return Assignment(**drawn, **terms, job_id=job_id)
 
 
 def lock_lease(session: Session, token: TokenRow, lease_id: UUID) -> LeaseRow:
     """The caller's own lease as it stands, with its job locked."""
-    its_job = select(LeaseRow.job_id).where(LeaseRow.id == lease_id).scalar_subquery()
-    jobs.lock_jobs(session, JobRow.id == its_job)
-    lease = require(session, LeaseRow, lease_id, "lease")
+    session.execute(_LOCK_JOB, {"lease": lease_id})
+    lease = session.scalar(_WHOLE_LEASE, {"lease": lease_id})
+    if lease is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"there is no lease {lease_id}")
     if lease.agent.token_id != token.id:
         raise forbidden("an agent can report only on a job that it holds")
     return lease
@@ -79,12 +109,13 @@ def _lost(lease: LeaseRow) -> HTTPException:
     return conflict(f"the lease on job {lease.job_id} has ended ({lease.outcome})")
 
 
-def renew(session: Session, settings: Settings, lease: LeaseRow, stage: str | None) -> None:
-    if lease.outcome is not None:
-        raise _lost(lease)
-    lease.expires_at = from_now(settings.lease_seconds)
-    lease.job.stage = stage
-    note_alive(session, settings, lease.agent_id)
+def renew(
+    session: Session, settings: Settings, token: TokenRow, lease_id: UUID, stage: str | None
+) -> None:
+    session.execute(_LOCK_JOB, {"lease": lease_id})
+    terms = {"lease": lease_id, "lease_seconds": settings.lease_seconds}
+    if session.scalar(_RENEW, terms | {"token": token.id, "stage": stage}) is None:
+        raise _lost(lock_lease(session, token, lease_id))
 
 
 def require_right_to_report(lease: LeaseRow) -> None:

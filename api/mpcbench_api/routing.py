@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from sqlalchemy import ColumnElement, and_, exists, select
+from sqlalchemy import ColumnElement, and_, bindparam, exists, select, text
 from sqlalchemy.orm import Session
 
 from mpcbench.documents import Document
@@ -13,7 +13,6 @@ from mpcbench.errors import InputError, suggestion
 from mpcbench.options import DEFAULT_TOOLCHAIN, RunOptions, candidate_implementations
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench.protocol.agents import Capabilities
-from mpcbench.protocol.submissions import JobState
 from mpcbench.targets import find_target
 from mpcbench_api.database import from_now
 from mpcbench_api.settings import Settings
@@ -160,7 +159,13 @@ class Fleet:
         return options.model_copy(update=names)
 
 
+_WAITING_QUEUES = select(QueueRow.needs).where(
+    QueueRow.target == bindparam("target"),
+    # Spelt out, so that a prepared statement's plan can use the index of waiting jobs.
+    exists().where(JobRow.queue_name == QueueRow.name, text("jobs.state = 'queued'")),
+)
+
+
 def waiting_queues(session: Session, target: str) -> Sequence[Needs]:
-    waiting = exists().where(JobRow.queue_name == QueueRow.name, JobRow.state == JobState.QUEUED)
-    query = select(QueueRow.needs).where(QueueRow.target == target, waiting)
-    return [Needs.model_validate(needs) for needs in session.scalars(query)]
+    found = session.scalars(_WAITING_QUEUES, {"target": target})
+    return [Needs.model_validate(needs) for needs in found]

@@ -7,7 +7,7 @@ always change together. No guide promises that, hence the pinned release and the
 
 from collections.abc import Coroutine, Sequence
 from datetime import datetime
-from typing import Any, LiteralString, TypeVar
+from typing import Any, LiteralString, TypeVar, cast
 
 from procrastinate import SyncPsycopgConnector
 from procrastinate.jobs import Job, Status
@@ -50,6 +50,7 @@ def _at_once(call: Coroutine[Any, Any, Answer]) -> Answer:
 
 class Tickets:
     def __init__(self, session: Session) -> None:
+        self._session = session
         self._manager = JobManager(_SessionConnector(session))
 
     def issue(self, jobs: Sequence[JobRow]) -> None:
@@ -69,10 +70,12 @@ class Tickets:
 
     def draw(self, queues: list[str]) -> int | None:
         """The id of the most urgent job in these queues, which no one else can now draw."""
-        # The lease tells whether an agent lives, so the worker need not outlast the fetch.
-        worker = _at_once(self._manager.register_worker())
-        ticket = _at_once(self._manager.fetch_job(queues, worker))
-        _at_once(self._manager.unregister_worker(worker))
+        # A queue fills faster than its statistics follow, and PostgreSQL would then sort every
+        # ticket instead of taking the first from its index.
+        self._session.connection().exec_driver_sql("SET LOCAL enable_sort = off")
+        # The lease tells whether an agent lives, so the ticket needs no worker. Removing one
+        # would read every ticket.
+        ticket = _at_once(self._manager.fetch_job(queues, cast(int, None)))
         if ticket is None:
             return None
         job_id = ticket.task_kwargs["job"]

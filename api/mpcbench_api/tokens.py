@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
 from mpcbench.errors import InputError
@@ -13,6 +13,7 @@ from mpcbench_api.problems import conflict
 from mpcbench_api.tables import BrowserSessionRow, TokenRow
 
 _VALID = select(TokenRow).where(TokenRow.revoked_at.is_(None))
+_BY_HASH = _VALID.where(TokenRow.secret_hash == bindparam("hash"))
 
 
 def _new_secret() -> str:
@@ -62,7 +63,7 @@ def revoke_token(session: Session, row: TokenRow) -> None:
 
 
 def find_token(session: Session, secret: str) -> TokenRow | None:
-    return session.scalar(_VALID.where(TokenRow.secret_hash == _hash(secret)))
+    return session.scalar(_BY_HASH, {"hash": _hash(secret)})
 
 
 def open_browser_session(session: Session, token: TokenRow, seconds: float) -> str:

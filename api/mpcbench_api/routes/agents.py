@@ -2,24 +2,27 @@
 
 from http import HTTPStatus
 
-from fastapi import APIRouter
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from fastapi import APIRouter, HTTPException, Response
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session, lazyload
 
 from mpcbench.protocol.agents import Agent, Claim, Enrolment, Health
 from mpcbench.protocol.common import Page
 from mpcbench_api import leases
 from mpcbench_api.access import READERS, AgentToken
 from mpcbench_api.agents import describe_agents, enrol
-from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction
-from mpcbench_api.problems import forbidden, require
+from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction, committed
+from mpcbench_api.problems import forbidden
 from mpcbench_api.tables import AgentRow, TokenRow
 
 router = APIRouter(prefix="/agents", tags=["agents"])
+_AGENT = select(AgentRow).filter_by(id=bindparam("agent")).options(lazyload(AgentRow.testbed))
 
 
 def _own(session: Session, token: TokenRow, agent_id: int) -> AgentRow:
-    agent = require(session, AgentRow, agent_id, "agent")
+    agent = session.scalar(_AGENT, {"agent": agent_id})
+    if agent is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"there is no agent {agent_id}")
     if agent.token_id != token.id or agent.testbed_name not in token.testbeds:
         raise forbidden(f"agent {agent_id} was not enrolled with this token")
     return agent
@@ -49,9 +52,10 @@ def report_health(
     leases.note_alive(session, settings, agent_id)
 
 
-@router.post("/{agent_id}/claim")
+@router.post("/{agent_id}/claim", response_model=Claim)
 def claim_job(
     agent_id: Id, token: AgentToken, session: Transaction, settings: Configuration
-) -> Claim:
+) -> Response:
     """Leases the most urgent job that this agent can take, if there is one."""
-    return Claim(assignment=leases.claim(session, settings, _own(session, token, agent_id)))
+    assignment = leases.claim(session, settings, _own(session, token, agent_id))
+    return committed(session, Claim(assignment=assignment))

@@ -1,20 +1,16 @@
 """Withdrawing wrong figures, bringing them back, and the log of both."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 from sqlalchemy import select
 
-from mpcbench.protocol.access import Role
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.retractions import RetractionEntry, RetractionOutcome, RetractionRequest
 from mpcbench_api import retractions
-from mpcbench_api.access import READERS, with_role
+from mpcbench_api.access import READERS, Admin
 from mpcbench_api.dependencies import Paging, Transaction
-from mpcbench_api.tables import RetractionRow, TokenRow
+from mpcbench_api.tables import RetractionRow
 
 router = APIRouter(tags=["retractions"])
-Admin = Annotated[TokenRow, Depends(with_role(Role.ADMIN))]
 
 
 @router.post("/retractions")

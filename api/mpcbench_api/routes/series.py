@@ -2,13 +2,19 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from sqlalchemy import select
 
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.results import Comparison, Series, StoredResult
 from mpcbench_api.access import READERS
-from mpcbench_api.comparison import ComparisonQuery, SeriesFilter, compare, matching, resolve_specs
+from mpcbench_api.comparison import (
+    ComparisonQuery,
+    SeriesFilter,
+    comparison_as_json,
+    matching,
+    resolve_specs,
+)
 from mpcbench_api.dependencies import Id, Paging, Transaction, Window
 from mpcbench_api.problems import require
 from mpcbench_api.results import read_results
@@ -21,10 +27,10 @@ def _describe(row: SeriesRow) -> Series:
     return Series.model_validate(row, from_attributes=True)
 
 
-@router.get("/comparison")
-def get_comparison(query: Annotated[ComparisonQuery, Query()], session: Transaction) -> Comparison:
+@router.get("/comparison", response_model=Comparison)
+def get_comparison(query: Annotated[ComparisonQuery, Query()], session: Transaction) -> Response:
     """Each series' latest point, grouped into rankings and ordered by signing cost."""
-    return compare(session, query)
+    return Response(comparison_as_json(session, query), media_type="application/json")
 
 
 @router.get("/series")
