@@ -6,6 +6,7 @@ from .driver import REJECTED, UNWRITTEN
 
 MESSAGE = b"spoil me"
 SEED = bytes(range(48))
+"""With these, Biscuit's five parties never hide the last, which would make it malleable."""
 
 
 def replaced(content, start, replacement):

@@ -47,7 +47,6 @@ def assert_nothing_found(status, log):
 
 @on_small_sets()
 def test_fuzzing_finds_no_fault_in_opening(sanitized, small_set, implementation, tmp_path):
-    # With N = 5 a Biscuit signature is malleable where it hides party 4. This one does not.
     pk, _, signed = sanitized.answer(SEED, MESSAGE)
 
     assert_nothing_found(*fuzz(small_set, implementation, tmp_path, pk + signed))

@@ -15,9 +15,6 @@ def accepted(replies):
 
 
 def uncheckable_bytes(values, signed):
-    """Biscuit sends siblings with no party beneath them, which no verifier can check."""
-    if "lambda" not in values:
-        return []
     size, depth = values["lambda"] // 8, (values["N"] - 1).bit_length()
     stream = iter(hashlib.shake_256(signed[4 * size : 6 * size]).digest(1000))
     parties = (party for byte in stream if (party := byte % 2**depth) < values["N"])
@@ -33,6 +30,16 @@ def uncheckable_bytes(values, signed):
 @on_small_sets()
 def test_a_change_to_any_byte_of_a_signed_message_is_refused(sanitized):
     pk, _, signed = sanitized.answer(SEED, MESSAGE)
+
+    replies = (sanitized.open(changed, pk) for changed in with_each_byte_changed(signed))
+
+    assert accepted(replies) == []
+
+
+@on_small_sets("biscuit-gf251")
+def test_biscuit_is_malleable_only_in_siblings_with_no_party_beneath_them(sanitized):
+    answers = (sanitized.answer(bytes([seed]) * 48, MESSAGE) for seed in range(40))
+    pk, _, signed = next(a for a in answers if uncheckable_bytes(sanitized.values, a[2]))
 
     replies = (sanitized.open(changed, pk) for changed in with_each_byte_changed(signed))
 
