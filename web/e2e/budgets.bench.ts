@@ -6,7 +6,7 @@ import { enrolRig } from "./support/rig";
 import { expect, test } from "./support/test";
 
 const RUNS = 7;
-const FILTERS = ["N=16", "M=7", "picnic", "tau=41", ""];
+const FILTERS = ["N=32", "M=7", "picnic", "tau=41", ""];
 
 /** Five sweeps of 1,000 sets on one testbed, since one large ranking is the hardest to show. */
 async function storeResults(): Promise<void> {
@@ -39,7 +39,7 @@ function timeFilter(page: Page, text: string): Promise<number[]> {
   return page.getByRole("searchbox").evaluate(async (input, text) => {
     const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     const ranking = document.querySelector("[aria-label='rig-large']");
-    const plot = document.querySelector(".chart");
+    const plot = document.querySelector("[aria-label='Plot: rig-large'] .chart");
     const [rows, points] = [ranking.textContent, plot.ariaLabel];
     const start = performance.now();
     Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, text);
@@ -52,6 +52,20 @@ function timeFilter(page: Page, text: string): Promise<number[]> {
     await frame();
     return [table, performance.now() - start];
   }, text);
+}
+
+/** Reads the processor time of the page's main thread since last asked, which load hardly changes. */
+async function processorClock(page: Page): Promise<() => Promise<number>> {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  let before = 0;
+  return async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    const now = 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
+    const spent = now - before;
+    before = now;
+    return spent;
+  };
 }
 
 function print(what: string, times: number[]): void {
@@ -70,19 +84,26 @@ test("5,000 rows", async ({ browser, baseURL }) => {
     const context = await browser.newContext({ baseURL });
     const page = await context.newPage();
     await page.addInitScript(watchLoading);
+    const spent = await processorClock(page);
     await page.goto("/");
-    loads.push(await page.evaluate(() => window.painted));
+    loads.push([...(await page.evaluate(() => window.painted)), await spent()]);
     await expect(page.getByText("5,000 rows", { exact: true })).toBeVisible();
-    for (const text of FILTERS) filters.push(await timeFilter(page, text));
+    await page.getByRole("searchbox").focus();
+    await spent();
+    for (const text of FILTERS) filters.push([...(await timeFilter(page, text)), await spent()]);
     await context.close();
   }
-  for (const [index, part] of ["table", "plot"].entries()) {
+  for (const [index, part] of [
+    "until the table shows",
+    "until the plot shows",
+    "processor time for both",
+  ].entries()) {
     print(
-      `First visit, until the ${part} shows`,
+      `First visit, ${part}`,
       loads.map((times) => times[index]),
     );
     print(
-      `A filter, until the ${part} shows`,
+      `A filter, ${part}`,
       filters.map((times) => times[index]),
     );
   }

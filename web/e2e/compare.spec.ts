@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
 
 import { MARKUP, WEAK_SET } from "./support/fixtures";
-import { enrolRig, report } from "./support/rig";
+import { call, enrolRig, report } from "./support/rig";
 import { button, expect, region, rowOf, test } from "./support/test";
 
 const DESK = "/?testbed=rig-desk";
@@ -91,6 +91,7 @@ test("a pinned link keeps its figures when the set is measured again", async ({ 
   await button(page, "Share").click();
   await button(page, "Pin 1 row").click();
   await expect(page).toHaveURL(/pin=\d+/);
+  const pinnedLink = page.url();
 
   await report(rig, { biscuit128f: { signature: 6000, sign: 70e6 } });
   await rig.quarantine("Put away");
@@ -98,6 +99,11 @@ test("a pinned link keeps its figures when the set is measured again", async ({ 
   await expect(rowOf(page, "biscuit128f")).toContainText("30.0 M");
   await button(page, "Show the latest").click();
   await expect(rowOf(page, "biscuit128f")).toContainText("70.0 M");
+
+  await call("POST", "/retractions", { reason: "A loose cable", testbeds: ["rig-pinned"] });
+  await page.goto(pinnedLink);
+  await expect(rowOf(page, "biscuit128f")).toContainText("retracted");
+  await expect(placeOf(region(page, "rig-pinned"), "biscuit128f")).toHaveText("–");
 
   await page.goto("/?pin=999999,nonsense");
   await expect(page.getByText("This server lacks 2 pinned rows.")).toBeVisible();
@@ -178,5 +184,5 @@ test("a set's page gathers formulas, measurements, papers and history", async ({
   await expect(region(page, "Memory")).toContainText("161,000 bytes");
   await expect(region(page, "Memory")).toContainText("122.8%, too much");
   await page.getByText("As a table").click();
-  await expect(page.getByRole("row", { name: /8\.00 M/ }).last()).toContainText("compiler gcc 12");
+  await expect(page.getByRole("row", { name: /8\.00 M/ }).last()).toContainText("gcc 12");
 });

@@ -1,4 +1,4 @@
-import { button, expect, expectAccessible, signIn, test } from "./support/test";
+import { button, expect, expectUsableByAll, signIn, test } from "./support/test";
 
 const SCRIPT_BUDGET_BYTES = 400_000;
 
@@ -22,11 +22,7 @@ for (const [path, loaded] of Object.entries(PAGES)) {
     await signIn(page);
     await page.goto(path);
     await expect(page.getByText(new RegExp(loaded)).first()).toBeVisible();
-    await expectAccessible(page);
-    await page.emulateMedia({ colorScheme: "dark" });
-    await page.setViewportSize({ width: 360, height: 740 });
-    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-    await expectAccessible(page, ["color-contrast", "scrollable-region-focusable"]);
+    await expectUsableByAll(page);
   });
 }
 

@@ -1,4 +1,4 @@
-import { button, expect, expectAccessible, region, rowOf, test } from "./support/test";
+import { button, expect, expectUsableByAll, region, rowOf, test } from "./support/test";
 
 const SPEC = "picnic3-L1:N=32,M=258,tau=32";
 
@@ -23,7 +23,7 @@ test("a set is designed, submitted, measured by a real agent and compared", asyn
   const job = rowOf(region(page, "Finished"), SPEC);
   await expect(job.getByText("ok", { exact: true })).toBeVisible({ timeout: 300_000 });
   await expect(rowOf(region(page, "Results"), SPEC)).toContainText("portable");
-  await expectAccessible(page);
+  await expectUsableByAll(page);
 
   await job.getByRole("link", { name: /^Result/ }).click();
   await expect(region(page, "Correctness gate")).toContainText("passed");

@@ -16,11 +16,12 @@ export default async function startService(): Promise<() => Promise<void>> {
   const folder = mkdtempSync(join(tmpdir(), "mpcbench-web-"));
   // Under root, PostgreSQL runs as another user, who must be able to pass through.
   chmodSync(folder, 0o755);
+  process.env.MPCBENCH_GIT_ROOT = folder;
   const data = join(folder, "data");
   const server = spawn(
     PYTHON,
     ["-m", "mpcbench_cli", "serve", "--with-agents", "--port=0", `--data=${data}`],
-    { env: { ...process.env, DATABASE_URL: undefined } },
+    { env: { ...process.env, DATABASE_URL: undefined, MPCBENCH_GIT_ROOT: folder } },
   );
   const ended = once(server, "exit");
   const stop = async (): Promise<void> => {

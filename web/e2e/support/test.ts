@@ -28,11 +28,23 @@ export async function signIn(page: Page, token = process.env.MPCBENCH_TOKEN): Pr
   await expect(response).toBeOK();
 }
 
-export async function expectAccessible(page: Page, onlyRules?: string[]): Promise<void> {
+async function expectAccessible(page: Page, onlyRules?: string[]): Promise<void> {
   const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
   const { violations } = await (onlyRules ? axe.withRules(onlyRules) : axe).analyze();
   const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect(grave.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])).toEqual([]);
+}
+
+/** Axe on a light desktop, then on a dark phone, whose width the page must keep within. */
+export async function expectUsableByAll(page: Page): Promise<void> {
+  const desktop = page.viewportSize();
+  await expectAccessible(page);
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.setViewportSize({ width: 360, height: 740 });
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  await expectAccessible(page, ["color-contrast", "scrollable-region-focusable"]);
+  await page.emulateMedia({ colorScheme: "light" });
+  await page.setViewportSize(desktop);
 }
 
 export const button = (within: Page | Locator, name: string | RegExp) =>

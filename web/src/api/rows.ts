@@ -35,8 +35,8 @@ async function fetchMeasured(spec: string[], id: number[]) {
   return { rows: items.map(measuredRow), total };
 }
 
-async function fetchQuoted(spec: string[]) {
-  const query = { limit: MOST_ROWS, spec };
+async function fetchQuoted(spec: string[], retracted: boolean) {
+  const query = { limit: MOST_ROWS, spec, retracted };
   const { items, total } = await answer(api.GET("/api/v1/quotations", { params: { query } }));
   return { rows: items.map(quotedRow), total };
 }
@@ -47,7 +47,7 @@ export async function fetchRows({ spec, ids = [] }: Wanted): Promise<Rows> {
   const results = ids.filter((id) => /^[1-9]\d{0,14}$/.test(id)).map(Number);
   const parts = await Promise.all([
     !pinned.size || results.length ? fetchMeasured(specs, results) : NOTHING,
-    !pinned.size || results.length < ids.length ? fetchQuoted(specs) : NOTHING,
+    !pinned.size || results.length < ids.length ? fetchQuoted(specs, pinned.size > 0) : NOTHING,
   ]);
   const rows = parts
     .flatMap((part) => part.rows)

@@ -62,6 +62,103 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Alerts
+         * @description Newest first.
+         */
+        get: operations["list_alerts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/{alert_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Alert */
+        get: operations["get_alert"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/{alert_id}/triage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Triage Alert
+         * @description Changes its state, mutes it or adds a note. Any state can be left again.
+         */
+        post: operations["triage_alert"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/{alert_id}/bisect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Bisect Alert
+         * @description For an alert that was not bisected by itself, or whose bisection failed.
+         */
+        post: operations["bisect_alert"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bisections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Bisections
+         * @description Newest first.
+         */
+        get: operations["list_bisections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/check": {
         parameters: {
             query?: never;
@@ -536,6 +633,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/ref-comparisons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Compare Refs
+         * @description Has both refs measured on the same testbeds. Their points stay out of every history.
+         */
+        post: operations["compare_refs"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/ref-comparisons/{comparison_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Ref Comparison */
+        get: operations["get_ref_comparison"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/results": {
         parameters: {
             query?: never;
@@ -546,6 +680,7 @@ export interface paths {
         /**
          * List Results
          * @description Newest first; those of a submission in the order of its jobs, reused ones included.
+         *     `retraction_id` gives those that an entry of the audit log retracted or restored.
          */
         get: operations["list_results"];
         put?: never;
@@ -605,6 +740,193 @@ export interface paths {
         get: operations["get_log"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/retractions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Retractions
+         * @description The audit log of retractions and restorations, newest first.
+         */
+        get: operations["list_retractions"];
+        put?: never;
+        /**
+         * Retract
+         * @description Takes what is stored now out of rankings, baselines, fits and reuse.
+         */
+        post: operations["retract"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/restorations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore */
+        post: operations["restore"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Runs
+         * @description Newest first.
+         */
+        get: operations["list_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Run
+         * @description What ran, what failed, and what got better or worse.
+         */
+        get: operations["get_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/grid": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Grid
+         * @description The suite by night, for the latest runs.
+         */
+        get: operations["get_grid"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/series/{series_id}/markers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Markers
+         * @description Steps and changes of compiler, flags and testbed in the last 1,000 points, oldest first.
+         */
+        get: operations["get_markers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Schedules */
+        get: operations["list_schedules"];
+        put?: never;
+        /**
+         * Create Schedule
+         * @description The repository is first read by a run, whose report names any set that it lacks.
+         */
+        post: operations["create_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Schedule */
+        get: operations["get_schedule"];
+        /**
+         * Replace Schedule
+         * @description Everything but the name can change. Times that pass while it is paused are not made up.
+         */
+        put: operations["replace_schedule"];
+        post?: never;
+        /**
+         * Remove Schedule
+         * @description Its runs, results and alerts stay.
+         */
+        delete: operations["remove_schedule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Run
+         * @description Runs it now, even if it is paused. The scheduler takes it up within seconds.
+         */
+        post: operations["start_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -674,7 +996,7 @@ export interface paths {
         };
         /**
          * Get History
-         * @description Newest first.
+         * @description Newest first. With `retracted`, retracted points are among them, marked.
          */
         get: operations["get_history"];
         put?: never;
@@ -889,6 +1211,84 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Webhooks */
+        get: operations["list_webhooks"];
+        put?: never;
+        /** Create Webhook */
+        post: operations["create_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/webhooks/{webhook_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Webhook
+         * @description Messages that it has not yet been sent are dropped.
+         */
+        delete: operations["remove_webhook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/webhooks/{webhook_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Webhook
+         * @description Has the scheduler send it a trial message.
+         */
+        post: operations["try_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/webhooks/{webhook_id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Deliveries
+         * @description Newest first.
+         */
+        get: operations["list_deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -926,6 +1326,217 @@ export interface components {
              */
             last_seen_at: string;
         };
+        /** Alert */
+        Alert: {
+            /** Id */
+            id: number;
+            /** Schedule Id */
+            schedule_id: number;
+            /** Schedule */
+            schedule: string;
+            /** Run Id */
+            run_id: number;
+            state: components["schemas"]["AlertState"];
+            /**
+             * Direction
+             * @description An improvement is accepted from the start.
+             * @enum {string}
+             */
+            direction: "worse" | "better";
+            cause: components["schemas"]["Cause"];
+            /** Cause Detail */
+            cause_detail: string;
+            /** Title */
+            title: string;
+            /**
+             * Change
+             * @description The largest among its findings.
+             */
+            change: number | null;
+            /** Finding Count */
+            finding_count: number;
+            /**
+             * Confirming
+             * @description All its findings await confirmation, so no one has been told yet.
+             */
+            confirming: boolean;
+            /** Good Commit */
+            good_commit: string | null;
+            /** Bad Commit */
+            bad_commit: string | null;
+            culprit: components["schemas"]["Commit"] | null;
+            /**
+             * Muted Until
+             * @description None unless it is muted now.
+             */
+            muted_until: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** AlertDetail */
+        AlertDetail: {
+            /** Id */
+            id: number;
+            /** Schedule Id */
+            schedule_id: number;
+            /** Schedule */
+            schedule: string;
+            /** Run Id */
+            run_id: number;
+            state: components["schemas"]["AlertState"];
+            /**
+             * Direction
+             * @description An improvement is accepted from the start.
+             * @enum {string}
+             */
+            direction: "worse" | "better";
+            cause: components["schemas"]["Cause"];
+            /** Cause Detail */
+            cause_detail: string;
+            /** Title */
+            title: string;
+            /**
+             * Change
+             * @description The largest among its findings.
+             */
+            change: number | null;
+            /** Finding Count */
+            finding_count: number;
+            /**
+             * Confirming
+             * @description All its findings await confirmation, so no one has been told yet.
+             */
+            confirming: boolean;
+            /** Good Commit */
+            good_commit: string | null;
+            /** Bad Commit */
+            bad_commit: string | null;
+            culprit: components["schemas"]["Commit"] | null;
+            /**
+             * Muted Until
+             * @description None unless it is muted now.
+             */
+            muted_until: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Findings
+             * @description The gravest first.
+             */
+            findings: components["schemas"]["AlertFinding"][];
+            bisection: components["schemas"]["Bisection"] | null;
+            /** Events */
+            events: components["schemas"]["AlertEvent"][];
+        };
+        /** AlertEvent */
+        AlertEvent: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * By
+             * @description A token's name, or None for the service.
+             */
+            by: string | null;
+            /** Text */
+            text: string;
+        };
+        /** AlertFinding */
+        AlertFinding: {
+            /** Spec */
+            spec: string;
+            /** Implementation */
+            implementation: string | null;
+            /** Target */
+            target: string;
+            /** Testbed */
+            testbed: string | null;
+            /**
+             * Figure
+             * @description Such as `sign.median`, `sign.instructions`, `verify.stack_bytes` or `status`.
+             */
+            figure: string;
+            /**
+             * Label
+             * @description The figure in words.
+             */
+            label: string;
+            /**
+             * Unit
+             * @description A counter, `instructions` or `bytes`. None where `before` and `after` are words.
+             */
+            unit: string | null;
+            /**
+             * Repeatable
+             * @description False for a host's timings.
+             */
+            repeatable: boolean;
+            /** Before */
+            before: number | string;
+            /** After */
+            after: number | string;
+            /**
+             * Change
+             * @description A signed fraction, and more is worse. None for words, and for a rise from zero.
+             */
+            change: number | null;
+            /**
+             * Interval
+             * @description A 95% confidence interval of `change`, where it comes from interleaved rounds.
+             */
+            interval: [
+                number,
+                number
+            ] | null;
+            /** Id */
+            id: number;
+            /** Alert Id */
+            alert_id: number;
+            /**
+             * Run Id
+             * @description The run that found it. A step in a host's timings began some nights earlier.
+             */
+            run_id: number;
+            /**
+             * Direction
+             * @enum {string}
+             */
+            direction: "worse" | "better";
+            /** Series Id */
+            series_id: number | null;
+            /** Before Result Id */
+            before_result_id: number | null;
+            /**
+             * After Result Id
+             * @description The first point at the new level.
+             */
+            after_result_id: number | null;
+            /**
+             * Confirmation
+             * @description Of a step in a host's timings, by running the old and the new snapshot in turn.
+             */
+            confirmation: ("pending" | "confirmed" | "refuted" | "inconclusive") | null;
+            /** Confirmed Change */
+            confirmed_change: number | null;
+            /**
+             * Recovered
+             * @description Whether the figure has gone back.
+             */
+            recovered: boolean;
+        };
+        /**
+         * AlertState
+         * @enum {string}
+         */
+        AlertState: "open" | "acknowledged" | "accepted" | "resolved";
         /** Assignment */
         Assignment: {
             /**
@@ -968,6 +1579,67 @@ export interface components {
             ended_at: string | null;
             /** Outcome */
             outcome: ("result" | "fault" | "expired" | "released" | "cancelled") | null;
+            /** Detail */
+            detail: string | null;
+        };
+        /** Bisection */
+        Bisection: {
+            /** Spec */
+            spec: string;
+            /** Implementation */
+            implementation: string | null;
+            /** Target */
+            target: string;
+            /** Testbed */
+            testbed: string | null;
+            /** Id */
+            id: number;
+            /** Alert Id */
+            alert_id: number;
+            /** Figure */
+            figure: string;
+            /** Label */
+            label: string;
+            /**
+             * State
+             * @description `ambiguous` means that the suspects could not be told apart, since some do not build.
+             * @enum {string}
+             */
+            state: "waiting" | "running" | "found" | "ambiguous" | "not-reproduced" | "failed";
+            /** Detail */
+            detail: string | null;
+            /**
+             * Commits
+             * @description From the last good to the first bad, along first parents.
+             */
+            commits: components["schemas"]["BisectionCommit"][];
+            /**
+             * Suspects
+             * @description Those that may still be the culprit.
+             */
+            suspects: components["schemas"]["Commit"][];
+            culprit: components["schemas"]["Commit"] | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Finished At */
+            finished_at: string | null;
+        };
+        /** BisectionCommit */
+        BisectionCommit: {
+            /** Commit */
+            commit: string;
+            /** Subject */
+            subject: string;
+            /** Verdict */
+            verdict: ("good" | "bad" | "skipped" | "testing") | null;
+            /**
+             * Change
+             * @description Against the last good commit.
+             */
+            change: number | null;
             /** Detail */
             detail: string | null;
         };
@@ -1114,6 +1786,103 @@ export interface components {
              */
             only_snapshots: string[] | null;
         };
+        /**
+         * Cause
+         * @enum {string}
+         */
+        Cause: "code" | "compiler" | "flags" | "testbed" | "environment";
+        /**
+         * Cell
+         * @description One set, implementation and target in one run.
+         */
+        Cell: {
+            /** Spec */
+            spec: string;
+            /** Implementation */
+            implementation: string | null;
+            /** Target */
+            target: string;
+            /** Testbed */
+            testbed: string | null;
+            /**
+             * Key
+             * @description The same from night to night.
+             */
+            key: string;
+            /** Run Id */
+            run_id: number;
+            /**
+             * Outcome
+             * @description `failed` is the engine's doing, and `not-run` the lab's.
+             * @enum {string}
+             */
+            outcome: "pending" | "ok" | "better" | "worse" | "failed" | "not-run";
+            /**
+             * Detail
+             * @description Why it failed, waits or did not run; or else a change of compiler, flags or testbed.
+             */
+            detail: string | null;
+            /** Job Id */
+            job_id: number | null;
+            /** Result Id */
+            result_id: number | null;
+            /** Series Id */
+            series_id: number | null;
+            /**
+             * Cost
+             * @description The median of signing or proving, in `counter`.
+             */
+            cost: number | null;
+            /** Counter */
+            counter: string | null;
+            /**
+             * Change
+             * @description The largest change that was found, as a signed fraction.
+             */
+            change: number | null;
+            /** Alert Id */
+            alert_id: number | null;
+        };
+        /** Change */
+        Change: {
+            /**
+             * Figure
+             * @description Such as `sign.median`, `sign.instructions`, `verify.stack_bytes` or `status`.
+             */
+            figure: string;
+            /**
+             * Label
+             * @description The figure in words.
+             */
+            label: string;
+            /**
+             * Unit
+             * @description A counter, `instructions` or `bytes`. None where `before` and `after` are words.
+             */
+            unit: string | null;
+            /**
+             * Repeatable
+             * @description False for a host's timings.
+             */
+            repeatable: boolean;
+            /** Before */
+            before: number | string;
+            /** After */
+            after: number | string;
+            /**
+             * Change
+             * @description A signed fraction, and more is worse. None for words, and for a rise from zero.
+             */
+            change: number | null;
+            /**
+             * Interval
+             * @description A 95% confidence interval of `change`, where it comes from interleaved rounds.
+             */
+            interval: [
+                number,
+                number
+            ] | null;
+        };
         /** Check */
         "Check-Input": {
             /** Name */
@@ -1189,6 +1958,13 @@ export interface components {
         Claim: {
             /** @description None if no job is waiting for this agent. */
             assignment: components["schemas"]["Assignment"] | null;
+        };
+        /** Commit */
+        Commit: {
+            /** Commit */
+            commit: string;
+            /** Subject */
+            subject: string;
         };
         /** Comparison */
         Comparison: {
@@ -1337,9 +2113,11 @@ export interface components {
             tracked_ref: string | null;
             /** Commit */
             commit: string | null;
+            /** @description A retracted result is in a comparison only if it is pinned, and then has no rank. */
+            retraction: components["schemas"]["RetractionMark"] | null;
             /**
              * Rank
-             * @description By signing (or proving) cost. None if not `ok`, or below its level and not asked for.
+             * @description By signing (or proving) cost. None if not `ok`, retracted, or below its level unasked.
              */
             rank: number | null;
         };
@@ -1511,6 +2289,27 @@ export interface components {
          * @enum {string}
          */
         Counter: "core-cycles" | "tsc-ticks" | "timer-ticks" | "modelled-cycles";
+        /** Delivery */
+        Delivery: {
+            /** Id */
+            id: number;
+            /** Event */
+            event: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "waiting" | "delivered" | "failed";
+            /** Attempts */
+            attempts: number;
+            /** Problem */
+            problem: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /** EngineDescription */
         EngineDescription: {
             /** Name */
@@ -1797,6 +2596,34 @@ export interface components {
             /** Checks */
             checks: components["schemas"]["Check-Output"][];
         };
+        /** Grid */
+        Grid: {
+            /**
+             * Runs
+             * @description Oldest first.
+             */
+            runs: components["schemas"]["Run"][];
+            /** Rows */
+            rows: components["schemas"]["GridRow"][];
+        };
+        /** GridRow */
+        GridRow: {
+            /** Spec */
+            spec: string;
+            /** Implementation */
+            implementation: string | null;
+            /** Target */
+            target: string;
+            /** Testbed */
+            testbed: string | null;
+            /** Key */
+            key: string;
+            /**
+             * Cells
+             * @description One for each of the grid's runs.
+             */
+            cells: (components["schemas"]["Cell"] | null)[];
+        };
         /** Health */
         Health: {
             /**
@@ -1844,6 +2671,7 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            retraction: components["schemas"]["RetractionMark"] | null;
         };
         /** ImportOutcome */
         ImportOutcome: {
@@ -2035,6 +2863,28 @@ export interface components {
          * @enum {string}
          */
         Lane: "interactive" | "nightly";
+        /**
+         * Marker
+         * @description Something that happened between a point of a series and the one before.
+         */
+        Marker: {
+            /** Result Id */
+            result_id: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "step" | "compiler" | "flags" | "testbed";
+            /** Text */
+            text: string;
+            /** Figure */
+            figure: string | null;
+            /** Change */
+            change: number | null;
+            /** Alert Id */
+            alert_id: number | null;
+            alert_state: components["schemas"]["AlertState"] | null;
+        };
         /** Measurement */
         Measurement: {
             /**
@@ -2229,6 +3079,11 @@ export interface components {
             heap_bytes: number | null;
             /** Random Bytes */
             random_bytes: number | null;
+            /**
+             * Instructions
+             * @description Executed by the first sample's call under Callgrind, so free of noise.
+             */
+            instructions: number | null;
             profile: components["schemas"]["Profile-Output"] | null;
             /** Median */
             median: number;
@@ -2262,6 +3117,11 @@ export interface components {
             heap_bytes?: number | null;
             /** Random Bytes */
             random_bytes?: number | null;
+            /**
+             * Instructions
+             * @description Executed by the first sample's call under Callgrind, so free of noise.
+             */
+            instructions?: number | null;
             profile?: components["schemas"]["Profile-Input"] | null;
             /**
              * Samples
@@ -2305,12 +3165,52 @@ export interface components {
             id: number;
             /** Series Id */
             series_id: number;
+            retraction: components["schemas"]["RetractionMark"] | null;
             result: components["schemas"]["BriefResult"];
         };
         /** Page[Agent] */
         Page_Agent_: {
             /** Items */
             items: components["schemas"]["Agent"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[Alert] */
+        Page_Alert_: {
+            /** Items */
+            items: components["schemas"]["Alert"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[Bisection] */
+        Page_Bisection_: {
+            /** Items */
+            items: components["schemas"]["Bisection"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[Delivery] */
+        Page_Delivery_: {
+            /** Items */
+            items: components["schemas"]["Delivery"][];
             /** Total */
             total: number;
             /**
@@ -2376,6 +3276,45 @@ export interface components {
         Page_OverviewEntry_: {
             /** Items */
             items: components["schemas"]["OverviewEntry"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[RetractionEntry] */
+        Page_RetractionEntry_: {
+            /** Items */
+            items: components["schemas"]["RetractionEntry"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[Run] */
+        Page_Run_: {
+            /** Items */
+            items: components["schemas"]["Run"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[Schedule] */
+        Page_Schedule_: {
+            /** Items */
+            items: components["schemas"]["Schedule"][];
             /** Total */
             total: number;
             /**
@@ -2467,6 +3406,19 @@ export interface components {
         Page_Token_: {
             /** Items */
             items: components["schemas"]["Token"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[Webhook] */
+        Page_Webhook_: {
+            /** Items */
+            items: components["schemas"]["Webhook"][];
             /** Total */
             total: number;
             /**
@@ -2788,6 +3740,100 @@ export interface components {
             /** Result Id */
             result_id: number;
         };
+        /** RefComparison */
+        RefComparison: {
+            /** Id */
+            id: number;
+            /** Schedule */
+            schedule: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "waiting" | "running" | "finished" | "failed";
+            /** Base */
+            base: string;
+            /** Head */
+            head: string;
+            /** Base Commit */
+            base_commit: string | null;
+            /** Head Commit */
+            head_commit: string | null;
+            /** Fail Above */
+            fail_above: number;
+            /** Submission Id */
+            submission_id: number | null;
+            /** Jobs */
+            jobs: number;
+            /** Finished Jobs */
+            finished_jobs: number;
+            /**
+             * Problem
+             * @description Why it failed, or why its jobs wait.
+             */
+            problem: string | null;
+            /** Verdict */
+            verdict: ("passed" | "failed" | "incomplete") | null;
+            /** Rows */
+            rows: components["schemas"]["RefComparisonEntry"][];
+        };
+        /** RefComparisonEntry */
+        RefComparisonEntry: {
+            /** Spec */
+            spec: string;
+            /** Implementation */
+            implementation: string | null;
+            /** Target */
+            target: string;
+            /** Testbed */
+            testbed: string | null;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "passed" | "failed" | "incomplete";
+            /** Detail */
+            detail: string | null;
+            /**
+             * Changes
+             * @description Every figure, changed or not.
+             */
+            changes: components["schemas"]["Change"][];
+            /**
+             * Failing
+             * @description The figures that are worse by more than is allowed.
+             */
+            failing: string[];
+        };
+        /** RefComparisonRequest */
+        RefComparisonRequest: {
+            /**
+             * Schedule
+             * @description Gives the repository and the suite. It may be left out if there is only one.
+             */
+            schedule?: string | null;
+            /** Base */
+            base: string;
+            /** Head */
+            head: string;
+            /**
+             * Specs
+             * @description In place of the suite's.
+             * @default []
+             */
+            specs?: string[];
+            /**
+             * Targets
+             * @description Only these of the suite's.
+             * @default []
+             */
+            targets?: string[];
+            /**
+             * Fail Above
+             * @description A fraction. By default the schedule's threshold.
+             */
+            fail_above?: number | null;
+        };
         /** ResultDetail */
         ResultDetail: {
             /** Spec */
@@ -2920,6 +3966,8 @@ export interface components {
             tracked_ref: string | null;
             /** Commit */
             commit: string | null;
+            /** @description A retracted result is in a comparison only if it is pinned, and then has no rank. */
+            retraction: components["schemas"]["RetractionMark"] | null;
             /** Job Id */
             job_id: number;
             /** Agent */
@@ -2941,10 +3989,187 @@ export interface components {
             command: string;
         };
         /**
+         * RetractionEntry
+         * @description One line of the audit log, which is only ever added to.
+         */
+        RetractionEntry: {
+            /**
+             * Id
+             * @description None in a dry run.
+             */
+            id: number | null;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "retract" | "restore";
+            /**
+             * Admin
+             * @description The name of the token that did it.
+             */
+            admin: string;
+            /** Reason */
+            reason: string;
+            selection: components["schemas"]["Selection"];
+            /** Result Count */
+            result_count: number;
+            /** Import Count */
+            import_count: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** RetractionMark */
+        RetractionMark: {
+            /**
+             * Id
+             * @description Its entry in the audit log.
+             */
+            id: number;
+            /** Reason */
+            reason: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** RetractionOutcome */
+        RetractionOutcome: {
+            /**
+             * Id
+             * @description None in a dry run.
+             */
+            id: number | null;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "retract" | "restore";
+            /**
+             * Admin
+             * @description The name of the token that did it.
+             */
+            admin: string;
+            /** Reason */
+            reason: string;
+            selection: components["schemas"]["Selection"];
+            /** Result Count */
+            result_count: number;
+            /** Import Count */
+            import_count: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Still Retracted
+             * @description In restoring: how many of the results another retraction keeps out.
+             */
+            still_retracted: number;
+        };
+        /** RetractionRequest */
+        RetractionRequest: {
+            /**
+             * Results
+             * @default []
+             */
+            results?: number[];
+            /**
+             * Agents
+             * @description By name, whether or not their tokens are still valid.
+             * @default []
+             */
+            agents?: string[];
+            /**
+             * Testbeds
+             * @default []
+             */
+            testbeds?: string[];
+            /**
+             * Snapshots
+             * @default []
+             */
+            snapshots?: string[];
+            /**
+             * Since
+             * @description Measured at or after this.
+             */
+            since?: string | null;
+            /**
+             * Until
+             * @description Measured before this.
+             */
+            until?: string | null;
+            /**
+             * Imports
+             * @description Whole imports or papers. No key that chooses results can go with it.
+             * @default []
+             */
+            imports?: number[];
+            /**
+             * Retractions
+             * @description Only in restoring: undoes these retractions and leaves others standing.
+             * @default []
+             */
+            retractions?: number[];
+            /** Reason */
+            reason: string;
+            /**
+             * Dry Run
+             * @description Only count what would change.
+             * @default false
+             */
+            dry_run?: boolean;
+        };
+        /**
          * Role
          * @enum {string}
          */
-        Role: "admin" | "submitter" | "agent";
+        Role: "admin" | "submitter" | "agent" | "ci";
+        /** Run */
+        Run: {
+            /** Id */
+            id: number;
+            /** Schedule Id */
+            schedule_id: number;
+            /** Schedule */
+            schedule: string;
+            /**
+             * Trigger
+             * @enum {string}
+             */
+            trigger: "cron" | "made-up" | "manual";
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "waiting" | "running" | "finished" | "failed";
+            /**
+             * Due At
+             * Format: date-time
+             */
+            due_at: string;
+            /** Finished At */
+            finished_at: string | null;
+            /** Ref */
+            ref: string;
+            /** Commit */
+            commit: string | null;
+            /** Commit Subject */
+            commit_subject: string | null;
+            /** Submission Id */
+            submission_id: number | null;
+            /**
+             * Problem
+             * @description Why the repository could not be read.
+             */
+            problem: string | null;
+            tally: components["schemas"]["Tally"];
+        };
         /** RunOptions */
         "RunOptions-Input": {
             /**
@@ -2990,6 +4215,12 @@ export interface components {
              * @default false
              */
             constant_time?: boolean;
+            /**
+             * Instructions
+             * @description Also count a host's instructions under Callgrind, where it can run the code.
+             * @default false
+             */
+            instructions?: boolean;
         };
         /** RunOptions */
         "RunOptions-Output": {
@@ -3036,6 +4267,179 @@ export interface components {
              * @default false
              */
             constant_time: boolean;
+            /**
+             * Instructions
+             * @description Also count a host's instructions under Callgrind, where it can run the code.
+             * @default false
+             */
+            instructions: boolean;
+        };
+        /** RunReport */
+        RunReport: {
+            /** Id */
+            id: number;
+            /** Schedule Id */
+            schedule_id: number;
+            /** Schedule */
+            schedule: string;
+            /**
+             * Trigger
+             * @enum {string}
+             */
+            trigger: "cron" | "made-up" | "manual";
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "waiting" | "running" | "finished" | "failed";
+            /**
+             * Due At
+             * Format: date-time
+             */
+            due_at: string;
+            /** Finished At */
+            finished_at: string | null;
+            /** Ref */
+            ref: string;
+            /** Commit */
+            commit: string | null;
+            /** Commit Subject */
+            commit_subject: string | null;
+            /** Submission Id */
+            submission_id: number | null;
+            /**
+             * Problem
+             * @description Why the repository could not be read.
+             */
+            problem: string | null;
+            tally: components["schemas"]["Tally"];
+            /** Cells */
+            cells: components["schemas"]["Cell"][];
+            /**
+             * Findings
+             * @description What this run found to be better or worse.
+             */
+            findings: components["schemas"]["AlertFinding"][];
+            /**
+             * Outstanding
+             * @description Earlier findings that had been neither accepted nor mended when the report was read.
+             */
+            outstanding: components["schemas"]["AlertFinding"][];
+        };
+        /**
+         * Schedule
+         * @description Credentials in `url` are shown as `***`. Sending that back keeps them.
+         */
+        Schedule: {
+            /** Name */
+            name: string;
+            /**
+             * Url
+             * @description Of a git repository: https, ssh, or a path under `MPCBENCH_GIT_ROOT`.
+             */
+            url: string;
+            /**
+             * Ref
+             * @default HEAD
+             */
+            ref: string;
+            /**
+             * Folder
+             * @description Of one engine, or one that holds several. By default the top, or else `engines`.
+             * @default
+             */
+            folder: string;
+            /**
+             * Cron
+             * @description With none, it runs only when asked to.
+             * @default 0 2 * * *
+             */
+            cron: string | null;
+            /**
+             * Time Zone
+             * @default UTC
+             */
+            time_zone: string;
+            /**
+             * Paused
+             * @default false
+             */
+            paused: boolean;
+            suite: components["schemas"]["Suite-Output"];
+            /**
+             * Threshold
+             * @description The fraction by which a repeatable figure must change to raise an alert.
+             * @default 0.01
+             */
+            threshold: number;
+            /**
+             * Bisect
+             * @default true
+             */
+            bisect: boolean;
+            /** Id */
+            id: number;
+            /**
+             * Tracked Ref
+             * @description What its series are labelled with.
+             */
+            tracked_ref: string;
+            /** Next Run At */
+            next_run_at: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** ScheduleRequest */
+        ScheduleRequest: {
+            /** Name */
+            name: string;
+            /**
+             * Url
+             * @description Of a git repository: https, ssh, or a path under `MPCBENCH_GIT_ROOT`.
+             */
+            url: string;
+            /**
+             * Ref
+             * @default HEAD
+             */
+            ref?: string;
+            /**
+             * Folder
+             * @description Of one engine, or one that holds several. By default the top, or else `engines`.
+             * @default
+             */
+            folder?: string;
+            /**
+             * Cron
+             * @description With none, it runs only when asked to.
+             * @default 0 2 * * *
+             */
+            cron?: string | null;
+            /**
+             * Time Zone
+             * @default UTC
+             */
+            time_zone?: string;
+            /**
+             * Paused
+             * @default false
+             */
+            paused?: boolean;
+            suite: components["schemas"]["Suite-Input"];
+            /**
+             * Threshold
+             * @description The fraction by which a repeatable figure must change to raise an alert.
+             * @default 0.01
+             */
+            threshold?: number;
+            /**
+             * Bisect
+             * @default true
+             */
+            bisect?: boolean;
         };
         /** Security */
         Security: {
@@ -3062,6 +4466,55 @@ export interface components {
              * @default []
              */
             mends: components["schemas"]["Mend"][];
+        };
+        /**
+         * Selection
+         * @description A result must match every key that is given, and any one value of each.
+         */
+        Selection: {
+            /**
+             * Results
+             * @default []
+             */
+            results: number[];
+            /**
+             * Agents
+             * @description By name, whether or not their tokens are still valid.
+             * @default []
+             */
+            agents: string[];
+            /**
+             * Testbeds
+             * @default []
+             */
+            testbeds: string[];
+            /**
+             * Snapshots
+             * @default []
+             */
+            snapshots: string[];
+            /**
+             * Since
+             * @description Measured at or after this.
+             */
+            since: string | null;
+            /**
+             * Until
+             * @description Measured before this.
+             */
+            until: string | null;
+            /**
+             * Imports
+             * @description Whole imports or papers. No key that chooses results can go with it.
+             * @default []
+             */
+            imports: number[];
+            /**
+             * Retractions
+             * @description Only in restoring: undoes these retractions and leaves others standing.
+             * @default []
+             */
+            retractions: number[];
         };
         /** Series */
         Series: {
@@ -3326,6 +4779,7 @@ export interface components {
             import_id: number;
             /** Citation */
             citation: string | null;
+            retraction: components["schemas"]["RetractionMark"] | null;
         };
         /** StoredResult */
         StoredResult: {
@@ -3459,6 +4913,8 @@ export interface components {
             tracked_ref: string | null;
             /** Commit */
             commit: string | null;
+            /** @description A retracted result is in a comparison only if it is pinned, and then has no rank. */
+            retraction: components["schemas"]["RetractionMark"] | null;
         };
         /** Submission */
         Submission: {
@@ -3514,7 +4970,8 @@ export interface components {
              *       "message_bytes": 59,
              *       "seed": 0,
              *       "profile": false,
-             *       "constant_time": false
+             *       "constant_time": false,
+             *       "instructions": false
              *     }
              */
             options?: components["schemas"]["RunOptions-Input"];
@@ -3536,6 +4993,158 @@ export interface components {
              * @default false
              */
             again?: boolean;
+        };
+        /**
+         * Suite
+         * @description Every spec with every implementation on every target that it suits.
+         */
+        "Suite-Input": {
+            /**
+             * Specs
+             * @description Each may be a sweep.
+             */
+            specs: string[];
+            /**
+             * Implementations
+             * @description By default the fastest that each target supports.
+             * @default []
+             */
+            implementations?: string[];
+            /**
+             * Targets
+             * @default [
+             *       "host"
+             *     ]
+             */
+            targets?: string[];
+            /**
+             * Testbeds
+             * @description Each of these measures its target's part. By default one testbed of each target does.
+             * @default []
+             */
+            testbeds?: string[];
+            /**
+             * Toolchain
+             * @default gcc
+             */
+            toolchain?: string;
+            /**
+             * Message Bytes
+             * @default 59
+             */
+            message_bytes?: number;
+            /** Samples */
+            samples?: number | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Instructions
+             * @description Also count instructions on hosts, where Valgrind can run the code.
+             * @default true
+             */
+            instructions?: boolean;
+            /**
+             * Constant Time
+             * @default false
+             */
+            constant_time?: boolean;
+        };
+        /**
+         * Suite
+         * @description Every spec with every implementation on every target that it suits.
+         */
+        "Suite-Output": {
+            /**
+             * Specs
+             * @description Each may be a sweep.
+             */
+            specs: string[];
+            /**
+             * Implementations
+             * @description By default the fastest that each target supports.
+             * @default []
+             */
+            implementations: string[];
+            /**
+             * Targets
+             * @default [
+             *       "host"
+             *     ]
+             */
+            targets: string[];
+            /**
+             * Testbeds
+             * @description Each of these measures its target's part. By default one testbed of each target does.
+             * @default []
+             */
+            testbeds: string[];
+            /**
+             * Toolchain
+             * @default gcc
+             */
+            toolchain: string;
+            /**
+             * Message Bytes
+             * @default 59
+             */
+            message_bytes: number;
+            /** Samples */
+            samples: number | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed: number;
+            /**
+             * Instructions
+             * @description Also count instructions on hosts, where Valgrind can run the code.
+             * @default true
+             */
+            instructions: boolean;
+            /**
+             * Constant Time
+             * @default false
+             */
+            constant_time: boolean;
+        };
+        /**
+         * Tally
+         * @description A run's cells by outcome.
+         */
+        Tally: {
+            /**
+             * Pending
+             * @default 0
+             */
+            pending: number;
+            /**
+             * Ok
+             * @default 0
+             */
+            ok: number;
+            /**
+             * Better
+             * @default 0
+             */
+            better: number;
+            /**
+             * Worse
+             * @default 0
+             */
+            worse: number;
+            /**
+             * Failed
+             * @default 0
+             */
+            failed: number;
+            /**
+             * Not Run
+             * @default 0
+             */
+            not_run: number;
         };
         /** TargetDescription */
         TargetDescription: {
@@ -3643,6 +5252,20 @@ export interface components {
              */
             testbeds?: string[];
         };
+        /**
+         * Triage
+         * @description What is left out stays as it is.
+         */
+        Triage: {
+            state?: components["schemas"]["AlertState"] | null;
+            /**
+             * Mute Days
+             * @description Silences it, and new alerts about the same figures. Zero ends that.
+             */
+            mute_days?: number | null;
+            /** Note */
+            note?: string | null;
+        };
         /** Viewer */
         Viewer: {
             /** @description None for someone who has not signed in. */
@@ -3652,6 +5275,54 @@ export interface components {
              * @description Whether results can be read without a token.
              */
             public_results: boolean;
+        };
+        /**
+         * Webhook
+         * @description `url` shows only the scheme and the host, since the rest is often the secret.
+         */
+        Webhook: {
+            /** Name */
+            name: string;
+            /** Url */
+            url: string;
+            /**
+             * Format
+             * @default json
+             * @enum {string}
+             */
+            format: "json" | "slack";
+            /**
+             * Topics
+             * @description `alerts` includes runs in which something could not be measured; `runs` is every run.
+             * @default [
+             *       "alerts"
+             *     ]
+             */
+            topics: ("alerts" | "runs")[];
+            /** Id */
+            id: number;
+            last_delivery: components["schemas"]["Delivery"] | null;
+        };
+        /** WebhookRequest */
+        WebhookRequest: {
+            /** Name */
+            name: string;
+            /** Url */
+            url: string;
+            /**
+             * Format
+             * @default json
+             * @enum {string}
+             */
+            format?: "json" | "slack";
+            /**
+             * Topics
+             * @description `alerts` includes runs in which something could not be measured; `runs` is every run.
+             * @default [
+             *       "alerts"
+             *     ]
+             */
+            topics?: ("alerts" | "runs")[];
         };
         /** Work */
         Work: {
@@ -3823,6 +5494,216 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Claim"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_alerts: {
+        parameters: {
+            query?: {
+                /** @description May be repeated. */
+                state?: components["schemas"]["AlertState"][] | null;
+                direction?: ("worse" | "better") | null;
+                schedule_id?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Alert_"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_alert: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                alert_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertDetail"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    triage_alert: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                alert_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Triage"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertDetail"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    bisect_alert: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                alert_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Bisection"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_bisections: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Bisection_"];
                 };
             };
             /** @description The database is unavailable: try again */
@@ -4235,6 +6116,8 @@ export interface operations {
                 /** @description Also rows whose name or scheme holds this text. */
                 name?: string[];
                 import_id?: number[];
+                /** @description Also the rows of retracted imports, marked. */
+                retracted?: boolean;
                 limit?: number;
                 offset?: number;
             };
@@ -4965,11 +6848,94 @@ export interface operations {
             };
         };
     };
+    compare_refs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RefComparisonRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RefComparison"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_ref_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                comparison_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RefComparison"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_results: {
         parameters: {
             query?: {
                 submission_id?: number | null;
                 status?: components["schemas"]["Status"] | null;
+                retraction_id?: number | null;
                 limit?: number;
                 offset?: number;
             };
@@ -5128,6 +7094,540 @@ export interface operations {
             };
         };
     };
+    list_retractions: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RetractionEntry_"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retract: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RetractionRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetractionOutcome"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RetractionRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetractionOutcome"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_runs: {
+        parameters: {
+            query?: {
+                schedule_id?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Run_"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunReport"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_grid: {
+        parameters: {
+            query?: {
+                nights?: number;
+            };
+            header?: never;
+            path: {
+                schedule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grid"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_markers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                series_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Marker"][];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_schedules: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Schedule_"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    replace_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_comparison: {
         parameters: {
             query?: {
@@ -5277,6 +7777,7 @@ export interface operations {
     get_history: {
         parameters: {
             query?: {
+                retracted?: boolean;
                 limit?: number;
                 offset?: number;
             };
@@ -5907,6 +8408,210 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_webhooks: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Webhook_"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Webhook"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhook_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhook_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_deliveries: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                webhook_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Delivery_"];
                 };
             };
             /** @description The database is unavailable: try again */

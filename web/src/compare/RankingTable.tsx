@@ -108,6 +108,7 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
           className="compact"
           aria-label={`Use ${row.spec} (${row.implementation}) as baseline`}
           aria-pressed={row === baseline}
+          disabled={row.retraction !== null}
           onClick={() =>
             change({
               baselines: row === baseline ? others : [...others, row.series],

@@ -6,6 +6,7 @@ import {
   counterName,
   describeLevel,
   describeRanking,
+  doubtsOf,
   hasFailed,
   isBelowLevel,
   unitOf,
@@ -41,7 +42,7 @@ const CSV_FACTS: Record<string, (row: Row) => Cell> = {
   fits_tls: fitsTls,
   warnings: (row) => row.warnings.map(({ id }) => id).join(" "),
   notes: (row) => row.notes.join("; "),
-  caveats: (row) => row.caveats.join(" "),
+  caveats: (row) => doubtsOf(row).join(" "),
 };
 
 function csvColumns(figure: Figure, withRatio: boolean) {
@@ -102,7 +103,7 @@ function toSheet(standings: Standings, withTls: boolean): Sheet {
   const remarksOf = (row: Row): string[] => [
     ...(isBelowLevel(row) ? ["Below the security level that it aims at."] : []),
     ...row.warnings.map(({ text }) => text),
-    ...row.caveats,
+    ...doubtsOf(row),
     ...row.notes,
   ];
   const remarks = distinct(entries.flatMap(({ row }) => remarksOf(row)));

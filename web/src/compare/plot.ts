@@ -4,6 +4,7 @@ import {
   counterName,
   describeLevel,
   describeRanking,
+  doubtsOf,
   isBelowLevel,
   unitOf,
 } from "../figures/rankings";
@@ -29,9 +30,12 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
     const origin = row.origin === "measured" ? "" : `, ${row.origin}`;
     return {
       name:
-        (index < 0 ? "others" : row.scheme) + origin + (isBelowLevel(row) ? ", below level" : ""),
+        (index < 0 ? "others" : row.scheme) +
+        origin +
+        (isBelowLevel(row) ? ", below level" : "") +
+        (row.retraction === null ? "" : ", retracted"),
       colour: index < 0 ? MOST_SCHEMES : index,
-      shape: isBelowLevel(row) ? "cross" : SHAPES[row.origin],
+      shape: isBelowLevel(row) || row.retraction !== null ? "cross" : SHAPES[row.origin],
       hollow: row.origin !== "measured",
     };
   };
@@ -59,7 +63,7 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
         reading(x.figure, point.x, row),
         reading(y.figure, point.y, row),
         `${humanise(row.origin)}: ${row.testbed}`,
-        ...row.caveats,
+        ...doubtsOf(row),
         ...row.warnings.map(({ id }) => `Warning: ${id}`),
       ];
     },

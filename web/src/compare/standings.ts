@@ -76,7 +76,9 @@ function arrange(ranking: Ranking, view: View, candidates: readonly Row[]): Stan
       ? FIGURES.filter(({ key }) => view.columns?.includes(key))
       : usualFigures(rows),
     sort,
-    baseline: candidates.find(({ series }) => view.baselines.includes(series)),
+    baseline: candidates.find(
+      (row) => row.retraction === null && view.baselines.includes(row.series),
+    ),
     x,
     y,
     points,

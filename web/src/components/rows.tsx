@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 
 import { describeMargin, type Ratio, ratioTo } from "../figures/analysis";
 import { type Figure, FORMATS } from "../figures/catalogue";
-import { hasFailed, type Ranking, unitOf } from "../figures/rankings";
+import { doubtsOf, hasFailed, type Ranking, unitOf } from "../figures/rankings";
 import type { Row } from "../figures/row";
 import { formatRatio, formatWhole, UNKNOWN } from "../text/units";
 import { Popover } from "./controls";
@@ -20,7 +20,7 @@ export function OriginBadge({ origin }: { origin: Row["origin"] | "mixed" }): Re
 
 /** The implementation, leading to the result's page, with whatever casts doubt on its figures. */
 function RowSource({ row }: { row: Row }): ReactNode {
-  const remarks = [...row.caveats, ...row.notes];
+  const remarks = [...doubtsOf(row), ...row.notes];
   return (
     <span className="row unbroken">
       {row.origin === "measured" ? (
@@ -31,6 +31,7 @@ function RowSource({ row }: { row: Row }): ReactNode {
         row.implementation
       )}
       {row.table && <span className="muted small">{row.table}</span>}
+      {row.retraction !== null && <Badge tone="bad">retracted</Badge>}
       {hasFailed(row) && <StatusBadge status={row.status ?? ""} />}
       {remarks.length > 0 && (
         <Popover

@@ -64,15 +64,27 @@ export function SetName({ set, linked = true }: { set: SetFacts; linked?: boolea
 }
 
 const TONES = new Map<string, Tone>([
-  ...["ok", "passed", "done", "idle"].map((word) => [word, "good"] as const),
-  ...["running", "busy"].map((word) => [word, "info"] as const),
-  ...["does-not-fit", "unsupported", "offline"].map((word) => [word, "warn"] as const),
-  ...["incorrect", "build-failed", "crashed", "timed-out", "failed", "quarantined"].map(
-    (word) => [word, "bad"] as const,
+  ...["ok", "passed", "done", "idle", "better", "good", "found", "recovered", "resolved"].map(
+    (word) => [word, "good"] as const,
   ),
+  ...["running", "busy", "testing"].map((word) => [word, "info"] as const),
+  ...["does-not-fit", "unsupported", "offline", "not-run", "acknowledged", "ambiguous"].map(
+    (word) => [word, "warn"] as const,
+  ),
+  ...[
+    "incorrect",
+    "build-failed",
+    "crashed",
+    "timed-out",
+    "failed",
+    "quarantined",
+    "worse",
+    "bad",
+    "open",
+  ].map((word) => [word, "bad"] as const),
 ]);
 
-/** The status of a result, the outcome of a check, or the state of a job or an agent. */
+/** The status of a result, the outcome of a check, or the state of a job, agent or alert. */
 export function StatusBadge({ status }: { status: string }): ReactNode {
   return <Badge tone={TONES.get(status) ?? "neutral"}>{status.replaceAll("-", " ")}</Badge>;
 }

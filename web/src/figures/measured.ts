@@ -2,7 +2,7 @@ import type { Schemas } from "../api/client";
 import { estimateMean } from "./analysis";
 import { OPERATIONS, type Row, type SizeFigures } from "./row";
 
-export function measuredRow({ id, series_id, result }: Schemas["OverviewEntry"]): Row {
+export function measuredRow({ id, series_id, retraction, result }: Schemas["OverviewEntry"]): Row {
   const { sizes } = result;
   const operations: Row["operations"] = {};
   let samples = 0;
@@ -47,6 +47,7 @@ export function measuredRow({ id, series_id, result }: Schemas["OverviewEntry"])
     source: null,
     table: null,
     notes: [],
+    retraction: retraction?.reason ?? null,
     caveats: (result.conditions?.disturbances ?? []).map((cause) => `Disturbed run: ${cause}`),
     publicKeyBytes: sizes.public_key,
     secretKeyBytes: sizes.secret_key,

@@ -53,6 +53,7 @@ export function quotedRow(quoted: Quoted): Row {
       ...(quoted.version ? [`Version ${quoted.version}.`] : []),
       ...quoted.notes,
     ],
+    retraction: quoted.retraction?.reason ?? null,
     caveats: quoted.flags.map((flag) => `A figure of this row is flagged: ${flag}.`),
     publicKeyBytes: quoted.sizes.public_key,
     secretKeyBytes: quoted.sizes.secret_key,

@@ -110,8 +110,13 @@ export function hasFailed({ status }: Row): boolean {
   return status !== null && status !== "ok";
 }
 
+/** Everything that casts doubt on a row's figures. */
+export function doubtsOf({ retraction, caveats }: Row): string[] {
+  return retraction === null ? caveats : [`Retracted: ${retraction}`, ...caveats];
+}
+
 export function isRanked(row: Row, rankBelowLevel: boolean): boolean {
-  if (row.testbed === UNKNOWN_TESTBED) return false;
+  if (row.testbed === UNKNOWN_TESTBED || row.retraction !== null) return false;
   return !hasFailed(row) && (rankBelowLevel || !isBelowLevel(row));
 }
 

@@ -72,6 +72,8 @@ export interface Row extends SetFacts {
   table: string | null;
   /** What else the source says of it. */
   notes: string[];
+  /** Why an admin withdrew it. Only pinned links still show such a row. */
+  retraction: string | null;
   /** Reasons to doubt its figures, such as a disturbed run or a misprint. */
   caveats: string[];
   publicKeyBytes: number | null;

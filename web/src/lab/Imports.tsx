@@ -18,7 +18,16 @@ type Import = Schemas["Import"];
 
 const COLUMNS: Column<Import>[] = [
   { id: "source", label: "Source", lead: true, cell: ({ source }) => <strong>{source}</strong> },
-  { id: "origin", label: "Origin", cell: ({ origin }) => <OriginBadge origin={origin} /> },
+  {
+    id: "origin",
+    label: "Origin",
+    cell: ({ origin, retraction }) => (
+      <>
+        <OriginBadge origin={origin} />
+        {retraction && <span className="under">Retracted: {retraction.reason}</span>}
+      </>
+    ),
+  },
   {
     id: "figures",
     label: "Figures",

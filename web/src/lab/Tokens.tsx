@@ -15,6 +15,7 @@ type Token = Schemas["Token"];
 
 const ROLES: Record<Schemas["Role"], string> = {
   submitter: "Submits sets.",
+  ci: "Compares refs of registered repositories.",
   agent: "Takes jobs and reports results.",
   admin: "Also manages tokens, engines and imports.",
 };

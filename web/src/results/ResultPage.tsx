@@ -39,6 +39,9 @@ function Figures({ result }: { result: Detail }): ReactNode {
     numeric("Quartiles", unit, ({ q1, q3 }) => span(q1, q3)),
     numeric("Mean", unit, ({ mean }) => formatWhole(mean)),
     numeric("Time", "median", (each) => formatTime(each.median_nanoseconds)),
+    ...(operationsOf(result).some(({ instructions }) => instructions)
+      ? [numeric("Instructions", "by Callgrind", (each) => formatWhole(each.instructions))]
+      : []),
     numeric("Samples", "", (each) => formatWhole(each.sample_count)),
     numeric("Randomness", "bytes", (each) => formatWhole(each.random_bytes)),
   ];
@@ -104,6 +107,12 @@ function Shown({ result }: { result: Detail }): ReactNode {
       }
     >
       {status !== "ok" && <Notice tone="bad">This run gave no figures. {result.detail}</Notice>}
+      {result.retraction && (
+        <Notice tone="bad">
+          <strong>Retracted</strong> on {formatMoment(result.retraction.created_at)}:{" "}
+          {result.retraction.reason}
+        </Notice>
+      )}
       {disturbances.length > 0 && (
         <Notice tone="warn">
           <strong>The machine was disturbed</strong>, so timings may be too high:{" "}

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 
-import { answer, api } from "../api/client";
+import { answer, api, type Schemas } from "../api/client";
 import { Chart } from "../charts/Chart";
 import { axisStyle, frame, PALETTES, seriesColour } from "../charts/style";
 import { type Column, DataTable } from "../components/DataTable";
@@ -12,110 +12,178 @@ import { Loaded } from "../components/states";
 import { counterName } from "../figures/rankings";
 import { operationsOf, type Result } from "../results/operations";
 import { useTheme } from "../shell/theme";
-import { counted, formatCount, formatMoment } from "../text/units";
+import { counted, formatCount, formatDay, formatMoment } from "../text/units";
 
 const MOST_POINTS = 200;
+const UNITS = {
+  instructions: "instructions",
+  stack_bytes: "bytes of stack",
+  heap_bytes: "bytes of heap",
+};
 
-/** What differs from the point before, and so may explain a step. */
-function changesOf(result: Result, before: Result | undefined): string[] {
-  if (!before) return [];
-  return [
-    result.snapshot !== before.snapshot &&
-      `source ${(result.commit ?? result.snapshot).slice(0, 10)}`,
-    result.compiler !== before.compiler && `compiler ${result.compiler}`,
-    result.flags.join() !== before.flags.join() && "flags",
-    result.seed !== before.seed && `seed ${result.seed}`,
-  ].filter((change) => change !== false);
+interface Point {
+  result: Result;
+  /** What differs from the point before, and so may explain a step. */
+  changes: string[];
+  step: boolean;
+  rebuilt: boolean;
 }
 
-function Points({ points, of }: { points: Result[]; of: Result }): ReactNode {
+/** Oldest first. */
+function toPoints(newestFirst: Result[], markers: Schemas["Marker"][]): Point[] {
+  return newestFirst
+    .map((result, index) => {
+      const before = newestFirst[index + 1] ?? result;
+      const own = markers.filter(({ result_id }) => result_id === result.id);
+      const changes = [
+        result.snapshot !== before.snapshot &&
+          `source ${(result.commit ?? result.snapshot).slice(0, 10)}`,
+        result.seed !== before.seed && `seed ${result.seed}`,
+        ...own.map(({ text }) => text),
+      ].filter((change) => change !== false);
+      const kinds = own.map(({ kind }) => kind);
+      return {
+        result,
+        changes,
+        step: kinds.includes("step"),
+        rebuilt: kinds.some((kind) => kind !== "step"),
+      };
+    })
+    .reverse();
+}
+
+function Points({
+  points,
+  latest,
+  figure,
+}: {
+  points: Point[];
+  latest: Result;
+  figure: string;
+}): ReactNode {
   const palette = PALETTES[useTheme()];
   const navigate = useNavigate();
-  const unit = counterName(of.counter);
-  const operations = operationsOf(points.find(({ status }) => status === "ok") ?? of).filter(
-    ({ name }) => name !== "keygen",
+  const [wanted, part] = figure.split(".");
+  const field =
+    (Object.keys(UNITS) as (keyof typeof UNITS)[]).find((name) => name === part) ?? "median";
+  const unit = field === "median" ? `${counterName(latest.counter)}, median` : UNITS[field];
+  const sound = points.findLast(({ result }) => result.status === "ok")?.result ?? latest;
+  const operations = operationsOf(sound).filter(
+    ({ name }) => (name === "keygen") === (wanted === "keygen"),
   );
-  const changes = (point: Result): string[] => changesOf(point, points[points.indexOf(point) + 1]);
   const base = frame(palette, ({ dataIndex }) => {
     const point = points[dataIndex];
     if (!point) return [];
-    return [
-      formatMoment(point.measured_at),
-      ...operationsOf(point).map(({ label, median }) => `${label}: ${formatCount(median)} ${unit}`),
-      ...changes(point).map((change) => `New ${change}`),
-    ];
+    const { result, changes } = point;
+    const readings = operationsOf(result).map(
+      (each) => `${each.label}: ${formatCount(each[field])} ${unit}`,
+    );
+    return [formatMoment(result.measured_at), ...readings, ...changes];
   });
+  const labels = points.map(
+    ({ result }) => `${formatDay(result.measured_at)}\n${result.commit?.slice(0, 7) ?? ""}`,
+  );
   const option = {
     ...base,
     grid: { ...base.grid, top: 36 },
     legend: { top: 0, left: 0, textStyle: { color: palette.text } },
-    xAxis: { ...axisStyle(palette, ""), type: "time", splitLine: { show: false } },
-    yAxis: { ...axisStyle(palette, unit, formatCount), type: "value", splitNumber: 3 },
+    xAxis: {
+      ...axisStyle(palette, ""),
+      type: "category",
+      data: labels,
+      splitLine: { show: false },
+    },
+    yAxis: { ...axisStyle(palette, unit, formatCount), type: "value", scale: true, splitNumber: 3 },
     series: operations.map(({ name, label }, index) => ({
       type: "line",
       name: label,
       color: seriesColour(palette, index),
       lineStyle: { type: index ? "dashed" : "solid" },
-      data: points.map((point) => ({
-        value: [point.measured_at, point.operations[name]?.median],
-        ...(changes(point).length ? { symbol: "diamond", symbolSize: 13 } : { symbolSize: 7 }),
+      showAllSymbol: true,
+      data: points.map(({ result, step, rebuilt }) => ({
+        value: result.operations[name]?.[field] ?? null,
+        symbol: step ? "triangle" : rebuilt ? "diamond" : "circle",
+        symbolSize: step || rebuilt ? 15 : 6,
       })),
     })),
   };
-  const columns: Column<Result>[] = [
+  const columns: Column<Point>[] = [
     {
       id: "when",
       label: "Measured",
       lead: true,
-      cell: ({ id, measured_at }) => (
-        <Link to="/results/$id" params={{ id: String(id) }}>
-          {formatMoment(measured_at)}
+      cell: ({ result }) => (
+        <Link to="/results/$id" params={{ id: String(result.id) }}>
+          {formatMoment(result.measured_at)}
         </Link>
       ),
     },
-    { id: "status", label: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
+    { id: "status", label: "Status", cell: ({ result }) => <StatusBadge status={result.status} /> },
     ...operations.map(({ name, label }) => ({
       id: name,
       label,
       unit,
       numeric: true,
-      cell: (point: Result) => formatCount(point.operations[name]?.median),
+      cell: ({ result }: Point) => formatCount(result.operations[name]?.[field]),
     })),
-    { id: "changes", label: "What changed", cell: (point) => changes(point).join(", ") },
+    { id: "changes", label: "What changed", cell: ({ changes }) => changes.join("; ") },
   ];
   return (
     <>
+      <p className="muted small">
+        {latest.spec}, {latest.implementation} on {latest.testbed}. A triangle marks a step, and a
+        diamond a new compiler, flags or testbed.
+      </p>
       <Chart
-        short
         option={option}
-        description={`Medians in ${unit} over ${counted(points.length, "result")}.`}
+        description={`History of ${counted(points.length, "result")}, in ${unit}.`}
         onPick={({ dataIndex }) =>
-          void navigate({ to: "/results/$id", params: { id: String(points[dataIndex]?.id) } })
+          void navigate({
+            to: "/results/$id",
+            params: { id: String(points[dataIndex]?.result.id) },
+          })
         }
       />
       <details>
         <summary>As a table</summary>
-        <DataTable name="History" items={points} columns={columns} itemKey={({ id }) => id} />
+        <DataTable
+          name="History"
+          items={points.toReversed()}
+          columns={columns}
+          itemKey={({ result }) => result.id}
+        />
       </details>
     </>
   );
 }
 
-export function History({ result }: { result: Result }): ReactNode {
-  const params = { path: { series_id: result.series_id }, query: { limit: MOST_POINTS } };
+/** `figure` is one of an alert's, such as `sign.instructions`. Any other shows the medians. */
+export function History({
+  seriesId,
+  figure = "",
+}: {
+  seriesId: number;
+  figure?: string;
+}): ReactNode {
+  const path = { series_id: seriesId };
   const query = useQuery({
-    queryKey: ["history", result.series_id],
-    queryFn: () => answer(api.GET("/api/v1/series/{series_id}/history", { params })),
+    queryKey: ["history", seriesId],
+    queryFn: () =>
+      Promise.all([
+        answer(
+          api.GET("/api/v1/series/{series_id}/history", {
+            params: { path, query: { limit: MOST_POINTS } },
+          }),
+        ),
+        answer(api.GET("/api/v1/series/{series_id}/markers", { params: { path } })),
+      ]),
   });
   return (
-    <Card
-      title="History"
-      lead={`Medians on ${result.testbed}, the last ${MOST_POINTS} at most. A diamond marks a new source, compiler, flags or seed.`}
-    >
+    <Card title="History">
       <Loaded query={query} what="the history">
-        {({ items }) =>
-          items.length > 1 ? (
-            <Points points={items} of={result} />
+        {([{ items }, markers]) =>
+          items[0] && items.length > 1 ? (
+            <Points points={toPoints(items, markers)} latest={items[0]} figure={figure} />
           ) : (
             <p className="muted">A history begins when this series is measured a second time.</p>
           )

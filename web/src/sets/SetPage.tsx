@@ -62,7 +62,7 @@ function CloseUp({ id }: { id: string }): ReactNode {
           ) : (
             <Notice tone="bad">This run gave no figures. {result.detail}</Notice>
           )}
-          <History result={result} />
+          <History seriesId={result.series_id} />
         </>
       )}
     </Loaded>

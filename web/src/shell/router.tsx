@@ -18,6 +18,14 @@ const labPages = () => import("../lab");
 const lab = createRoute({ ...inRoot, path: "lab", component: lazy(labPages, "Lab") });
 const inLab = { getParentRoute: () => lab };
 
+const nightlyPages = () => import("../nightly");
+const nightly = createRoute({
+  ...inRoot,
+  path: "nightly",
+  component: lazy(nightlyPages, "Nightly"),
+});
+const inNightly = { getParentRoute: () => nightly };
+
 // Written in place of the argument below, these would lose the types of their paths.
 const labTabs = [
   createRoute({ ...inLab, path: "/", component: lazy(labPages, "Agents") }),
@@ -25,6 +33,11 @@ const labTabs = [
   createRoute({ ...inLab, path: "engines", component: lazy(labPages, "Engines") }),
   createRoute({ ...inLab, path: "imports", component: lazy(labPages, "Imports") }),
   createRoute({ ...inLab, path: "tokens", component: lazy(labPages, "Tokens") }),
+];
+const nightlyTabs = [
+  createRoute({ ...inNightly, path: "/", component: lazy(nightlyPages, "Runs") }),
+  createRoute({ ...inNightly, path: "alerts", component: lazy(nightlyPages, "Alerts") }),
+  createRoute({ ...inNightly, path: "schedules", component: lazy(nightlyPages, "Schedules") }),
 ];
 const pages = [
   createRoute({ ...inRoot, path: "/", component: ComparePage }),
@@ -49,6 +62,13 @@ const pages = [
     path: "submissions/$id",
     component: lazy(() => import("../jobs/SubmissionPage"), "SubmissionPage"),
   }),
+  createRoute({ ...inRoot, path: "nightly/runs/$id", component: lazy(nightlyPages, "RunPage") }),
+  createRoute({
+    ...inRoot,
+    path: "nightly/alerts/$id",
+    component: lazy(nightlyPages, "AlertPage"),
+  }),
+  nightly.addChildren(nightlyTabs),
   lab.addChildren(labTabs),
 ];
 const routeTree = root.addChildren(pages);

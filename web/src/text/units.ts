@@ -74,3 +74,13 @@ export function formatStrength(bits: number, required: number): string {
   const decimals = [2, 5].find((each) => floored(each) !== required || bits === required) ?? 8;
   return floored(decimals).toFixed(decimals);
 }
+
+const day = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
+
+export function formatDay(timestamp: string): string {
+  return day.format(new Date(timestamp));
+}
+
+export function formatChange(fraction: Known): string {
+  return fraction == null ? UNKNOWN : (fraction < 0 ? "−" : "+") + formatShare(Math.abs(fraction));
+}

@@ -1,0 +1,8 @@
+/** The nightly pages load together. */
+
+export { AlertPage } from "./AlertPage";
+export { Alerts } from "./Alerts";
+export { Nightly } from "./Nightly";
+export { RunPage } from "./RunPage";
+export { Runs } from "./Runs";
+export { Schedules } from "./Schedules";
