@@ -101,11 +101,20 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     return 0;
 }
 
+/* Anyone can make an exchange by choosing its commit last, and libFuzzer does, from the comparison
+ * of the digests. So only the genuine commit binds; and many challenges expand alike. */
+static int is_forgery(const uint8_t *accepted, size_t length) {
+    const size_t commit = engine->public_key_bytes;
+    if (identification &&
+        memcmp(accepted + commit, genuine + commit, engine->id_commit_bytes) != 0) {
+        return 0;
+    }
+    const size_t bound = genuine_length - (identification ? engine->id_challenge_bytes : 0);
+    return length != genuine_length || memcmp(accepted, genuine, bound) != 0;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t length) {
-    /* Many challenges expand alike, so an exchange may differ in its challenge. */
-    const size_t fixed = genuine_length - (identification ? engine->id_challenge_bytes : 0);
-    if (accepts(input, length) &&
-        (length != genuine_length || memcmp(input, genuine, fixed) != 0)) {
+    if (accepts(input, length) && is_forgery(input, length)) {
         fputs("a changed input was accepted\n", stderr);
         abort();
     }

@@ -20,7 +20,7 @@ def driver(spec, implementation, compiler):
 
 def secret_operations(driver, seed, **how):
     """The reply of each call that handles secrets, and all that those calls published."""
-    how["random"] = random.Random(seed).randbytes(128)
+    how["random"] = random.Random(seed).randbytes(256)
     replies = {"keypair": driver.keypair(**how)}
     pk, sk = replies["keypair"].outputs
     how["random"] = how["random"][::-1]
