@@ -1,19 +1,19 @@
 """Each series' latest point, in groups whose figures can fairly be ranked."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, and_, case, func, select, true
+from sqlalchemy import ColumnElement, Select, and_, case, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from mpcbench.catalogue import Catalogue
 from mpcbench.documents import Line, Name
 from mpcbench.manifest import Level
-from mpcbench.protocol.results import Comparison
+from mpcbench.protocol.results import ComparisonRow
 from mpcbench.set_files import Row
 from mpcbench.sweeps import expand_specs
 from mpcbench.targets import find_target
@@ -24,6 +24,7 @@ from mpcbench_api.snapshots import load_catalogue
 from mpcbench_api.tables import ResultRow, SeriesRow
 
 MAX_ROWS = 10_000
+_BATCH = 500
 _RANKING = (
     SeriesRow.target,
     SeriesRow.testbed,
@@ -87,40 +88,66 @@ def matching(wanted: SeriesFilter, sets: dict[str, str]) -> ColumnElement[bool]:
     return and_(true(), *(column.in_(values) for column, values in choices.items() if values))
 
 
-def compare(session: Session, query: ComparisonQuery) -> Comparison:
-    return Comparison.model_validate_json(comparison_as_json(session, query))
-
-
-def comparison_as_json(session: Session, query: ComparisonQuery) -> str:
-    sets = resolve_specs(session, query.spec)
+def _points(query: ComparisonQuery, sets: dict[str, str]) -> Select[int]:
     shown = (
         and_(ResultRow.series_id == SeriesRow.id, ResultRow.id.in_(query.id))
         if query.id
         else ResultRow.id == SeriesRow.latest_result_id
     )
     points = select(ResultRow.id).select_from(SeriesRow).join(ResultRow, shown)
-    points = points.where(matching(query, sets))
+    return points.where(matching(query, sets))
+
+
+def _page(session: Session, query: ComparisonQuery, points: Select[int]) -> Sequence[Any]:
+    """For each row: the result's id, its rank, the number of all rows, and its ranking's labels."""
     cost = case((ResultRow.retraction_id.is_(None), ResultRow.cost))
     ranked = cost if query.rank_below_level else case((SeriesRow.meets_level.is_not(False), cost))
     rank = case((ranked.is_not(None), func.rank().over(partition_by=_RANKING, order_by=ranked)))
-    page = session.execute(
+    return session.execute(
         points.add_columns(rank, func.count().over(), *_RANKING)
         .order_by(SeriesRow.target != "host", *_RANKING[:-1], ResultRow.kind.desc())
         .order_by(ranked, cost, ResultRow.id)
         .limit(query.limit)
         .offset(query.offset)
     ).all()
-    results = results_as_json(session, [point[0] for point in page])
-    rankings = []
-    for key, members in groupby(zip(page, results, strict=True), key=lambda pair: pair[0][3:]):
-        rows = [with_keys(result, rank=point[1]) for point, result in members]
-        labels = {column.key: value for column, value in zip(_RANKING, key, strict=True)}
-        labels["testbed_description"] = from_json(rows[0])["testbed_description"]
-        rankings.append(with_keys(f'{{"rows":[{",".join(rows)}]}}', **labels))
+
+
+def _rows_as_json(session: Session, page: Sequence[Any]) -> Iterator[str]:
+    for start in range(0, len(page), _BATCH):
+        batch = page[start : start + _BATCH]
+        results = results_as_json(session, [point[0] for point in batch])
+        for point, result in zip(batch, results, strict=True):
+            yield with_keys(result, rank=point[1])
+
+
+def comparison_rows(session: Session, query: ComparisonQuery) -> Iterator[ComparisonRow]:
+    """One at a time, since a parsed row takes ten times the memory of its text."""
+    page = _page(session, query, _points(query, resolve_specs(session, query.spec)))
+    return map(ComparisonRow.model_validate_json, _rows_as_json(session, page))
+
+
+def comparison_as_json(session: Session, query: ComparisonQuery) -> bytes:
+    """A `Comparison`."""
+    sets = resolve_specs(session, query.spec)
+    points = _points(query, sets)
+    page = _page(session, query, points)
     fingerprints = points.with_only_columns(SeriesRow.set_fingerprint).distinct()
     measured = set(session.scalars(fingerprints)) if sets else set()
-    return with_keys(
-        f'{{"rankings":[{",".join(rankings)}]}}',
+    opening = with_keys(
+        '{"rankings":[',
         total=page[0][2] if page else session.scalar(points.with_only_columns(func.count())),
         unmeasured=[spec for fingerprint, spec in sets.items() if fingerprint not in measured],
     )
+    written = io.BytesIO()
+    written.write(opening.encode())
+    current = None
+    for point, row in zip(page, _rows_as_json(session, page), strict=True):
+        before = ","
+        if point[3:] != current:
+            labels = {column.key: value for column, value in zip(_RANKING, point[3:], strict=True)}
+            labels["testbed_description"] = from_json(row)["testbed_description"]
+            before = ("]}," if current else "") + with_keys('{"rows":[', **labels)
+            current = point[3:]
+        written.write((before + row).encode())
+    written.write(b"]}]}" if page else b"]}")
+    return written.getvalue()

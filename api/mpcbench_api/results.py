@@ -147,5 +147,5 @@ def results_as_json(session: Session, ids: Sequence[int]) -> list[str]:
 
 
 def with_keys(document: str, /, **keys: object) -> str:
-    """Adds keys to a JSON object that has some already."""
+    """Adds keys at the start of a JSON object that has some already."""
     return f"{to_json(keys).decode()[:-1]},{document[1:]}"

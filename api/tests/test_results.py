@@ -6,12 +6,16 @@ import pytest
 from service_clients import answer, refusal
 
 from mpcbench.exports.formats import FORMATS
+from mpcbench.protocol.results import Comparison
 
 FAILED = {"status": "incorrect", "detail": "wrong answer", "operations": {}, "signature_bytes": []}
 
 
 def standings(service, **query):
-    rankings = service.get("/comparison", **query)["rankings"]
+    comparison = service.get("/comparison", **query)
+    # It is put together as text, so nothing else checks its shape.
+    assert Comparison.model_validate(comparison).model_dump(mode="json") == comparison
+    rankings = comparison["rankings"]
     return [[(row["spec"], row["rank"]) for row in ranking["rows"]] for ranking in rankings]
 
 

@@ -14,7 +14,7 @@ from mpcbench.exports.supercop import SampledResult, write_supercop
 from mpcbench.protocol.results import RawSamples, StoredResult
 from mpcbench.results import Origin
 from mpcbench_api.access import READERS
-from mpcbench_api.comparison import MAX_ROWS, ComparisonQuery, compare
+from mpcbench_api.comparison import MAX_ROWS, ComparisonQuery, comparison_rows
 from mpcbench_api.dependencies import Transaction
 from mpcbench_api.imports.quoting import QuotationQuery, describe_quotations, quotations
 from mpcbench_api.tables import SamplesRow
@@ -36,9 +36,7 @@ class ExportQuery(ComparisonQuery):
 )
 def export_comparison(query: Annotated[ExportQuery, Query()], session: Transaction) -> Response:
     """Takes the filters of the comparison. Each figure comes with testbed, counter and compiler."""
-    results: list[StoredResult] = []
-    if "measured" in query.origin:
-        results = [row for ranking in compare(session, query).rankings for row in ranking.rows]
+    results = comparison_rows(session, query) if "measured" in query.origin else ()
     quoted = []
     if others := [origin for origin in query.origin if origin != "measured"]:
         if query.format in ("supercop", "pqm4"):

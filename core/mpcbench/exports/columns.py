@@ -1,6 +1,5 @@
 """A comparison as plain cells: one sheet for each group of figures that can be ranked together."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -20,27 +19,26 @@ class Sheet:
     counter: str | None
     message_bytes: int | None
     rows: list[Row]
-    warnings: dict[str, str]
-    """The text of each warning that a row names."""
+    footnotes: list[list[str]]
+    """For each row, its warnings and its source's notes. Engines may share a warning's id."""
 
 
 def sheets(results: Iterable[Result], quoted: Iterable[QuotedRow] = ()) -> list[Sheet]:
-    groups: dict[object, list[Result | QuotedRow]] = defaultdict(list)
+    """Keeps no result, so thousands can pass through."""
+    found: dict[object, Sheet] = {}
+
+    def add(key: object, entry: Result | QuotedRow) -> None:
+        if key not in found:
+            labels = entry.origin, _testbed(entry), counter_label(entry), entry.message_bytes
+            found[key] = Sheet(*labels, rows=[], footnotes=[])
+        found[key].rows.append(_cells(entry))
+        found[key].footnotes.append([*(w.text for w in entry.warnings), *_notes(entry)])
+
     for result in results:
-        groups[result.ranking, "prover" in result.operations].append(result)
+        add((result.ranking, "prover" in result.operations), result)
     for row in quoted:
-        groups[row.source, row.testbed, row.counter, row.message_bytes].append(row)
-    return [
-        Sheet(
-            origin=group[0].origin,
-            testbed=_testbed(group[0]),
-            counter=_counter(group[0]),
-            message_bytes=group[0].message_bytes,
-            rows=[_cells(entry) for entry in group],
-            warnings={w.id: w.text for entry in group for w in entry.warnings},
-        )
-        for group in groups.values()
-    ]
+        add((row.source, row.testbed, row.counter, row.message_bytes), row)
+    return list(found.values())
 
 
 def _testbed(entry: Result | QuotedRow) -> str | None:
@@ -49,7 +47,11 @@ def _testbed(entry: Result | QuotedRow) -> str | None:
     return entry.testbed
 
 
-def _counter(entry: Result | QuotedRow) -> str | None:
+def _notes(entry: Result | QuotedRow) -> list[str]:
+    return entry.notes if isinstance(entry, QuotedRow) else []
+
+
+def counter_label(entry: Result | QuotedRow) -> str | None:
     if isinstance(entry, Result) and entry.counter_version:
         return f"{entry.counter} (model {entry.counter_version})"
     return entry.counter and str(entry.counter)
@@ -63,11 +65,12 @@ def _cells(entry: Result | QuotedRow) -> Row:
         "level": entry.level,
         "flags": "; ".join(_flags(entry)),
         "warnings": " ".join(warning.id for warning in entry.warnings),
+        "notes": " ".join(_notes(entry)),
         "implementation": entry.implementation,
         "origin": entry.origin,
         "status": entry.status and str(entry.status),
         "testbed": entry.testbed,
-        "counter": _counter(entry),
+        "counter": counter_label(entry),
         "compiler": entry.compiler,
         "message_bytes": entry.message_bytes,
         "public_key_bytes": entry.sizes.public_key,

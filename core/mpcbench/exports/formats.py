@@ -1,6 +1,7 @@
 """The formats that a comparison can be written in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from pydantic_core import to_json
@@ -33,10 +34,10 @@ FORMATS: dict[ExportFormat, FileKind] = {
 
 
 def write_comparison(
-    format_name: SummaryFormat, results: Sequence[Result], quoted: Sequence[QuotedRow] = ()
+    format_name: SummaryFormat, results: Iterable[Result], quoted: Sequence[QuotedRow] = ()
 ) -> str:
     if format_name == "json":
-        return to_json([*results, *quoted], indent=2).decode() + "\n"
+        return to_json((row for row in chain(results, quoted)), indent=2).decode() + "\n"
     if format_name == "pqm4":
         return write_pqm4(results)
     writers = {"csv": write_csv, "markdown": write_markdown, "latex": write_latex}

@@ -1,9 +1,10 @@
 """Results in the layout of pqm4's `benchmarks.csv`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from mpcbench.errors import InputError
+from mpcbench.exports.columns import counter_label
 from mpcbench.exports.spreadsheet import inert
 from mpcbench.figures.formats.pqm4_csv import SECTIONS, Column
 from mpcbench.measurement import Status
@@ -12,7 +13,7 @@ from mpcbench.results import Result
 _WIDTH = 11
 
 
-def write_pqm4(results: Sequence[Result]) -> str:
+def write_pqm4(results: Iterable[Result]) -> str:
     signatures = [r for r in results if r.status is Status.OK and "sign" in r.operations]
     if len({(result.ranking, result.compiler) for result in signatures}) != 1:
         raise InputError(
@@ -24,7 +25,7 @@ def write_pqm4(results: Sequence[Result]) -> str:
     # pqm4's own files do not say this, but modelled cycles must never pass for a board's.
     labels = [
         f"testbed: {first.testbed}",
-        f"counter: {first.counter}",
+        f"counter: {counter_label(first)}",
         f"compiler: {first.compiler}",
         f"message bytes: {first.message_bytes}",
     ]
