@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 PATIENCE_SECONDS = 300
+MPCBENCH = (sys.executable, "-m", "mpcbench_cli")
 
 
 def eventually(probe, what="the condition"):
@@ -44,11 +45,11 @@ def descendants(pid):
 
 
 class Command:
-    def __init__(self, folder, arguments, env=None):
+    def __init__(self, folder, arguments, env=None, launcher=MPCBENCH):
         handle, name = tempfile.mkstemp(".log", f"{arguments[0]}-", folder)
         self._log = Path(name)
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "mpcbench_cli", *map(str, arguments)],
+            list(map(str, [*launcher, *arguments])),
             env=os.environ | {name: str(value) for name, value in (env or {}).items()},
             stdout=handle,
             stderr=handle,
