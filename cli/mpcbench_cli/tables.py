@@ -87,10 +87,15 @@ def _print_group(results: Sequence[Result], notes: Footnotes) -> None:
     else:
         print_line(f"Compiled by {'; '.join(sorted(compilers))}")
     several_toolchains = len({result.toolchain for result in results}) > 1
+    versions: dict[str, set[str]] = {}
+    for result in results:
+        versions.setdefault(result.spec, set()).add(result.version)
 
     def implementation(result: Result) -> str:
         name = result.implementation + (f" ({result.toolchain})" if several_toolchains else "")
-        return printable(", ".join([name, *result.caveats]))
+        # Two versions of an added engine spell their sets alike.
+        version = [f"version {result.version}"] if len(versions[result.spec]) > 1 else []
+        return printable(", ".join([name, *version, *result.caveats]))
 
     steps: list[OperationName] = ["keygen", "sign", "verify"]
     if "prover" in first.operations:

@@ -166,14 +166,16 @@ def note_recoveries(
 def resolve_alerts(session: Session, schedule_id: int) -> None:
     """Those whose figures have all gone back, or rest on results that have been retracted."""
     ends = or_(CellRow.id == FindingRow.before_cell_id, CellRow.id == FindingRow.after_cell_id)
-    retracted = exists().where(
-        ends, ResultRow.id == CellRow.result_id, ResultRow.retraction_id.is_not(None)
+    retracted = (
+        exists()
+        .where(ends, ResultRow.id == CellRow.result_id, ResultRow.retraction_id.is_not(None))
+        .correlate(FindingRow)
     )
     own = (FindingRow.alert_id == AlertRow.id, _STANDING)
-    over = select(AlertRow, exists().where(*own, FindingRow.recovered)).where(
+    over = select(AlertRow, exists().where(*own, ~retracted)).where(
         AlertRow.schedule_id == schedule_id,
         AlertRow.state.in_(alerts.UNSETTLED),
-        ~exists().where(*own, ~FindingRow.recovered, ~retracted.correlate(FindingRow)),
+        ~exists().where(*own, ~FindingRow.recovered, ~retracted),
     )
     for alert, recovered in session.execute(over.with_for_update(key_share=True, of=AlertRow)):
         alert.state = AlertState.RESOLVED

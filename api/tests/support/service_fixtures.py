@@ -73,3 +73,11 @@ def spawn(tmp_path):
 
     with ExitStack() as stack:
         yield lambda *arguments, env=None: stack.enter_context(Command(tmp_path, arguments, env))
+
+
+@pytest.fixture
+def start_lab(start_service, tmp_path):
+    """A service with a git repository, a scheduler to step by hand, and scripted agents."""
+    from scripted_lab import ScriptedLab
+
+    return lambda **settings: ScriptedLab(start_service, tmp_path / "git", **settings)
