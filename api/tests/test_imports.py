@@ -6,6 +6,10 @@ import subprocess
 import pytest
 from service_clients import answer, refusal
 
+from mpcbench.exports.formats import write_comparison
+from mpcbench.results import Result
+from mpcbench_cli.tables import print_results
+
 FILE = b"set,operation,metric,value,statistic\ntoy,sign,cycles,1234567,median\n"
 HOSTILE = '=cmd|"/c"!A1 \\input{x} 100% $_^~ <b>[τ]</b> & #1 漢'
 
@@ -141,6 +145,21 @@ def test_markdown_has_a_table_for_each_ranking(mixed):
     assert text.count("Counter: core-cycles. Compiler: gcc 12.") == 2
     assert r"\<b\>" in text
     assert "not been independently reviewed" in text
+
+
+def test_rows_that_differ_in_one_label_can_be_told_apart(mixed, capsys):
+    first = Result.model_validate(json.loads(export(mixed, "json"))[0])
+    for label in ("toolchain", "version"):
+        pair = [first, first.model_copy(update={label: "otherwise"})]
+        print_results(pair)
+        assert "otherwise" in capsys.readouterr().out
+        for format_name in ("csv", "markdown", "latex"):
+            assert "otherwise" in write_comparison(format_name, pair)
+
+
+def test_an_export_s_level_also_narrows_other_people_s_rows(mixed):
+    rows = csv.DictReader(io.StringIO(export(mixed, "csv", origin="published", level=3)))
+    assert {row["level"] for row in rows} == {"3"}
 
 
 def test_latex_compiles_whatever_the_names(mixed, tmp_path):

@@ -43,7 +43,8 @@ def _costs(races: Sequence[Race], notes: Footnotes) -> Table:
         for entry in (race, *race.peers):
             table.add_row(
                 printable(entry.spec) + notes.marks(warning.text for warning in entry.warnings),
-                entry.implementation,
+                entry.implementation
+                + (f" ({entry.compiler})" if entry.compiler != races[0].compiler else ""),
                 *map(format_count, entry.medians.values()),
                 format_bytes(entry.signing_memory_bytes),
                 str(race.disturbed_rounds),

@@ -28,8 +28,10 @@ def test_a_race_gives_ratios_to_a_peer_and_to_the_floor(mpcbench, capsys):
     assert peer.speed_up["sign"].of_minima > 1
     assert peer.signing_memory_bytes > race.signing_memory_bytes > 0
     assert list(race.floor.distance) == ["sign", "verify"]
-    print_races([race])
+    peer = peer.model_copy(update={"compiler": "othercc"})
+    print_races([race.model_copy(update={"peers": [peer]})])
     text = capsys.readouterr().out
+    assert "othercc" in text
     for expected in (race.testbed, race.counter, "Times faster", "Above the floor", "standard"):
         assert expected in text
 

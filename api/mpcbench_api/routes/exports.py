@@ -17,6 +17,7 @@ from mpcbench_api.access import READERS
 from mpcbench_api.comparison import MAX_ROWS, ComparisonQuery, comparison_rows
 from mpcbench_api.dependencies import Transaction
 from mpcbench_api.imports.quoting import QuotationQuery, describe_quotations, quotations
+from mpcbench_api.imports.tables import QuotationRow
 from mpcbench_api.tables import SamplesRow
 
 router = APIRouter(tags=["comparison"], dependencies=[READERS])
@@ -42,8 +43,10 @@ def export_comparison(query: Annotated[ExportQuery, Query()], session: Transacti
         if query.format in ("supercop", "pqm4"):
             raise InputError(f"the {query.format} layout holds measured results only", "origin")
         wanted = QuotationQuery(origin=others, spec=query.spec, name=query.name)
-        found = session.scalars(quotations(session, wanted).limit(query.limit)).all()
-        quoted = describe_quotations(found)
+        found = quotations(session, wanted)
+        if query.level:
+            found = found.where(QuotationRow.document["level"].as_integer().in_(query.level))
+        quoted = describe_quotations(session.scalars(found.limit(query.limit)).all())
     if query.format == "supercop":
         text = write_supercop(_with_samples(session, result) for result in results)
     else:

@@ -82,6 +82,7 @@ def _cells(entry: Result | QuotedRow) -> Row:
         signature, exchanged = entry.sizes.signature, entry.sizes.exchanged
         cells["signature_bytes"] = signature.mean if signature else None
         cells["exchanged_bytes"] = exchanged.mean if exchanged else None
+        cells["toolchain"] = entry.toolchain
         cells["source"] = f"snapshot {entry.snapshot}"
     else:
         cells["signature_bytes"] = entry.sizes.signature.typical

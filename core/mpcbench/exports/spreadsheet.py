@@ -17,11 +17,11 @@ _OF_AN_OPERATION = (
 )
 COLUMNS = (
     *("spec", "version", "level", "flags", "warnings", "implementation", "origin", "status"),
-    *("testbed", "counter", "compiler", "message_bytes", "statistic"),
+    *("testbed", "counter", "compiler", "toolchain", "message_bytes", "statistic"),
     *("public_key_bytes", "secret_key_bytes", "signature_bytes", "exchanged_bytes"),
     *("code_bytes", "static_bytes"),
     *(f"{operation}_{name}" for operation in OPERATIONS for name in _OF_AN_OPERATION),
-    *("source", "licence"),
+    *("source", "licence", "notes"),
 )
 
 

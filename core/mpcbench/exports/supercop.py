@@ -35,6 +35,8 @@ def write_supercop(entries: Iterable[SampledResult]) -> str:
         if result.meets_level is False:
             lines.append(f"+ {_word(result.spec)} is below its level")
         lines += [f"+ {_word(result.spec)}: {caveat}" for caveat in result.caveats]
+        if result.counter_version:
+            lines.append(f"+ {_word(result.spec)}: cycle model {result.counter_version}")
         lines += _block(entry)
     return "\n".join(lines) + "\n"
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from mpcbench.exports.columns import OPERATIONS, Row, Sheet
 from mpcbench.units import UNKNOWN, format_bytes, format_count, format_time
@@ -47,9 +48,15 @@ def _varies(sheet: Sheet, name: str) -> bool:
     return len({row.get(name) for row in sheet.rows}) > 1
 
 
+def _repeats_a_name(sheet: Sheet) -> bool:
+    """Two versions of an added engine spell their sets alike."""
+    versions = {(row["spec"], row["version"]) for row in sheet.rows}
+    return len(versions) > len({spec for spec, _ in versions})
+
+
 def _caption(sheet: Sheet) -> str:
     facts = {"Testbed": sheet.testbed, "Counter": sheet.counter}
-    shared = ("compiler", "statistic") + (("source",) if sheet.origin != "measured" else ())
+    shared = ("compiler", "statistic", "toolchain" if sheet.origin == "measured" else "source")
     facts |= {
         name.title(): str(sheet.rows[0][name] or "") for name in shared if not _varies(sheet, name)
     }
@@ -59,12 +66,24 @@ def _caption(sheet: Sheet) -> str:
     return " ".join([f"{sheet.origin.title()} figures.", *stated, *sorted(licences)])
 
 
+def _mark(index: int) -> str:
+    """a to z, then aa, ab and so on."""
+    before, last = divmod(index, 26)
+    return (_mark(before - 1) if before else "") + chr(ord("a") + last)
+
+
 def _table(sheet: Sheet) -> _Table:
-    marks = {name: chr(ord("a") + index % 26) for index, name in enumerate(sheet.warnings)}
+    distinct = dict.fromkeys(chain.from_iterable(sheet.footnotes))
+    marks = {text: _mark(index) for index, text in enumerate(distinct)}
     texts = {"spec": "Set", "implementation": "Implementation"}
-    texts |= {name: name.title() for name in ("compiler", "statistic") if _varies(sheet, name)}
+    if any(row["level"] for row in sheet.rows):
+        texts["level"] = "Level"
+    telling = ["compiler", "toolchain", "statistic"]
     if sheet.origin != "measured":
-        texts |= {name: name.title() for name in ("version", "source") if _varies(sheet, name)}
+        telling += ["version", "source"]
+    elif _repeats_a_name(sheet):
+        telling.append("version")
+    texts |= {name: name.title() for name in telling if _varies(sheet, name)}
     figures: dict[str, tuple[str, Callable[[float | None], str]]] = {}
     for operation in OPERATIONS:
         figures[f"{operation}_count"] = operation.title(), format_count
@@ -73,9 +92,9 @@ def _table(sheet: Sheet) -> _Table:
     figures |= {name: (title, format_bytes) for name, title in _SIZES.items()}
     shown = [name for name in figures if any(row.get(name) is not None for row in sheet.rows)]
 
-    def cells(row: Row) -> list[str]:
+    def cells(row: Row, footnotes: list[str]) -> list[str]:
         remarks = [row["status"] if row["status"] != "ok" else None, row["flags"]]
-        remarks.append(", ".join(marks[name] for name in str(row["warnings"]).split()))
+        remarks.append(", ".join(marks[text] for text in footnotes))
         values = (row.get(name) for name in shown)
         return [
             *(str(row[name] or UNKNOWN) for name in texts),
@@ -90,8 +109,8 @@ def _table(sheet: Sheet) -> _Table:
         caption=_caption(sheet),
         titles=[*texts.values(), "Notes", *(figures[name][0] for name in shown)],
         text_columns=len(texts) + 1,
-        rows=[cells(row) for row in sheet.rows],
-        notes=[f"({marks[name]}) {text}" for name, text in sheet.warnings.items()],
+        rows=list(map(cells, sheet.rows, sheet.footnotes)),
+        notes=[f"({mark}) {text}" for text, mark in marks.items()],
     )
 
 
