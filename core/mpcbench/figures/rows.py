@@ -197,6 +197,9 @@ def _row(timed: list[Figure], untimed: list[Figure]) -> QuotedRow:
         name: [f for f in figures if f.operation == name and f.metric in (*_TIMINGS, *_MEMORY)]
         for name in get_args(Operation)
     }
+    notes = [figure.note for figure in figures]
+    if (size := _pick(untimed, "signature_size")) and size.statistic == "max":
+        notes.append("The signature's size is its maximum.")
     return QuotedRow(
         origin=first.origin,
         source=first.source,
@@ -217,6 +220,6 @@ def _row(timed: list[Figure], untimed: list[Figure]) -> QuotedRow:
         static_bytes=None if data is None or bss is None else data + bss,
         sizes=_sizes(untimed),
         operations={name: _operation(own) for name, own in operations.items() if own},
-        notes=list(dict.fromkeys(figure.note for figure in figures if figure.note)),
+        notes=list(dict.fromkeys(filter(None, notes))),
         flags=sorted({figure.flag for figure in figures if figure.flag}),
     )

@@ -214,6 +214,49 @@ def test_google_benchmark_time_never_becomes_cycles():
     assert all(words in reasons(GBENCH) for words in ("aggregate cv", "did not run", "finite"))
 
 
+@pytest.mark.parametrize(
+    ("function", "operation"),
+    [
+        ("crypto_sign_keypair", "keygen"),
+        ("crypto_sign", "sign"),
+        ("crypto_sign_signature", "sign"),
+        ("crypto_sign_open", "verify"),
+        ("crypto_sign_verify", "verify"),
+        ("Sign_Open", "verify"),
+    ],
+)
+def test_a_benchmark_named_after_its_function_gets_the_right_operation(function, operation):
+    entry = {"name": f"toy/{function}", "real_time": 1.0, "time_unit": "ms"}
+    content = json.dumps({"benchmarks": [entry]})
+    assert brief(content, "set_name", "operation") == [("toy", operation)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "set;version;metric;value\ntoy;2.1;signature_size;5.888\n",
+        "Scheme;Parameterset;sig size\nToy;2.1;5.888\n",
+        "Scheme;Implementation;.text [bytes]\ntoy;2.1;5.888\n",
+    ],
+)
+def test_a_name_like_a_number_does_not_settle_the_decimal_mark(content):
+    assert brief(content, "value") == [(5888,)]
+
+
+def test_labels_in_a_pqm4_file_outrank_its_habits_and_the_flags():
+    labels = ",testbed: emu,counter: modelled-cycles,compiler: gcc 12,message bytes: 1000"
+    content = PQM4.replace("Speed Evaluation,,,,", "Speed Evaluation" + labels)
+    [first, *_], _ = read(content, counter="core-cycles")
+    found = first.platform, first.counter, first.compiler, first.message_bytes
+    assert found == ("emu", "modelled-cycles", "gcc 12", 1000)
+
+
+def test_a_row_says_when_its_signature_size_is_the_maximum():
+    for statistic, marked in (("max", True), ("mean", False)):
+        [row] = quoted_rows(read(f"metric,statistic,value\nsignature_size,{statistic},9\n")[0])
+        assert any("maximum" in note for note in row.notes) == marked
+
+
 def test_a_row_never_pairs_a_median_with_a_mean():
     [row] = quoted_rows(read(PLAIN)[0])
     sign = row.operations["sign"]
@@ -265,6 +308,7 @@ def test_a_count_that_a_spreadsheet_rounded_is_left_out():
         (supercop("try a b"), "no figure"),
         (gzip.compress(SUPERCOP.encode())[:-20], "cut short"),
         (PQM4.replace("1500", "fast"), "line 7: 'fast' is not a number"),
+        (PQM4.partition("1500")[0] + "15", "line 7: the row ends early"),
         (PLAIN.replace("1.5,", "1.234,"), "line 3: '1.234' could be"),
         (PLAIN.replace("5888", "-5"), "line 4"),
         (PLAIN.replace("5888", "5,888"), "line 4"),

@@ -14,7 +14,10 @@ from mpcbench.figures.reader import Reader
 from mpcbench.measurement import Counter
 
 _OPERATIONS = {"keygen": "keygen", "keypair": "keygen", "sign": "sign", "verify": "verify"}
-_OPERATION = re.compile(rf"(?:^|[/_:]+)({'|'.join(_OPERATIONS)})(?=$|[/_:<])", re.IGNORECASE)
+_OPERATIONS |= {"sign_keypair": "keygen", "sign_signature": "sign"}
+_OPERATIONS |= {"sign_open": "verify", "sign_verify": "verify"}
+_LONGEST_FIRST = "|".join(sorted(_OPERATIONS, key=len, reverse=True))
+_OPERATION = re.compile(rf"(?:^|[/_:]+)(?:crypto_)?({_LONGEST_FIRST})(?=$|[/_:<])", re.IGNORECASE)
 _AGGREGATES = ("mean", "median", "stddev", "min", "max")
 _SETTING = re.compile(
     r"/(?:(?:repeats|iterations|min_time|min_warmup_time):[^/]*|real_time|manual_time|process_time)"
@@ -86,7 +89,7 @@ def _reason_to_omit(entry: _Entry) -> str | None:
 
 def _figures(entry: _Entry, place: str, host: object, reader: Reader) -> Iterator[Figure]:
     name = _SETTING.sub("", entry.run_name or entry.name)
-    # The last, since a name such as crypto_sign_verify holds two.
+    # The last, since a name such as sign/toy/verify holds two.
     operation = list(_OPERATION.finditer(name))[-1]
     before, after = name[: operation.start()], name[operation.end() :]
     aggregate = entry.run_type == "aggregate"
@@ -94,7 +97,7 @@ def _figures(entry: _Entry, place: str, host: object, reader: Reader) -> Iterato
         "platform": host,
         # An argument may be a message length or a parameter, so it stays in the name.
         "set_name": (before or reader.labels.set_name or "") + after if after else before,
-        "operation": _OPERATIONS[operation[1].lower()],
+        "operation": _OPERATIONS[operation[1].casefold()],
         "statistic": entry.aggregate_name if aggregate else "mean",
         "sample_count": entry.iterations,
         "note": "Over repetitions, each the mean of a loop." if aggregate else None,

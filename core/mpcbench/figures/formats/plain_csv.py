@@ -38,7 +38,7 @@ def read(text: str, reader: Reader) -> Iterator[Figure]:
         if title and fold_name(title) not in map(fold_name, _COLUMNS):
             hint = suggestion(title, _COLUMNS)
             reader.omit(f"line {table.header_line}", f"the column {title!r} is unknown{hint}")
-    numbers = Numbers(table, reader)
+    numbers = Numbers((cell("value") for _, cell in records(table, reader)), reader)
     for place, cell in records(table, reader):
         metric = _choice(place, cell, "metric", METRIC_UNITS, reader, required=True)
         assert metric is not None

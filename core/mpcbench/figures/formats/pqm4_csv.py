@@ -12,6 +12,8 @@ from mpcbench.tables import Table, TableRow
 
 _EXECUTIONS = re.compile(r"(.*?)\s*\((\d+) executions\)", re.IGNORECASE)
 _FIRST_COLUMN = re.compile(r"key generation \[|\.text \[bytes\]", re.IGNORECASE)
+# What mpcbench's export writes beside the titles of the sections.
+_OUR_LABEL = re.compile(r'[,;\t]"?(testbed|counter|compiler|message bytes): ([^,;"\t\n]+)')
 _OPERATIONS: dict[str, Operation] = {"Key Generation": "keygen", "Sign": "sign", "Verify": "verify"}
 _SPEED_STATISTICS: tuple[Statistic, ...] = ("mean", "min", "max")
 _WITHOUT_HASHING = "pqm4's sizes leave out shared hashing code and the C library."
@@ -59,8 +61,9 @@ def read(text: str, reader: Reader) -> Iterator[Figure]:
     table = find_table(text, reader.labels.source, ("Scheme", "Implementation"))
     if table is None:
         raise reader.error("line 1", "no row of titles starts with Scheme and Implementation")
-    numbers = Numbers(table, reader)
-    titles = [fold_name(title) for title in table.header]
+    numbers = Numbers((cell for row in table.rows for cell in row.cells[2:]), reader)
+    stated = dict(_OUR_LABEL.findall(text))
+    titles = [fold_name(title) for title in table.header if title]
     signatures = _starts_with_signatures(text, table)
     for row in table.rows:
         first = fold_name(row.cells[0])
@@ -73,7 +76,7 @@ def read(text: str, reader: Reader) -> Iterator[Figure]:
         elif not signatures:
             reader.omit(f"line {row.line}", "a key encapsulation, not a signature")
         else:
-            yield from _figures(row, titles, numbers, reader)
+            yield from _figures(row, titles, stated, numbers, reader)
 
 
 def _starts_with_signatures(text: str, table: Table) -> bool:
@@ -82,13 +85,15 @@ def _starts_with_signatures(text: str, table: Table) -> bool:
 
 
 def _figures(
-    row: TableRow, titles: list[str], numbers: Numbers, reader: Reader
+    row: TableRow, titles: list[str], stated: dict[str, str], numbers: Numbers, reader: Reader
 ) -> Iterator[Figure]:
     place = f"line {row.line}"
     filled = max(index for index, cell in enumerate(row.cells) if cell) + 1
     refuse_long_row(TableRow(row.line, row.cells[:filled]), len(titles), reader)
     if filled < 3:
         raise reader.error(place, "expected a scheme, an implementation and figures")
+    if row.short and filled < len(titles):
+        raise reader.error(place, "the row ends early; was the file cut short?")
     counted = _EXECUTIONS.fullmatch(row.cells[0])
     for title, cell in zip(titles[2:], row.cells[2:], strict=False):
         if title not in _COLUMNS:
@@ -106,7 +111,11 @@ def _figures(
                 statistic=column.statistic,
                 value=value,
                 unit=column.unit,
-                message_bytes=column.message_bytes,
+                platform=stated.get("testbed"),
+                compiler=stated.get("compiler"),
+                counter=stated.get("counter") if column.metric == "cycles" else None,
+                message_bytes=column.message_bytes
+                and stated.get("message bytes", column.message_bytes),
                 sample_count=int(counted[2]) if counted else None,
                 note=None if column.operation else _WITHOUT_HASHING,
             )

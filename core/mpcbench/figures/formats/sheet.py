@@ -41,14 +41,13 @@ def refuse_long_row(row: TableRow, width: int, reader: Reader) -> None:
 
 
 class Numbers:
-    def __init__(self, table: Table, reader: Reader) -> None:
+    def __init__(self, figures: Iterable[str], reader: Reader) -> None:
+        """Only cells that hold figures show the decimal mark: version 2.1 is no number."""
         self._reader = reader
-        self._mark: DecimalMark | None = decimal_mark(
-            cell for row in table.rows for cell in row.cells
-        )
+        self._mark: DecimalMark | None = decimal_mark(figures)
 
     def read(self, place: str, text: str, *, whole: bool = False) -> int | float | None:
-        """None for an empty cell. In a column of `whole` numbers, 1,234 and 1.234 are both 1234."""
+        """None for an empty cell. Where the mark is unknown, a `whole` 1,234 or 1.234 is 1234."""
         if text.casefold() in _NO_VALUE:
             return None
         try:

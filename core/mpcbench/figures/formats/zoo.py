@@ -47,7 +47,8 @@ def read_csv(text: str, reader: Reader) -> Iterator[Figure]:
     if table is None or _lists_schemes(text):
         problem = "the zoo's schemes.csv holds no figures; import its parametersets.csv"
         raise reader.error("line 1", problem)
-    numbers = Numbers(table, reader)
+    figures = (cell(title) for _, cell in records(table, reader) for title in _CSV_FIGURES)
+    numbers = Numbers(figures, reader)
     for place, cell in records(table, reader):
         if not cell("Parameterset"):
             raise reader.error(place, "the parameter set has no name")
