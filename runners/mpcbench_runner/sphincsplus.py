@@ -62,6 +62,9 @@ def sphincsplus() -> Engine:
         for path, file in sorted(files.items())
         if path.endswith("/META.yml")
     }
-    files[support.SIZED_RANDOMBYTES] = support.support_files()[support.SIZED_RANDOMBYTES]
+    ours = support.support_files()
+    files[support.SIZED_RANDOMBYTES] = ours[support.SIZED_RANDOMBYTES]
+    # The crate's copy of this header needs glibc, which a board lacks.
+    files["common/compat.h"] = ours[f"{support.FOLDER}/compat.h"]
     files[MANIFEST_FILE] = SourceFile(tomli_w.dumps(_MANIFEST | {"sets": sets}).encode())
     return Engine.from_sources(SourceTree(files))
