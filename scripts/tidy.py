@@ -92,10 +92,7 @@ def in_checkout(engine: Path, name: str) -> Path:
 def engine_units(scratch: Path) -> Iterator[Unit]:
     catalogue = Catalogue(built_in_engines())
     for spec, implementation in ENGINE_CONFIGURATIONS:
-        parameter_set = catalogue.resolve(spec)
-        if implementation not in parameter_set.implementations:
-            continue
-        recipe = Recipe(parameter_set, implementation)
+        recipe = Recipe(catalogue.resolve(spec), implementation)
         folder = ROOT / "engines" / recipe.parameter_set.manifest.name
         flags = engine_flags(recipe, folder, scratch)
         sources = [in_checkout(folder, name) for name in recipe.files if name.endswith(".c")]
