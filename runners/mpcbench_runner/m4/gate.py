@@ -46,7 +46,7 @@ def pass_gate(trial: Trial, parameter_set: ParameterSet, known: KnownAnswer) -> 
     """Raises EngineError, naming the check, at the first failure."""
     request = nist_requests(1)[0]
     answer = trial.answer(*request)
-    if not trial.random_bytes:
+    if not trial.key_random_bytes:
         raise _failure("randomness", "key generation took no bytes from randombytes")
     if known.digest not in (None, record_digest(answer)):
         raise _failure("known-answer", f"record 0 differs from that of {known.origin}")

@@ -38,7 +38,7 @@ class Trial:
         self.layout = layout
         self.sizes = firmware.image.sizes
         self.needs = Needs(0, 0)
-        self.random_bytes = 0
+        self.key_random_bytes = 0
         self._firmware = firmware
         self._deadline_cycles = deadline_cycles
         self._guarded: dict[str, Buffer] = {}
@@ -106,6 +106,7 @@ class Trial:
     def _generate_keys(self) -> list[Outcome]:
         outcome = self._call(Operation.KEYPAIR, self._at("public key"), self._at("secret key"))
         _require(outcome.returned == 0, f"key generation returned {outcome.returned}")
+        self.key_random_bytes = outcome.random_bytes
         return [outcome]
 
     def _sign(self) -> list[Outcome]:
@@ -166,7 +167,6 @@ class Trial:
     def _call(self, operation: Operation, *arguments: int) -> Outcome:
         outcome = self._firmware.call(operation, [*arguments], self.layout, self._deadline_cycles)
         self.needs = self.needs.at_least(Needs(outcome.stack_bytes, outcome.heap_extent))
-        self.random_bytes += outcome.random_bytes
         if self._profiles is not None:
             self._profiles.append(self._firmware.profile())
         if operation is not Operation.DRAW:

@@ -150,6 +150,11 @@ int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
 
 int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
                 unsigned long long mlen, const unsigned char *sk) {
+    if (FAULT == FIXED_KEY) {
+        /* A salt must not pass for the key's randomness. */
+        unsigned char salt;
+        randombytes(&salt, sizeof salt);
+    }
     if (ON_BOARD && misbehave()) {
         return -1;
     }
