@@ -123,9 +123,17 @@ def _security(
         return Security(meets_level=None, summary=f"{claim}; mpcbench has no formulas for it.")
     weakest = min((entry for entry in components if not entry.unreviewed), key=_margin)
     alternatives = [] if weakest.meets else mends(parameter_set, identification_bits)
+    summary = _summary(level, weakest)
+    subject = calculator.subject_of(parameter_set)
+    if isinstance(subject, Picnic) and subject.interactive and weakest != components[0]:
+        # Its margin may be the wider one, but it is by far the cheapest attack.
+        summary += (
+            " In identification, soundness has a goal of its own: a cheat needs "
+            f"2^{format_strength(components[0])} attempts, against 2^{components[0].required}."
+        )
     return Security(
         meets_level=weakest.meets,
-        summary=_summary(level, weakest),
+        summary=summary,
         weakest=weakest.name,
         components=components,
         mends=[_mend(parameter_set, mended, message_bytes) for mended in alternatives],

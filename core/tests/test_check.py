@@ -125,6 +125,14 @@ def test_identification_has_a_goal_of_its_own():
     assert not check("picnic3-iL1-M72:interactive=false").meets_level
 
 
+def test_the_summary_of_an_interactive_set_never_hides_its_soundness():
+    interactive = [named for named in CATALOGUE.named_sets if named.values.get("interactive")]
+    assert interactive
+    for named in interactive:
+        security = check_set(named).security
+        assert f"2^{format_strength(security.components[0])} attempts" in security.summary
+
+
 def test_a_narrow_verdict_is_never_rounded_onto_the_goal():
     for instances, shown in ((9945, "128.00003"), (9944, "127.9987")):
         [proof, *_] = check(f"picnic3-L1:N=3060,M={instances},tau=12").security.components
