@@ -23,6 +23,8 @@ FILES = {
     "list.txt": f"# Two sets\n{EXPECTED[0]}\n\n{EXPECTED[1]}\n",
     "list.csv": f"{EXPECTED[0]}\n{EXPECTED[1]}\n",
     "unnamed.csv": "scheme,level,lambda,N,M,tau\npicnic3,1,,32,1024,32\nbiscuit,,128,64,,24\n",
+    "families.csv": "Engine,Scheme,set,N,M,tau\npicnic,Picnic3,picnic3-L1,32,1024,32\n"
+    "biscuit,biscuit,biscuit128s,64,,24\n",
     "tables.toml": 'name = "Mine"\n[[sets]]\nset = "picnic3-L1"\nN = 32\nM = 1_024\n"τ" = 32.0\n'
     '[[sets]]\nset = "biscuit128s"\n[sets.parameters]\nN = 64\ntau = 24\n',
     "keyed.toml": "[sets.picnic3-L1]\nN = 32\nM = 1024\ntau = 32\n"
@@ -94,6 +96,7 @@ def test_all_bad_rows_are_reported_with_their_lines():
         ("a.toml", '[[sets]]\nset="x"\n\n[[sets]]\nset="biscuit128s"\n[[sets]]\nN=[]', [1, 6]),
         ("a.toml", 'sets = [ # "z"\n"x",\n{set="biscuit128s", N=[4]},\n{set="y"},\n]', [2, 4]),
         ("a.toml", "[sets.x]\nN=4\n[sets.biscuit128s]\nN=4\n\n[sets.y]\nN=4", [1, 6]),
+        ("a.toml", '[[sets]]\nset="x"\n[sets.params]\nN=4\n[[sets]]\nset="y"', [1, 5]),
         ("a.yaml", "sets:\n- x\n- biscuit128s\n- set: biscuit128s\n  N: 4\n  N: 8", [2, 4]),
         ("a.json", '[\n/* two\nlines */\n"x",\n"biscuit128s",\n[1],\nnull]', [4, 6, 7]),
     ],
@@ -121,6 +124,7 @@ def test_both_spellings_side_by_side_are_clear():
 
 def test_an_unknown_column_is_never_dropped():
     assert "did you mean tau" in faults("set,N,tauu\npicnic3-L1,16,40")[2]
+    assert "engine" in faults("engine,set\nbiscuit,picnic3-L1")[2]
     assert "no heading" in faults("set,N,,tau\npicnic3-L1,16,300,40")[2]
 
 

@@ -120,7 +120,8 @@ def _row(entry: Entry, origin: str, mark: DecimalMark | None) -> Row:
     except InputError as error:
         return Row(place=place, fault=str(error)[:1000])
     except ValidationError:
-        return Row(place=place, fault="it has far too many values, or one that is far too long")
+        fault = "it has far too many values, or one that is far too long or holds a NUL character"
+        return Row(place=place, fault=fault)
     if not row.spec and (set_key or not row.overrides):
         return Row(place=place, fault="no set is named")
     return row

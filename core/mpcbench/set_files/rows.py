@@ -10,11 +10,12 @@ from mpcbench.documents import Document, Line
 from mpcbench.engines import Engine
 from mpcbench.errors import InputError
 from mpcbench.manifest import Manifest, fold_name
-from mpcbench.parameter_sets import ParameterSet, parameter_name
+from mpcbench.parameter_sets import ParameterSet, derive, parameter_name
 from mpcbench.parameters import format_value
 from mpcbench.specs import parse_spec
 
 MAX_COLUMNS = 100
+_FAMILY_COLUMNS = {"scheme", "engine"}
 Overrides = list[tuple[str, str]]
 
 
@@ -43,7 +44,14 @@ def resolve_row(catalogue: Catalogue, row: Row) -> tuple[Engine, str, Overrides]
     spec = parse_spec(row.spec)
     engine, base = catalogue.find(spec)
     _refuse_lost_case(engine.manifest, row.overrides)
-    return engine, base, [*spec.overrides, *row.overrides]
+    # A column that only repeats the set's engine or scheme changes nothing.
+    changes = [
+        (name, value)
+        for name, value in row.overrides
+        if name.casefold() not in _FAMILY_COLUMNS - engine.manifest.parameters.keys()
+        or not _is_family(derive(engine, base, []), name, value)
+    ]
+    return engine, base, [*spec.overrides, *changes]
 
 
 def _refuse_lost_case(manifest: Manifest, overrides: Overrides) -> None:
@@ -69,7 +77,7 @@ def _refuse_lost_case(manifest: Manifest, overrides: Overrides) -> None:
 def _infer(catalogue: Catalogue, overrides: Overrides) -> tuple[Engine, str, Overrides]:
     """`scheme` or `engine` may name the set, or else the parameters may single one out."""
     for entry in overrides:
-        if entry[0].casefold() in ("scheme", "engine"):
+        if entry[0].casefold() in _FAMILY_COLUMNS:
             others = [other for other in overrides if other != entry]
             with suppress(InputError):
                 catalogue.find(parse_spec(entry[1]))

@@ -154,9 +154,11 @@ def _from_toml(text: str) -> _Node:
 
     def entry_lines(key: str) -> list[int]:
         name = rf"[\"']?{re.escape(key)}[\"']?"
-        headers = re.finditer(rf"(?m)^[ \t]*\[(\[ *{name} *\]|{name}\.[^.\n]*\])", code)
-        if lines := [line_of(header.start()) for header in headers]:
-            return lines
+        # Under `[[sets]]`, a header such as `[sets.parameters]` starts no entry.
+        for header in (rf"\[ *{name} *\]", rf"{name}\.[^.\n]*\]"):
+            starts = re.finditer(rf"(?m)^[ \t]*\[{header}", code)
+            if lines := [line_of(found.start()) for found in starts]:
+                return lines
         start = re.search(rf"(?m)^[ \t]*{name} *= *\[", code)
         return [line_of(at) for at in _array_items(code, start.end())] if start else []
 
