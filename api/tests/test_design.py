@@ -71,6 +71,15 @@ def test_explore_fits_the_testbeds_results_and_submits_its_front(service, mpcben
     assert len(found["front"]) == 3
 
 
+def test_a_testbed_without_results_still_gives_its_target_and_ram(service):
+    service.scripted_agent("left", target="stm32f407")
+    request = {"spec": "biscuit128f", "testbed": "left", "free": ["tau"]}
+    found = answer(service.anyone.post("/explore", json=request))
+    assert (found["target"], found["max_ram_bytes"]) == ("stm32f407", 2**17)
+    elsewhere = service.anyone.post("/explore", json=request | {"target": "host"})
+    assert "is stm32f407, not host" in refusal(elsewhere, 422)
+
+
 def test_the_how_tos_command_is_understood(service, mpcbench, pytestconfig):
     sets = pytestconfig.rootpath / "docs/examples/picnic3-table-4.csv"
     shown = mpcbench("submit", "--file", sets, "--dry-run", env=service.environment).stdout

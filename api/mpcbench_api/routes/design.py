@@ -51,8 +51,24 @@ def explore_sets(body: ExploreRequest, session: Transaction) -> Exploration:
     """The Pareto front of size against signing cost. Nothing is stored or queued."""
     catalogue = Catalogue(load_catalogue(session).engines)
     scheme = read_space(catalogue, body).start.scheme
-    results = _latest_results(session, scheme, body)
-    return in_another_process(partial(explore, catalogue, body, results))
+    request = body.model_copy(update={"target": _target(session, body)})
+    results = _latest_results(session, scheme, request)
+    return in_another_process(partial(explore, catalogue, request, results))
+
+
+def _target(session: Session, request: ExploreRequest) -> str:
+    """A testbed has one, even while it has no result of this scheme."""
+    wanted = find_target(request.target or "host").name
+    if not request.testbed:
+        return wanted
+    testbed = session.get(TestbedRow, request.testbed)
+    if testbed is None:
+        hint = suggestion(request.testbed, session.scalars(select(TestbedRow.name)).all())
+        raise InputError(f"unknown testbed {request.testbed!r}{hint}", "testbed")
+    if request.target and wanted != testbed.target:
+        cause = f"the target of {testbed.name} is {testbed.target}, not {wanted}"
+        raise InputError(cause, "testbed")
+    return testbed.target
 
 
 def _latest_results(session: Session, scheme: str, request: ExploreRequest) -> list[Result]:
@@ -60,15 +76,9 @@ def _latest_results(session: Session, scheme: str, request: ExploreRequest) -> l
         select(ResultRow.id)
         .join(SeriesRow, SeriesRow.latest_result_id == ResultRow.id)
         .where(SeriesRow.scheme == scheme, SeriesRow.tracked_ref.is_(None))
-        .where(ResultRow.status == Status.OK)
+        .where(SeriesRow.target == request.target, ResultRow.status == Status.OK)
     )
     if request.testbed:
-        known = session.scalars(select(TestbedRow.name)).all()
-        if request.testbed not in known:
-            hint = suggestion(request.testbed, known)
-            raise InputError(f"unknown testbed {request.testbed!r}{hint}", "testbed")
         query = query.where(SeriesRow.testbed == request.testbed)
-    if request.target or not request.testbed:
-        query = query.where(SeriesRow.target == find_target(request.target or "host").name)
     ids = session.scalars(query.order_by(ResultRow.id.desc()).limit(_MOST_RESULTS)).all()
     return list(read_results(session, ids))
