@@ -119,7 +119,8 @@ def _grow(deployment: Deployment, testbeds: int, nights: int) -> None:
             connection.execute(text(step))
     with deployment.database.connect() as connection:
         settled = connection.execution_options(isolation_level="AUTOCOMMIT")
-        settled.execute(text("ANALYZE"))
+        # Otherwise autovacuum would catch up with the filling while requests are timed.
+        settled.execute(text("VACUUM ANALYZE"))
         settled.execute(text("CHECKPOINT"))
 
 
