@@ -21,7 +21,8 @@ def test_it_holds_the_latest_points_or_the_pinned_ones(service):
     entries = service.get("/comparison/overview")["items"]
     assert sorted(entry["id"] for entry in entries) == sorted(latest) == [3, 4]
     for entry in entries:
-        assert_part_of(entry["result"] | {"series_id": entry["series_id"]}, latest[entry["id"]])
+        labels = {key: value for key, value in entry.items() if key != "result"}
+        assert_part_of(entry["result"] | labels, latest[entry["id"]])
 
     [pinned] = service.get("/comparison/overview", id=[1, 2], spec="Picnic3_L1")["items"]
     assert pinned["result"]["operations"]["sign"]["median"] == 501

@@ -18,7 +18,7 @@ test("a nightly regression is traced to its commit and triaged", async ({ page }
   await page.goto("/nightly");
   const grid = region(page, "Suite by night");
   await expect(grid.getByRole("columnheader")).toHaveCount(4);
-  await expect(grid).toContainText("modelled cycles");
+  await expect(grid).toContainText(/ticks|core cycles/);
   await expectUsableByAll(page);
   await grid
     .getByRole("link", { name: /^worse \+/ })

@@ -38,6 +38,7 @@ test("a set is designed, submitted, measured by a real agent and compared", asyn
   await expect(rowOf(region(page, stored.testbed), SPEC)).toContainText(
     Math.round(stored.sizes.signature.mean).toLocaleString("en-GB"),
   );
+  await page.getByRole("searchbox").fill(SPEC);
   const plot = region(page, `Plot: ${stored.testbed}`).getByRole("img");
   await expect(plot).toHaveAccessibleName(new RegExp(`Pareto front: .*${SPEC}`));
   await expect(plot.locator("canvas")).toBeVisible();

@@ -13,7 +13,7 @@ export function row(signature: number, sign: number, changes: Partial<Row> = {})
     ...{ warnings: [], scheme: "toy", implementation: "portable", origin: "measured" },
     ...{ status: "ok", target: "host", testbed: "desk", testbedDescription: "A desk" },
     ...{ counter: "tsc-ticks", counterVersion: null, messageBytes: 59, compiler: "gcc 12" },
-    ...{ statistic: "median", source: null, table: null, notes: [], retraction: null, caveats: [] },
+    ...{ statistic: "median", source: null, from: null, notes: [], retraction: null, caveats: [] },
     ...{ publicKeyBytes: 50, secretKeyBytes: 100, codeBytes: null, staticBytes: null },
     signature: { mean: { value: signature } },
     exchanged: null,

@@ -62,6 +62,7 @@ class BriefResult(Document):
 class OverviewEntry(Document):
     id: int
     series_id: int
+    tracked_ref: str | None
     retraction: RetractionMark | None
     result: BriefResult
 
@@ -80,17 +81,19 @@ def get_overview(query: Annotated[OverviewQuery, Query()], session: Transaction)
         ResultRow.series
     )
     points = points.where(shown, matching(query, resolve_specs(session, query.spec)))
-    page = points.add_columns(cast(ResultRow.document, Text)).order_by(SeriesRow.id, ResultRow.id)
+    page = points.add_columns(SeriesRow.tracked_ref, cast(ResultRow.document, Text))
+    page = page.order_by(SeriesRow.id, ResultRow.id)
     mark = retraction_marks(session)
     # Each becomes text at once: thousands of live models would keep the garbage collector busy.
     items = ",".join(
         OverviewEntry(
             id=key,
             series_id=series_id,
+            tracked_ref=tracked_ref,
             retraction=mark(retraction_id),
             result=BriefResult.model_validate_json(document),
         ).model_dump_json()
-        for key, series_id, retraction_id, document in session.execute(
+        for key, series_id, retraction_id, tracked_ref, document in session.execute(
             page.limit(query.limit).offset(query.offset)
         )
     )

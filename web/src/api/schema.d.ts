@@ -3165,6 +3165,8 @@ export interface components {
             id: number;
             /** Series Id */
             series_id: number;
+            /** Tracked Ref */
+            tracked_ref: string | null;
             retraction: components["schemas"]["RetractionMark"] | null;
             result: components["schemas"]["BriefResult"];
         };

@@ -39,7 +39,7 @@ export function axisStyle(palette: Palette, name: string, format?: (value: numbe
     nameGap: 28,
     nameTextStyle: { color: palette.text },
     axisLine: { show: true, onZero: false, lineStyle: { color: palette.muted } },
-    axisLabel: { color: palette.muted, hideOverlap: true, formatter: format },
+    axisLabel: { color: palette.muted, hideOverlap: true, lineHeight: 15, formatter: format },
     splitLine: { lineStyle: { color: palette.grid } },
   };
 }

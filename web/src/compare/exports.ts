@@ -32,7 +32,7 @@ const CSV_FACTS: Record<string, (row: Row) => Cell> = {
   status: (row) => row.status,
   origin: (row) => row.origin,
   source: (row) => row.source,
-  table: (row) => row.table,
+  from: (row) => row.from,
   testbed: (row) => row.testbed,
   counter: (row) => row.counter,
   counter_version: (row) => row.counterVersion,
@@ -117,7 +117,7 @@ function toSheet(standings: Standings, withTls: boolean): Sheet {
     texts.push(["Testbed", (row) => `${row.testbed} (${row.source ?? row.origin})`]);
     texts.push(["Counter", (row) => counterName(row.counter)]);
   }
-  if (rows.some((row) => row.table)) texts.push(["From", (row) => row.table ?? UNKNOWN]);
+  if (rows.some((row) => row.from)) texts.push(["From", (row) => row.from ?? UNKNOWN]);
   if (compilers.length > 1) texts.push(["Compiler", (row) => row.compiler ?? UNKNOWN]);
   if (rows.some(hasFailed)) texts.push(["Status", (row) => row.status ?? UNKNOWN]);
   if (withTls) texts.push(["Fits TLS", (row) => fitsTls(row) ?? UNKNOWN]);

@@ -30,7 +30,7 @@ function RowSource({ row }: { row: Row }): ReactNode {
       ) : (
         row.implementation
       )}
-      {row.table && <span className="muted small">{row.table}</span>}
+      {row.from && <span className="muted small">{row.from}</span>}
       {row.retraction !== null && <Badge tone="bad">retracted</Badge>}
       {hasFailed(row) && <StatusBadge status={row.status ?? ""} />}
       {remarks.length > 0 && (

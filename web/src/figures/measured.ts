@@ -2,7 +2,13 @@ import type { Schemas } from "../api/client";
 import { estimateMean } from "./analysis";
 import { OPERATIONS, type Row, type SizeFigures } from "./row";
 
-export function measuredRow({ id, series_id, retraction, result }: Schemas["OverviewEntry"]): Row {
+export function measuredRow({
+  id,
+  series_id,
+  tracked_ref,
+  retraction,
+  result,
+}: Schemas["OverviewEntry"]): Row {
   const { sizes } = result;
   const operations: Row["operations"] = {};
   let samples = 0;
@@ -45,7 +51,7 @@ export function measuredRow({ id, series_id, retraction, result }: Schemas["Over
     compiler: result.compiler,
     statistic: "median",
     source: null,
-    table: null,
+    from: tracked_ref,
     notes: [],
     retraction: retraction?.reason ?? null,
     caveats: (result.conditions?.disturbances ?? []).map((cause) => `Disturbed run: ${cause}`),

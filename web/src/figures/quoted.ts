@@ -45,7 +45,7 @@ export function quotedRow(quoted: Quoted): Row {
     compiler: quoted.compiler,
     statistic: [...statistics].sort().join(" and ") || null,
     source: quoted.source,
-    table: quoted.table,
+    from: quoted.table,
     notes: [
       ...(quoted.name.toLowerCase() === quoted.spec.toLowerCase()
         ? []

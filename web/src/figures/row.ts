@@ -68,8 +68,8 @@ export interface Row extends SetFacts {
   statistic: string | null;
   /** Where a figure that was not measured here comes from. */
   source: string | null;
-  /** Where in a paper it stands. */
-  table: string | null;
+  /** What tells it from its namesakes: a paper's table, or the git ref that a schedule tracks. */
+  from: string | null;
   /** What else the source says of it. */
   notes: string[];
   /** Why an admin withdrew it. Only pinned links still show such a row. */

@@ -59,7 +59,7 @@ export function Bisection({ bisection }: { bisection: Schemas["Bisection"] }): R
           Of {counted(commits.length, "commit")}, {suspects.length} may still be the culprit.
         </p>
       )}
-      {detail && <p>{detail}</p>}
+      {!culprit && detail && <p>{detail}</p>}
       {commits.length > 0 && (
         <DataTable
           name="Commits"

@@ -137,7 +137,7 @@ export function Runs(): ReactNode {
           <>
             <Card
               title="Suite by night"
-              lead="The newest first, each with its median cost of signing. Any figure can make a night better or worse."
+              lead="The newest first, each with its median cost of signing. A percentage is the largest change in any figure, such as instructions or memory."
             >
               <div className="fields wide">
                 <SelectField

@@ -25,7 +25,8 @@ interface Point {
   result: Result;
   /** What differs from the point before, and so may explain a step. */
   changes: string[];
-  step: boolean;
+  /** The operations in which a step begins here. */
+  steps: (string | undefined)[];
   rebuilt: boolean;
 }
 
@@ -45,7 +46,7 @@ function toPoints(newestFirst: Result[], markers: Schemas["Marker"][]): Point[] 
       return {
         result,
         changes,
-        step: kinds.includes("step"),
+        steps: own.filter(({ kind }) => kind === "step").map(({ figure }) => figure?.split(".")[0]),
         rebuilt: kinds.some((kind) => kind !== "step"),
       };
     })
@@ -100,10 +101,10 @@ function Points({
       color: seriesColour(palette, index),
       lineStyle: { type: index ? "dashed" : "solid" },
       showAllSymbol: true,
-      data: points.map(({ result, step, rebuilt }) => ({
+      data: points.map(({ result, steps, rebuilt }) => ({
         value: result.operations[name]?.[field] ?? null,
-        symbol: step ? "triangle" : rebuilt ? "diamond" : "circle",
-        symbolSize: step || rebuilt ? 15 : 6,
+        symbol: steps.includes(name) ? "triangle" : rebuilt ? "diamond" : "circle",
+        symbolSize: steps.includes(name) || rebuilt ? 15 : 6,
       })),
     })),
   };

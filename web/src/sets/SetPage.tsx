@@ -114,7 +114,7 @@ function Figures({ spec, rows }: { spec: string; rows: Row[] }): ReactNode {
               onChange={(result) => change({ result })}
               choices={ours.map((row) => ({
                 value: row.id,
-                label: `${row.implementation} on ${row.testbed} (${counterName(row.counter)}, ${row.compiler ?? ""}, ${row.messageBytes ?? ""}-byte messages)`,
+                label: `${row.implementation}${row.from ? ` at ${row.from}` : ""} on ${row.testbed} (${counterName(row.counter)}, ${row.compiler ?? ""}, ${row.messageBytes ?? ""}-byte messages)`,
               }))}
             />
           </div>
