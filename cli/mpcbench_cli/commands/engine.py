@@ -22,7 +22,10 @@ from mpcbench_cli.output import print_json, stdout
 from mpcbench_runner.bench.designers_picnic import designers_picnic
 from mpcbench_runner.sphincsplus import sphincsplus
 
-_PACKAGES = {"designers-picnic": designers_picnic, "sphincsplus": sphincsplus}
+_PACKAGES: dict[str, Callable[[], Engine]] = {
+    "designers-picnic": designers_picnic,
+    "sphincsplus": sphincsplus,
+}
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _root_option = click.option("--root", type=_FOLDER, help="A wider folder that links may lead into.")
 _SOURCE_OPTIONS = (
