@@ -20,6 +20,7 @@ CHOICES = {
     "seed": st.integers(0, MAX_SEED),
     "profile": st.booleans(),
     "constant_time": st.booleans(),
+    "instructions": st.booleans(),
 }
 
 
