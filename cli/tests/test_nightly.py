@@ -81,7 +81,7 @@ def test_schedules_alerts_and_webhooks_are_managed_by_commands(start_lab, comman
 @pytest.fixture
 def real_lab(start_service, spawn, database_url, tmp_path):
     def start(*targets, schedulers=1):
-        service = start_service(git_root=tmp_path)
+        service = start_service(git_root=tmp_path, webhook_allow="127.0.0.1")
         settings = {"MPCBENCH_GIT_ROOT": tmp_path, "MPCBENCH_WEBHOOK_ALLOW": "127.0.0.1"}
         settings |= {"DATABASE_URL": database_url, "MPCBENCH_INTERLEAVED_ROUNDS": 6}
         for _ in range(schedulers):
