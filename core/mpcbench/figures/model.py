@@ -61,6 +61,8 @@ class Figure(Document):
     spec: Line | None = None
     """With `set_fingerprint`: our set that has the same parameters."""
     set_fingerprint: Digest | None = None
+    our_implementation: Name | None = None
+    """Our implementation of the same way of masking. It shares no code with the source's."""
 
 
 class ImportLabels(StrictDocument):

@@ -8,12 +8,14 @@ from typing import Literal, get_args
 
 from mpcbench.documents import Document
 from mpcbench.figures.model import Figure, Operation, Statistic
-from mpcbench.results import SetWarning
+from mpcbench.set_warnings import SetWarning
 
 _CENTRAL: tuple[Statistic | None, ...] = ("median", "stabilised-median", "mean", "single", None)
 # The papers' KB may be 1000 or 1024 bytes, so such figures stay out of rows.
 _FACTORS = {"cycles": 1, "Mcycles": 10**6, "ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
 _FACTORS |= {"bytes": 1}
+# These stay as printed.
+_MASKING = {("masking_overhead", "ratio"), ("randomness", "KB")}
 _TIMINGS = ("cycles", "time")
 _MEMORY = ("stack", "heap", "peak_memory")
 _SIZES = ("public_key_size", "secret_key_size", "signature_size")
@@ -32,6 +34,8 @@ class QuotedOperation(Document):
     heap_bytes: float | None
     peak_memory_bytes: float | None
     random_bytes: None = None
+    random_kilobytes: float | None = None
+    """As printed: the source does not say whether its KB is 1000 or 1024 bytes."""
 
 
 class QuotedSignature(Document):
@@ -67,6 +71,10 @@ class QuotedRow(Document):
     meets_level: bool | None = None
     warnings: list[SetWarning] = []
     implementation: str | None
+    our_implementation: str | None = None
+    """Our implementation of the same way of masking. It shares no code with the source's."""
+    masking_overhead: float | None = None
+    """As printed, and against the source's own unmasked code."""
     target: None = None
     testbed: str | None
     """The source's platform, which is never one of our testbeds."""
@@ -86,7 +94,7 @@ def quoted_rows(figures: Iterable[Figure]) -> Iterator[QuotedRow]:
     """One row for each set, implementation, platform, compiler, counter and message length."""
     by_set: dict[object, list[Figure]] = defaultdict(list)
     for figure in figures:
-        if figure.unit in _FACTORS and figure.metric in (*_TIMINGS, *_MEMORY, *_SIZES, *_FOOTPRINT):
+        if _belongs_in_a_row(figure):
             names = figure.scheme, figure.set_name, figure.version, figure.spec
             by_set[_table(figure), names].append(figure)
     for of_set in by_set.values():
@@ -100,6 +108,12 @@ def quoted_rows(figures: Iterable[Figure]) -> Iterator[QuotedRow]:
                 unused.pop(id(figure), None)
         for run in _runs(unused.values()):
             yield _row([], run)
+
+
+def _belongs_in_a_row(figure: Figure) -> bool:
+    if (figure.metric, figure.unit) in _MASKING:
+        return figure.our_implementation is not None
+    return figure.unit in _FACTORS and figure.metric in (*_TIMINGS, *_MEMORY, *_SIZES, *_FOOTPRINT)
 
 
 def _table(figure: Figure) -> str | None:
@@ -148,6 +162,10 @@ def _value(figure: Figure | None) -> float | None:
     return _convert(figure) if figure else None
 
 
+def _as_printed(figures: list[Figure], metric: str) -> float | None:
+    return next((figure.value for figure in figures if figure.metric == metric), None)
+
+
 def _operation(figures: list[Figure]) -> QuotedOperation:
     cycles = _pick(figures, "cycles", _CENTRAL)
     time = _pick(figures, "time", [cycles.statistic] if cycles else _CENTRAL)
@@ -161,6 +179,7 @@ def _operation(figures: list[Figure]) -> QuotedOperation:
         stack_bytes=_value(_pick(figures, "stack")),
         heap_bytes=_value(_pick(figures, "heap")),
         peak_memory_bytes=_value(_pick(figures, "peak_memory")),
+        random_kilobytes=_as_printed(figures, "randomness"),
     )
 
 
@@ -193,8 +212,9 @@ def _row(timed: list[Figure], untimed: list[Figure]) -> QuotedRow:
     figures = timed + untimed
     first = figures[0]
     data, bss = _value(_pick(untimed, "data_size")), _value(_pick(untimed, "bss_size"))
+    costs = (*_TIMINGS, *_MEMORY, "randomness")
     operations = {
-        name: [f for f in figures if f.operation == name and f.metric in (*_TIMINGS, *_MEMORY)]
+        name: [f for f in figures if f.operation == name and f.metric in costs]
         for name in get_args(Operation)
     }
     notes = [figure.note for figure in figures]
@@ -212,6 +232,8 @@ def _row(timed: list[Figure], untimed: list[Figure]) -> QuotedRow:
         version=first.version,
         level=first.level,
         implementation=first.implementation,
+        our_implementation=first.our_implementation,
+        masking_overhead=_as_printed(untimed, "masking_overhead"),
         testbed=first.platform,
         counter=next((figure.counter for figure in timed if figure.metric == "cycles"), None),
         compiler=first.compiler,

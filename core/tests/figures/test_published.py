@@ -1,6 +1,7 @@
 import csv
 
 from mpcbench.figures.published import published_papers
+from mpcbench.figures.rows import quoted_rows
 
 FIGURES = [figure for published in published_papers() for figure in published.figures]
 
@@ -45,3 +46,21 @@ def test_no_figure_of_the_transcription_is_lost_or_changed(shared):
             (r["source"], r["table"], float(r["value"]), r["unit"]) for r in csv.DictReader(file)
         ]
     assert sorted((f.source, f.place, f.value, f.unit) for f in FIGURES) == sorted(rows)
+
+
+def test_each_masked_row_names_our_implementation_and_keeps_its_printed_figures():
+    rows = {row.our_implementation: row for row in quoted_rows(FIGURES) if row.our_implementation}
+    printed = {
+        name: (row.masking_overhead, sign.cycles / 1e6, sign.random_kilobytes)
+        for name, row in rows.items()
+        for sign in [row.operations["sign"]]
+    }
+    assert printed == {
+        "masked-none": (1.52, 460, 2025),
+        "masked-sni": (5.5, 1661, 158172),
+        "masked-dom": (4.26, 1287, 80378),
+        "masked-ind": (2.83, 855, 2585),
+        "masked-selective": (2.03, 613, 2025),
+        "masked-half": (1.81, 546, 2025),
+    }
+    assert {(row.source, row.spec) for row in rows.values()} == {("ABE21", "picnic3-L1")}

@@ -20,6 +20,15 @@ _BASE_SETS = {
 }
 _LEVELS = {"128": 1, "192": 3, "256": 5}
 _HASHES = {"SHAKE128": "shake", "KangarooTwelve": "turboshake", "Haraka": "haraka"}
+_MASKED = "first-order masked, SHAKE masking: "
+_OUR_IMPLEMENTATIONS = {
+    f"{_MASKED}None": "masked-none",
+    f"{_MASKED}All-SNI": "masked-sni",
+    f"{_MASKED}All-DOM": "masked-dom",
+    f"{_MASKED}All-IND": "masked-ind",
+    f"{_MASKED}Selective": "masked-selective",
+    f"{_MASKED}Selective Half": "masked-half",
+}
 _FLAGS = ("misprint", "inconsistent", "suspect")
 
 
@@ -77,6 +86,7 @@ def _figure(row: dict[str, str], catalogue: Catalogue) -> Figure:
             "flag": next((flag for flag in _FLAGS if f"{flag.title()}:" in row["note"]), None),
             "spec": ours and ours.spec,
             "set_fingerprint": ours and ours.fingerprint,
+            "our_implementation": _OUR_IMPLEMENTATIONS.get(row["implementation"]),
         }
     )
 
