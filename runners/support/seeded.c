@@ -20,3 +20,13 @@ void mpcbench_seeded_draw(struct mpcbench_seeded *generator, uint8_t *out, size_
         out[i] = (uint8_t)word;
     }
 }
+
+void mpcbench_seeded_draw_words(struct mpcbench_seeded *generator, uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i += 2) {
+        const uint64_t pair = next(generator);
+        words[i] = (uint32_t)pair;
+        if (i + 1 < count) {
+            words[i + 1] = (uint32_t)(pair >> 32);
+        }
+    }
+}

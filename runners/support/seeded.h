@@ -13,5 +13,6 @@ struct mpcbench_seeded {
 /* A sample starts its own stream, so its bytes do not depend on what ran before it. */
 void mpcbench_seeded_start(struct mpcbench_seeded *generator, uint64_t seed, uint64_t stream);
 void mpcbench_seeded_draw(struct mpcbench_seeded *generator, uint8_t *out, size_t length);
+void mpcbench_seeded_draw_words(struct mpcbench_seeded *generator, uint32_t *words, size_t count);
 
 #endif

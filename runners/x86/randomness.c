@@ -1,9 +1,11 @@
 #include "randomness.h"
 
 #include "crypto_declassify.h"
+#include "mpcbench_hooks.h"
 #include "seeded.h"
 
 static struct mpcbench_seeded generator;
+static struct mpcbench_seeded mask_generator;
 static random_source *current = draw_seeded;
 static uint64_t drawn;
 
@@ -13,6 +15,7 @@ void use_random_source(random_source *source) {
 
 void seed_randomness(uint64_t seed, uint64_t stream) {
     mpcbench_seeded_start(&generator, seed, stream);
+    mpcbench_seeded_start(&mask_generator, ~seed, stream);
 }
 
 void draw_seeded(uint8_t *out, size_t length) {
@@ -31,6 +34,11 @@ __attribute__((weak)) int randombytes(unsigned char *out, unsigned long long len
     drawn += length;
     current(out, length);
     return 0;
+}
+
+__attribute__((weak)) void mpcbench_masks(uint32_t *words, size_t count) {
+    drawn += count * sizeof *words;
+    mpcbench_seeded_draw_words(&mask_generator, words, count);
 }
 
 __attribute__((weak)) void crypto_declassify(void *data, unsigned long long length) {

@@ -1,4 +1,4 @@
-/* What stands behind an engine's randombytes. */
+/* What stands behind an engine's randombytes and mpcbench_masks. */
 #ifndef MPCBENCH_RANDOMNESS_H
 #define MPCBENCH_RANDOMNESS_H
 
@@ -9,11 +9,11 @@ typedef void random_source(uint8_t *out, size_t length);
 
 void use_random_source(random_source *source);
 
-/* Restarts the seeded generator, which is the source until another is chosen. */
+/* Restarts the seeded generator, which is the source until another is chosen, and the masks'. */
 void seed_randomness(uint64_t seed, uint64_t stream);
 void draw_seeded(uint8_t *out, size_t length);
 
-/* How many bytes the engine has asked for since the last call. */
+/* How many bytes, masks included, the engine has asked for since the last call. */
 uint64_t take_random_byte_count(void);
 
 #endif
