@@ -8,6 +8,7 @@ from service_clients import answer, refusal
 
 from mpcbench.exports.formats import write_comparison
 from mpcbench.results import Result
+from mpcbench_api.routes import exports
 from mpcbench_cli.tables import print_results
 
 FILE = b"set,operation,metric,value,statistic\ntoy,sign,cycles,1234567,median\n"
@@ -189,3 +190,19 @@ def test_other_tools_layouts_read_back(mixed, layout, statistic):
 def test_pqm4s_layout_refuses_to_mix_testbeds(mixed):
     response = mixed.anyone.get("/comparison/export", params={"format": "pqm4"})
     assert "exactly one testbed" in refusal(response, 422)
+
+
+def test_supercops_layout_counts_the_framing_as_supercop_does(service):
+    service.submit("picnic3-L1", again=True)
+    service.scripted_agent("first").work(framing_bytes=4)
+    assert " bytes 59 5063 " in export(service, "supercop")
+    [row] = json.loads(export(service, "json"))
+    assert (row["sizes"]["signature"]["mean"], row["sizes"]["framing_bytes"]) == (5000, 4)
+
+
+@pytest.mark.parametrize("origin", ["measured", "published"])
+def test_an_export_is_whole_or_refused(mixed, monkeypatch, origin):
+    monkeypatch.setattr(exports, "MAX_ROWS", 3)
+    asked = {"format": "json", "origin": origin, "limit": 3}
+    assert "at most 3 rows" in refusal(mixed.anyone.get("/comparison/export", params=asked), 422)
+    assert len(json.loads(export(mixed, "json", origin=origin, limit=2))) == 2

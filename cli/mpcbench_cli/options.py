@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -81,7 +81,13 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
         chosen = {name: arguments.pop(name) for name in RunOptions.model_fields}
         command(options=RunOptions(**chosen), **arguments)
 
-    decorated: Callable[..., None] = with_options
-    for option in reversed(_RUN_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return decorate(with_options, _RUN_OPTIONS)
+
+
+def decorate(
+    command: Callable[..., None], options: Sequence[Callable[..., Any]]
+) -> Callable[..., None]:
+    """As if `options` stood above the command, in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command

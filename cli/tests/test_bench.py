@@ -46,10 +46,12 @@ def test_the_floor_prices_serial_permutations_singly():
     assert floor_of(work, batched_cost=2, single_cost=7) == 90 * 2 + 10 * 7
 
 
-def test_an_added_engines_set_of_the_same_name_is_a_peer(tmp_path):
+def test_an_added_engines_set_of_the_same_name_is_a_peer_unless_its_answers_differ(tmp_path):
     shutil.copytree(TOY, tmp_path / "toy")
     with (tmp_path / "toy" / "engine.toml").open("a") as manifest:
         manifest.write("[sets.Biscuit_128f]\nparameters = { rounds = 5 }\n")
+        manifest.write("[sets.biscuit128s]\nparameters = { rounds = 6 }\n")
+        manifest.write(f"known_answer = '{'0' * 64}'\n")
     catalogue = Catalogue([*built_in_engines(), Engine.from_folder(tmp_path / "toy")])
     peers = {
         spec: [peer.spec for peer in found]

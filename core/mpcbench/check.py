@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 
 from mpcbench import calculator
-from mpcbench.calculator.biscuit_format import Biscuit
 from mpcbench.calculator.figures import (
     DEFAULT_IDENTIFICATION_BITS,
     Component,
     PredictedSizes,
     Work,
+    format_strength,
 )
 from mpcbench.calculator.mending import mends
 from mpcbench.calculator.picnic_format import Picnic
@@ -19,8 +19,9 @@ from mpcbench.expressions import Value
 from mpcbench.limits import passed_limit
 from mpcbench.options import DEFAULT_MESSAGE_BYTES
 from mpcbench.parameter_sets import ParameterSet
-from mpcbench.results import SetDescription, SetWarning, describe_set
+from mpcbench.results import SetDescription, describe_set
 from mpcbench.set_files import Row
+from mpcbench.set_warnings import SetWarning
 from mpcbench.sweeps import Sweep, resolve_one
 
 
@@ -79,11 +80,11 @@ def check_set(
     message_bytes: int = DEFAULT_MESSAGE_BYTES,
     identification_bits: int = DEFAULT_IDENTIFICATION_BITS,
 ) -> CheckReport:
-    description = describe_set(parameter_set)
+    description = describe_set(parameter_set, identification_bits)
     security = _security(parameter_set, message_bytes, identification_bits)
-    warnings = [*_warnings(parameter_set, security), *description.warnings]
+    warnings = [*_elaborations(parameter_set, security), *description.warnings]
     return CheckReport(
-        **dict(description) | {"meets_level": security.meets_level, "warnings": warnings},
+        **dict(description) | {"warnings": warnings},
         implementations=list(parameter_set.implementations),
         message_bytes=message_bytes,
         sizes=calculator.predict_sizes(parameter_set),
@@ -91,17 +92,6 @@ def check_set(
         security=security,
         passed_limit=passed_limit(parameter_set, message_bytes),
     )
-
-
-def format_strength(component: Component) -> str:
-    """With as many decimals as show a narrow pass or miss for what it is."""
-    if component.bits is None:
-        return str(component.rounds)
-    for decimals in (2, 5, 8):
-        shown = round(component.bits, decimals)
-        if shown != component.required or round(component.bits, 7) == shown:
-            break
-    return f"{'over ' if component.lower_bound else ''}{shown:.{decimals}f}"
 
 
 def _margin(component: Component) -> tuple[bool, float]:
@@ -161,41 +151,17 @@ def _mend(before: ParameterSet, after: ParameterSet, message_bytes: int) -> Mend
     )
 
 
-def _warnings(parameter_set: ParameterSet, security: Security) -> Iterator[SetWarning]:
+def _elaborations(parameter_set: ParameterSet, security: Security) -> Iterator[SetWarning]:
+    """Detail on what every result of the set already carries as a flag or a warning."""
     if security.meets_level is False:
         text = f"{security.summary} It can be measured, but is flagged and not ranked."
         yield SetWarning(id="below-level", text=text)
-    for component in security.components:
-        if component.unreviewed and not component.meets:
-            yield SetWarning(
-                id="model-b",
-                text=f"Model B puts forgery at 2^{format_strength(component)} bit operations, "
-                f"below the level's 2^{component.required}. It is mpcbench's own inference, has "
-                "not been independently reviewed, and does not decide the level.",
-            )
-    subject = calculator.subject_of(parameter_set)
-    if isinstance(subject, Picnic):
-        yield from _picnic_warnings(subject, security.components[0].required)
-    if isinstance(subject, Biscuit) and subject.field == 2:
-        text = "Systems over GF(2) have special algorithms, which these estimates leave out."
-        yield SetWarning(id="binary-field", text=text)
-
-
-def _picnic_warnings(picnic: Picnic, soundness_goal: int) -> Iterator[SetWarning]:
-    if (picnic.goal, picnic.bits) == (256, 255):
-        text = "The key has 255 bits, one fewer than level 5 asks for. The designers accept that."
-        yield SetWarning(id="key-one-bit-short", text=text)
-    if picnic.rounds == 4 and 3 * picnic.sboxes == picnic.bits:
+    picnic = calculator.subject_of(parameter_set)
+    if isinstance(picnic, Picnic) and picnic.rounds == 4 and 3 * picnic.sboxes == picnic.bits:
         # Dinur (2021), for the equations of degree 4 that four rounds give, met in the middle.
         bits = 2 * math.log2(picnic.bits) + (1 - 1 / (2.7 * 4)) * picnic.bits
         yield SetWarning(
             id="dinur-indication",
             text=f"As an indication only: Dinur's general bound (2021) recovers this LowMC key in "
             f"about 2^{bits:.1f} bit operations, with a very large memory.",
-        )
-    if picnic.interactive:
-        yield SetWarning(
-            id="identification",
-            text=f"Soundness is held to a goal of {soundness_goal} bits, since a cheat gets one "
-            "attempt for each run. That would be far too little for a signature.",
         )

@@ -12,6 +12,7 @@ from mpcbench.expressions import Value, check_expression
 from mpcbench.parameters import Expression, Identifier, Parameter
 
 MANIFEST_FILE = "engine.toml"
+MAX_LEAKAGE_REGIONS = 64
 
 
 def _inside_the_tree(path: str) -> str:
@@ -95,6 +96,14 @@ class OtherVersion(StrictDocument):
     superseded: bool = False
 
 
+class LeakageRegion(StrictDocument):
+    """Code between MPCBENCH_REGION marks, which a leakage assessment shows but does not judge."""
+
+    kind: Literal["public", "unmasked"]
+    """It handles only public values, or the masking scheme leaves it unmasked by design."""
+    reason: Annotated[Line, StringConstraints(min_length=1)]
+
+
 class Preparation(StrictDocument):
     command: list[Line] = Field(min_length=1)
     uses: list[Identifier] = []
@@ -114,6 +123,8 @@ class Manifest(BuildInputs):
     """Folders beside the engine's own that appear in its tree, under these names."""
     hashing_sources: list[TreePath] = []
     """The sources whose code size is also given apart, as hashing."""
+    framing_bytes: Annotated[int, Field(ge=0, le=64)] = 0
+    """What `crypto_sign` adds besides the signature, such as a length. Sizes leave it out."""
     waived_checks: list[SupercopDemand] = []
     """Demands of SUPERCOP's that the code never promised to meet. Results show them as skipped."""
     calculator: Name | None = None
@@ -127,6 +138,7 @@ class Manifest(BuildInputs):
     parameters: dict[Identifier, Parameter] = {}
     constraints: list[Constraint] = []
     prepare: Preparation | None = None
+    leakage_regions: dict[Name, LeakageRegion] = Field({}, max_length=MAX_LEAKAGE_REGIONS)
     sets: dict[Name, NamedSet] = Field(min_length=1)
     implementations: dict[Name, Implementation] = Field(min_length=1)
 

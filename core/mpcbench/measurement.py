@@ -150,7 +150,8 @@ class Measurement(Provenance):
     public_key_bytes: Count | None = None
     secret_key_bytes: Count | None = None
     signature_bytes: Samples = []
-    """For each sample the signed length less the message, or the bytes of all three moves."""
+    """For each sample: the signed length less message and framing, or all three moves."""
+    framing_bytes: Count = 0
     operations: dict[OperationName, OperationSamples] = {}
     log: str = Field("", exclude=True)
     """Compiler and harness output. It can be large, so it travels apart."""

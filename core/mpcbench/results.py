@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from mpcbench.calculator import meets_level
+from mpcbench.calculator import security_components
+from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS
 from mpcbench.documents import Document
 from mpcbench.expressions import Value
 from mpcbench.measurement import (
@@ -19,14 +20,10 @@ from mpcbench.measurement import (
 )
 from mpcbench.options import RunOptions
 from mpcbench.parameter_sets import ParameterSet
+from mpcbench.set_warnings import SetWarning, warnings_of
 from mpcbench.statistics import SizeDistribution, Summary, size_distribution, summarise
 
 Origin = Literal["measured", "imported", "published"]
-
-
-class SetWarning(Document):
-    id: str
-    text: str
 
 
 class SetDescription(Document):
@@ -51,6 +48,8 @@ class Sizes(Document):
     signature: SizeDistribution | None
     exchanged: SizeDistribution | None = None
     """In identification, in place of `signature`: the bytes of all three moves."""
+    framing_bytes: int = 0
+    """What a signed message holds besides the message and `signature`."""
 
 
 class Operation(Summary, OperationFacts):
@@ -92,7 +91,11 @@ class Result(Provenance, SetDescription):
         return hashlib.sha256(json.dumps([*series, *self.ranking]).encode()).hexdigest()
 
 
-def describe_set(parameter_set: ParameterSet) -> SetDescription:
+def describe_set(
+    parameter_set: ParameterSet, identification_bits: int = DEFAULT_IDENTIFICATION_BITS
+) -> SetDescription:
+    components = security_components(parameter_set, identification_bits=identification_bits) or []
+    deciding = [component.meets for component in components if not component.unreviewed]
     return SetDescription(
         spec=parameter_set.spec,
         set_fingerprint=parameter_set.fingerprint,
@@ -102,8 +105,8 @@ def describe_set(parameter_set: ParameterSet) -> SetDescription:
         superseded=parameter_set.superseded,
         parameters=dict(parameter_set.values),
         level=parameter_set.level,
-        meets_level=meets_level(parameter_set),
-        warnings=[SetWarning(id=w.id, text=w.text) for w in parameter_set.warnings],
+        meets_level=all(deciding) if deciding else None,
+        warnings=warnings_of(parameter_set, components),
     )
 
 
@@ -138,6 +141,7 @@ def _sizes(measurement: Measurement) -> Sizes:
         secret_key=measurement.secret_key_bytes,
         signature=None if interactive else distribution,
         exchanged=distribution if interactive else None,
+        framing_bytes=measurement.framing_bytes,
     )
 
 

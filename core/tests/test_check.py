@@ -3,10 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mpcbench.calculator import meets_level, soundness_bits
+from mpcbench.calculator.figures import format_strength
 from mpcbench.catalogue import Catalogue
-from mpcbench.check import check_set, check_spec, format_strength, is_quick
+from mpcbench.check import check_set, check_spec, is_quick
 from mpcbench.engines import Engine
 from mpcbench.errors import InputError
+from mpcbench.results import describe_set
 
 CATALOGUE = Catalogue.local()
 
@@ -102,6 +104,16 @@ def test_model_b_warns_and_does_not_decide():
     assert security.weakest != cautious.name
     assert "not been independently reviewed" in warnings("biscuit128s")["model-b"]
     assert "model-b" not in warnings("biscuit128s:n=54,m=59")
+
+
+@pytest.mark.parametrize(
+    "spec", ["biscuit128s", "biscuit128f:q=2", "picnic3-L5", "picnic3-L1:interactive=true"]
+)
+def test_what_qualifies_a_level_reaches_every_result(spec):
+    described = describe_set(CATALOGUE.resolve(spec))
+    elaborations = {"below-level", "dinur-indication"}
+    assert {warning.id for warning in described.warnings} == set(warnings(spec)) - elaborations
+    assert described.meets_level == check(spec).security.meets_level
 
 
 def test_picnic_warnings():

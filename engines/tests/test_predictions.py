@@ -44,7 +44,8 @@ def test_predictions_agree_with_the_engine(spec):
     assert measured.public_key_bytes == sizes.public_key
     assert measured.secret_key_bytes == sizes.secret_key
     expected = sizes.signature
-    observed = [size - sizes.framing_bytes for size in measured.signature_bytes]
+    observed = measured.signature_bytes
+    assert measured.framing_bytes == sizes.framing_bytes
     assert expected.min <= min(observed) <= max(observed) <= expected.max
     assert abs(statistics.fmean(observed) - expected.mean) <= 4 * expected.stddev / SAMPLES**0.5
     assert statistics.stdev(observed) == pytest.approx(expected.stddev, rel=0.5)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from mpcbench.errors import InputError
 from mpcbench.limits import enforce_limits
 from mpcbench.measurement import Measurement
 from mpcbench.options import RunOptions
@@ -35,8 +36,22 @@ def measure(
     watch = Watch(progress, cancel)
     sandbox = open_sandbox(parameter_set.engine, watch, allow_unsandboxed=allow_unsandboxed)
     if find_target(options.target).kind == "host":
-        return measure_host(parameter_set, options, implementation, sandbox)
-    # Imported late, since loading the emulator takes as long as a short measurement.
-    from mpcbench_runner.m4.measure import measure_m4
+        measurement = measure_host(parameter_set, options, implementation, sandbox)
+    else:
+        # Imported late, since loading the emulator takes as long as a short measurement.
+        from mpcbench_runner.m4.measure import measure_m4
 
-    return measure_m4(parameter_set, options, implementation, sandbox, board)
+        measurement = measure_m4(parameter_set, options, implementation, sandbox, board)
+    return _without_framing(measurement, parameter_set.manifest.framing_bytes)
+
+
+def _without_framing(measurement: Measurement, framing_bytes: int) -> Measurement:
+    """Harnesses see signed messages, but specifications and papers give the bare signature."""
+    if "sign" not in measurement.operations or not framing_bytes:
+        return measurement
+    if (least := min(measurement.signature_bytes)) <= framing_bytes:
+        raise InputError(
+            f"the manifest's framing_bytes is {framing_bytes}, but signing adds only {least} bytes"
+        )
+    bare = [size - framing_bytes for size in measurement.signature_bytes]
+    return measurement.model_copy(update={"signature_bytes": bare, "framing_bytes": framing_bytes})

@@ -1,6 +1,7 @@
 """A comparison as a file."""
 
-from typing import Annotated
+from collections.abc import Iterable, Iterator
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
@@ -21,6 +22,7 @@ from mpcbench_api.imports.tables import QuotationRow
 from mpcbench_api.tables import SamplesRow
 
 router = APIRouter(tags=["comparison"], dependencies=[READERS])
+_Row = TypeVar("_Row")
 
 
 class ExportQuery(ComparisonQuery):
@@ -37,7 +39,10 @@ class ExportQuery(ComparisonQuery):
 )
 def export_comparison(query: Annotated[ExportQuery, Query()], session: Transaction) -> Response:
     """Takes the filters of the comparison. Each figure comes with testbed, counter and compiler."""
-    results = comparison_rows(session, query) if "measured" in query.origin else ()
+    if query.limit == MAX_ROWS:
+        # One row more shows that the file would be cut short.
+        query = query.model_copy(update={"limit": MAX_ROWS + 1})
+    results = _whole(comparison_rows(session, query)) if "measured" in query.origin else ()
     quoted = []
     if others := [origin for origin in query.origin if origin != "measured"]:
         if query.format in ("supercop", "pqm4"):
@@ -46,7 +51,7 @@ def export_comparison(query: Annotated[ExportQuery, Query()], session: Transacti
         found = quotations(session, wanted)
         if query.level:
             found = found.where(QuotationRow.document["level"].as_integer().in_(query.level))
-        quoted = describe_quotations(session.scalars(found.limit(query.limit)).all())
+        quoted = describe_quotations(list(_whole(session.scalars(found.limit(query.limit)))))
     if query.format == "supercop":
         text = write_supercop(_with_samples(session, result) for result in results)
     else:
@@ -54,6 +59,13 @@ def export_comparison(query: Annotated[ExportQuery, Query()], session: Transacti
     kind = FORMATS[query.format]
     disposition = f'attachment; filename="comparison.{kind.suffix}"'
     return Response(text, media_type=kind.media_type, headers={"Content-Disposition": disposition})
+
+
+def _whole(rows: Iterable[_Row]) -> Iterator[_Row]:
+    for count, row in enumerate(rows, 1):
+        if count > MAX_ROWS:
+            raise InputError(f"an export holds at most {MAX_ROWS:,} rows; narrow the comparison")
+        yield row
 
 
 def _with_samples(session: Session, result: StoredResult) -> SampledResult:

@@ -10,7 +10,8 @@ from mpcbench.documents import Document
 from mpcbench.measurement import Counter, OperationName, Status
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.retractions import RetractionMark
-from mpcbench.results import SetWarning, Sizes
+from mpcbench.results import Sizes
+from mpcbench.set_warnings import SetWarning
 from mpcbench_api.access import READERS
 from mpcbench_api.comparison import SeriesFilter, matching, resolve_specs
 from mpcbench_api.dependencies import Transaction

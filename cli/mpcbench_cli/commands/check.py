@@ -2,9 +2,9 @@
 
 import click
 
-from mpcbench.calculator.figures import PredictedSizes, Work
+from mpcbench.calculator.figures import PredictedSizes, Work, format_strength
 from mpcbench.catalogue import Catalogue
-from mpcbench.check import CheckReport, Security, check_spec, format_strength
+from mpcbench.check import CheckReport, Security, check_spec
 from mpcbench.parameters import format_value
 from mpcbench.units import format_bytes, format_count
 from mpcbench_cli.designing import figure_table, identification_bits_option, say, show
@@ -65,7 +65,7 @@ def _print_sizes(sizes: PredictedSizes) -> None:
         table.add_row(f"  {part.name}", f"{part.bytes:,.1f}", f"{part.share:.1%}")
     show(table)
     if sizes.framing_bytes:
-        say(f"Measured sizes include {sizes.framing_bytes} more bytes, for the length field.")
+        say(f"A signed message holds {sizes.framing_bytes} more bytes, for the length field.")
 
 
 def _print_work(work: Work, message_bytes: int, *, interactive: bool) -> None:

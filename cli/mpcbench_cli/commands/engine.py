@@ -17,7 +17,7 @@ from mpcbench.intake.skeleton import draft_manifest
 from mpcbench.manifest import MANIFEST_FILE
 from mpcbench.protocol.engines import Snapshot
 from mpcbench_cli.engine_report import describe_engine, try_engine
-from mpcbench_cli.options import json_option, target_option, toolchain_option
+from mpcbench_cli.options import decorate, json_option, target_option, toolchain_option
 from mpcbench_cli.output import print_json, stdout
 from mpcbench_runner.bench.designers_picnic import designers_picnic
 from mpcbench_runner.sphincsplus import sphincsplus
@@ -70,10 +70,7 @@ def _from_a_source(command: Callable[..., None]) -> Callable[..., None]:
             raise InputError("give either a folder, an archive or a git URL, or --package")
         command(engines=take_in(origin, manifest, stated), commit=origin.commit, **arguments)
 
-    decorated: Callable[..., None] = with_engines
-    for option in reversed(_SOURCE_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return decorate(with_engines, _SOURCE_OPTIONS)
 
 
 @click.group()

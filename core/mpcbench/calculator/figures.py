@@ -33,7 +33,7 @@ class PredictedSizes(Document):
     signature: SignatureSize
     """In identification: the bytes of all three moves."""
     framing_bytes: int = 0
-    """What `crypto_sign` adds besides the signature. Measured sizes include it."""
+    """What `crypto_sign` adds besides the signature. No size of a signature includes it."""
     interactive: bool = False
 
 
@@ -75,6 +75,17 @@ class Component(Document):
     unreviewed: bool = False
     """mpcbench's own inference. It warns, and does not decide the level."""
     detail: str = ""
+
+
+def format_strength(component: Component) -> str:
+    """With as many decimals as show a narrow pass or miss for what it is."""
+    if component.bits is None:
+        return str(component.rounds)
+    for decimals in (2, 5, 8):
+        shown = round(component.bits, decimals)
+        if shown != component.required or round(component.bits, 7) == shown:
+            break
+    return f"{'over ' if component.lower_bound else ''}{shown:.{decimals}f}"
 
 
 def size_parts(means: dict[str, float]) -> list[SizePart]:

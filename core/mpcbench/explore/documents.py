@@ -9,7 +9,7 @@ from mpcbench.documents import Document, Line, Name, StrictDocument
 from mpcbench.expressions import Value
 from mpcbench.measurement import Counter
 from mpcbench.options import DEFAULT_MESSAGE_BYTES, MAX_MESSAGE_BYTES
-from mpcbench.results import SetWarning
+from mpcbench.set_warnings import SetWarning
 
 Assumptions = Literal["cautious", "designers"]
 

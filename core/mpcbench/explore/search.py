@@ -20,7 +20,8 @@ from mpcbench.explore.subjects import Subject
 from mpcbench.limits import Limits, excess
 from mpcbench.options import RunOptions, candidate_implementations
 from mpcbench.parameter_sets import ParameterSet
-from mpcbench.results import Result, SetWarning
+from mpcbench.results import Result
+from mpcbench.set_warnings import SetWarning
 from mpcbench.targets import find_target
 
 # Of processor time. The usual spaces take at most two thirds of it.

@@ -54,6 +54,7 @@ def _block(entry: SampledResult) -> Iterator[str]:
         f"{result.measured_at:%Y%m%d} crypto_sign {primitive}"
     )
     length = result.message_bytes
+    beside_it = length + result.sizes.framing_bytes
     records = [
         f"implementation crypto_sign/{primitive}/{result.implementation} {result.version}",
         f"publickeybytes {result.sizes.public_key}",
@@ -62,7 +63,7 @@ def _block(entry: SampledResult) -> Iterator[str]:
         f"compiler {_word(' '.join([result.toolchain, *result.flags]))} {_word(result.compiler)}",
         _record("keypair_cycles -", entry.counts["keygen"]),
         _record(f"cycles {length}", entry.counts["sign"]),
-        _record(f"bytes {length}", [size + length for size in entry.signature_bytes]),
+        _record(f"bytes {length}", [size + beside_it for size in entry.signature_bytes]),
         _record(f"open_cycles {length}", entry.counts["verify"]),
         _record(f"open_bytes {length}", [length] * len(entry.signature_bytes)),
     ]

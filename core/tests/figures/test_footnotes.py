@@ -7,7 +7,7 @@ from mpcbench.exports.formats import write_comparison
 from mpcbench.figures.model import ImportLabels
 from mpcbench.figures.reading import ResultFile
 from mpcbench.figures.rows import quoted_rows
-from mpcbench.results import SetWarning
+from mpcbench.set_warnings import SetWarning
 
 
 def rows(count):

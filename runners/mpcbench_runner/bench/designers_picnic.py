@@ -54,6 +54,7 @@ def designers_picnic() -> Engine:
         "version": "3.0",
         "description": "The designers' optimised Picnic 3.0.18",
         "licence": "MIT",
+        "framing_bytes": 4,
         "defines": {"PICNIC_STATIC": 1},
         "prepare": {"command": ["sh", "-c", _BUILD], "sources": ["libpicnic.a"]},
         "implementations": {

@@ -15,15 +15,18 @@ OFFICIAL_SETS = (
 
 
 def added_namesakes(catalogue: Catalogue, subject: ParameterSet) -> list[ParameterSet]:
-    """The sets of added engines that go by the subject's name."""
+    """The sets of added engines that go by the subject's name and are not known to differ."""
     if subject.named is None:
         return []
+    answer = subject.named.known_answer
     return [
         derive(engine, name)
         for engine in catalogue.engines
         if not engine.built_in and engine is not subject.engine
-        for name in engine.manifest.sets
+        for name, named in engine.manifest.sets.items()
         if fold_name(name) == fold_name(subject.base)
+        # Versions of a specification reuse names.
+        and (None in (answer, named.known_answer) or named.known_answer == answer)
     ]
 
 

@@ -13,7 +13,8 @@ from mpcbench.calculator import predict_work
 from mpcbench.documents import Document
 from mpcbench.errors import InputError
 from mpcbench.measurement import Counter, OperationName
-from mpcbench.results import SetWarning, describe_set
+from mpcbench.results import describe_set
+from mpcbench.set_warnings import SetWarning
 from mpcbench_runner import quiet
 from mpcbench_runner.bench import floor
 from mpcbench_runner.builder import EngineBuild

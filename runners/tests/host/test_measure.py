@@ -41,6 +41,16 @@ def test_a_measurement_holds_every_sample_and_says_how_it_was_taken(toy, measure
     assert measurement.testbed == machine.host_testbed()
 
 
+def test_framing_is_no_part_of_a_signature_or_of_an_identification(toy, measured):
+    framed, bare = measured(toy()), measured(toy(framing_bytes=3))
+    assert [size + 3 for size in bare.signature_bytes] == framed.signature_bytes
+    assert (framed.framing_bytes, bare.framing_bytes) == (0, 3)
+    moves = measured(toy("interactive=true", framing_bytes=3))
+    assert (moves.signature_bytes, moves.framing_bytes) == ([8 + 4 + 8] * 5, 0)
+    with pytest.raises(InputError, match="framing_bytes is 12, but signing adds only"):
+        measured(toy(framing_bytes=12))
+
+
 def test_the_seed_fixes_each_sample_however_many_there_are(toy, measured):
     sizes = measured(toy(), samples=40, seed=1).signature_bytes
     assert measured(toy(), samples=20, seed=1).signature_bytes == sizes[:20]

@@ -2554,6 +2554,11 @@ export interface components {
             spec: string | null;
             /** Set Fingerprint */
             set_fingerprint: string | null;
+            /**
+             * Our Implementation
+             * @description Our implementation of the same way of masking. It shares no code with the source's.
+             */
+            our_implementation: string | null;
         };
         /** Finding */
         Finding: {
@@ -2948,10 +2953,15 @@ export interface components {
             secret_key_bytes?: number | null;
             /**
              * Signature Bytes
-             * @description For each sample the signed length less the message, or the bytes of all three moves.
+             * @description For each sample: the signed length less message and framing, or all three moves.
              * @default []
              */
             signature_bytes?: number[];
+            /**
+             * Framing Bytes
+             * @default 0
+             */
+            framing_bytes?: number;
             /**
              * Operations
              * @default {}
@@ -3571,7 +3581,7 @@ export interface components {
             signature: components["schemas"]["SignatureSize"];
             /**
              * Framing Bytes
-             * @description What `crypto_sign` adds besides the signature. Measured sizes include it.
+             * @description What `crypto_sign` adds besides the signature. No size of a signature includes it.
              * @default 0
              */
             framing_bytes: number;
@@ -3669,6 +3679,11 @@ export interface components {
             peak_memory_bytes: number | null;
             /** Random Bytes */
             random_bytes: null;
+            /**
+             * Random Kilobytes
+             * @description As printed: the source does not say whether its KB is 1000 or 1024 bytes.
+             */
+            random_kilobytes: number | null;
         };
         /** QuotedSignature */
         QuotedSignature: {
@@ -4662,6 +4677,12 @@ export interface components {
             signature: components["schemas"]["SizeDistribution"] | null;
             /** @description In identification, in place of `signature`: the bytes of all three moves. */
             exchanged: components["schemas"]["SizeDistribution"] | null;
+            /**
+             * Framing Bytes
+             * @description What a signed message holds besides the message and `signature`.
+             * @default 0
+             */
+            framing_bytes: number;
         };
         /** Snapshot */
         Snapshot: {
@@ -4747,6 +4768,16 @@ export interface components {
             warnings: components["schemas"]["SetWarning"][];
             /** Implementation */
             implementation: string | null;
+            /**
+             * Our Implementation
+             * @description Our implementation of the same way of masking. It shares no code with the source's.
+             */
+            our_implementation: string | null;
+            /**
+             * Masking Overhead
+             * @description As printed, and against the source's own unmasked code.
+             */
+            masking_overhead: number | null;
             /** Target */
             target: null;
             /**
@@ -6118,7 +6149,7 @@ export interface operations {
                 /** @description Also rows whose name or scheme holds this text. */
                 name?: string[];
                 import_id?: number[];
-                /** @description Also the rows of retracted imports, marked. */
+                /** @description Also retracted and revised rows, marked. */
                 retracted?: boolean;
                 limit?: number;
                 offset?: number;

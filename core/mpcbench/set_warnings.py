@@ -1,0 +1,46 @@
+"""Warnings that the formulas raise, beside those that an engine's manifest declares."""
+
+from collections.abc import Iterator, Sequence
+
+from mpcbench import calculator
+from mpcbench.calculator.biscuit_format import Biscuit
+from mpcbench.calculator.figures import Component, format_strength
+from mpcbench.calculator.picnic_format import Picnic
+from mpcbench.documents import Document
+from mpcbench.parameter_sets import ParameterSet
+
+
+class SetWarning(Document):
+    id: str
+    text: str
+
+
+def warnings_of(parameter_set: ParameterSet, components: Sequence[Component]) -> list[SetWarning]:
+    declared = [SetWarning(id=w.id, text=w.text) for w in parameter_set.warnings]
+    return [*_qualifying_the_level(parameter_set, components), *declared]
+
+
+def _qualifying_the_level(
+    parameter_set: ParameterSet, components: Sequence[Component]
+) -> Iterator[SetWarning]:
+    for component in components:
+        if component.unreviewed and not component.meets:
+            yield SetWarning(
+                id="model-b",
+                text=f"Model B puts forgery at 2^{format_strength(component)} bit operations, "
+                f"below the level's 2^{component.required}. It is mpcbench's own inference, has "
+                "not been independently reviewed, and does not decide the level.",
+            )
+    subject = calculator.subject_of(parameter_set)
+    if isinstance(subject, Biscuit) and subject.field == 2:
+        text = "Systems over GF(2) have special algorithms, which these estimates leave out."
+        yield SetWarning(id="binary-field", text=text)
+    if isinstance(subject, Picnic) and (subject.goal, subject.bits) == (256, 255):
+        text = "The key has 255 bits, one fewer than level 5 asks for. The designers accept that."
+        yield SetWarning(id="key-one-bit-short", text=text)
+    if isinstance(subject, Picnic) and subject.interactive:
+        yield SetWarning(
+            id="identification",
+            text=f"Soundness is held to a goal of {components[0].required} bits, since a cheat "
+            "gets one attempt for each run. That would be far too little for a signature.",
+        )
