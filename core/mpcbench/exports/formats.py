@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from pydantic_core import to_json
-
 from mpcbench.exports.columns import sheets
 from mpcbench.exports.pqm4 import write_pqm4
 from mpcbench.exports.spreadsheet import write_csv
@@ -37,7 +35,8 @@ def write_comparison(
     format_name: SummaryFormat, results: Iterable[Result], quoted: Sequence[QuotedRow] = ()
 ) -> str:
     if format_name == "json":
-        return to_json((row for row in chain(results, quoted)), indent=2).decode() + "\n"
+        rows = (row.model_dump_json(indent=2) for row in chain(results, quoted))
+        return "[" + ",\n".join(rows) + "]\n"
     if format_name == "pqm4":
         return write_pqm4(results)
     writers = {"csv": write_csv, "markdown": write_markdown, "latex": write_latex}
