@@ -1,12 +1,13 @@
 """The web app and the API's reference page, all from this server and under a strict policy."""
 
+from contextlib import suppress
 from http import HTTPStatus
 from importlib.resources import files
 from pathlib import Path
 
 from fastapi import FastAPI, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -80,13 +81,22 @@ class _WebApp(StaticFiles):
         # The bundler names its assets by their content.
         lasting = path.startswith("assets/")
         try:
-            response = await super().get_response(path, scope)
+            response = await self._file(path, scope)
         except HTTPException as error:
             if lasting or error.status_code != HTTPStatus.NOT_FOUND:
                 raise
             response = await super().get_response(self._index.name, scope)
         response.headers["Cache-Control"] = "max-age=31536000, immutable" if lasting else "no-cache"
         return response
+
+    async def _file(self, path: str, scope: Scope) -> Response:
+        """The bundler leaves compressed copies, tighter than there is time to make here."""
+        if "gzip" in Headers(scope=scope).get("Accept-Encoding", ""):
+            with suppress(HTTPException):
+                response = await super().get_response(f"{path}.gz", scope)
+                response.headers.update({"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
+                return response
+        return await super().get_response(path, scope)
 
 
 def serve_pages(app: FastAPI) -> None:

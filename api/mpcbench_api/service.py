@@ -23,7 +23,7 @@ from mpcbench.protocol.access import Role, TokenRequest
 from mpcbench_api.app import create_app
 from mpcbench_api.cluster import Cluster
 from mpcbench_api.database import connect, migrate, take_turns
-from mpcbench_api.imports.storing import load_published_figures
+from mpcbench_api.imports.papers import load_published_figures
 from mpcbench_api.planning import Planner
 from mpcbench_api.settings import Settings
 from mpcbench_api.snapshots import register_built_in_engines

@@ -1,5 +1,6 @@
 """Tokens, roles, browser sessions and the pages' policy."""
 
+import gzip
 import re
 import uuid
 
@@ -126,6 +127,12 @@ def test_pages_come_from_this_server_alone(start_service, monkeypatch, tmp_path)
     (built / "index.html").write_text("the app")
     assert page("/").text == page("/sets/toy@1.0/small:N=3").text == "the app"
     assert page("/assets/gone.js").status_code == 404
+    (built / "app.js").write_text("plain")
+    (built / "app.js.gz").write_bytes(gzip.compress(b"packed"))
+    assert page("/app.js").text == "packed"
+    assert "javascript" in page("/app.js").headers["content-type"]
+    unpacked = service.anyone.get(f"{service.url}/app.js", headers={"Accept-Encoding": "identity"})
+    assert unpacked.text == "plain"
     assert "no such route" in refusal(page("/api/v1/nothing"), 404)
     refusal(service.anyone.put("/jobs"), 405)
 

@@ -23,7 +23,7 @@ class QuotationQuery(BaseModel):
     spec: list[Line] = Field([], max_length=1000, description="Rows linked to these sets of ours.")
     name: list[Line] = Field([], description="Also rows whose name or scheme holds this text.")
     import_id: list[Annotated[int, Field(ge=1, lt=2**53)]] = []
-    retracted: bool = Field(False, description="Also the rows of retracted imports, marked.")
+    retracted: bool = Field(False, description="Also retracted and revised rows, marked.")
     limit: int = Field(1000, ge=1, le=MAX_ROWS)
     offset: int = Field(0, ge=0, le=MAX_OFFSET)
 
@@ -35,7 +35,7 @@ def quotations(session: Session, wanted: QuotationQuery) -> Select[QuotationRow]
     if wanted.import_id:
         query = query.where(ImportRow.id.in_(wanted.import_id))
     if not wanted.retracted:
-        query = query.where(ImportRow.retraction_id.is_(None))
+        query = query.where(ImportRow.retraction_id.is_(None), ~QuotationRow.revised)
     if wanted.spec or wanted.name:
         linked = QuotationRow.set_fingerprint.in_(resolve_specs(session, wanted.spec))
         names = QuotationRow.name, QuotationRow.document["scheme"].as_string()

@@ -11,7 +11,6 @@ from mpcbench.catalogue import Catalogue
 from mpcbench.engines import built_in_engines
 from mpcbench.errors import InputError
 from mpcbench.figures.model import Figure, ImportSummary
-from mpcbench.figures.published import published_papers
 from mpcbench.figures.rows import QuotedRow, quoted_rows
 from mpcbench.options import DEFAULT_MESSAGE_BYTES
 from mpcbench.protocol.imports import ImportOutcome
@@ -27,10 +26,10 @@ _COPY = (
 )
 
 
-def stage(session: Session, token_id: int | None, origin: str = "imported") -> ImportRow:
+def stage(session: Session, token_id: int) -> ImportRow:
     abandoned = ImportRow.content_key.is_(None), ImportRow.created_at < from_now(-_STAGING_SECONDS)
     session.execute(delete(ImportRow).where(*abandoned))
-    staged = ImportRow(origin=origin, token_id=token_id)
+    staged = ImportRow(origin="imported", token_id=token_id)
     session.add(staged)
     session.flush()
     return staged
@@ -83,30 +82,34 @@ def commit(session: Session, staged: ImportRow, summary: ImportSummary) -> Impor
         session.delete(staged)
         return ImportOutcome(**dict(summary), import_id=earlier, already_stored=True)
     staged.content_key, staged.summary = key, summary.model_dump()
-    quotations = [
-        {
-            "import_id": staged.id,
-            "name": row.name,
-            "set_fingerprint": row.set_fingerprint,
-            "document": row.model_dump(),
-        }
-        for row in _rows(session, staged)
-    ]
-    if quotations:
+    if quotations := [quotation_values(staged, row) for row in gather_rows(session, staged)]:
         session.execute(insert(QuotationRow), quotations)
     return ImportOutcome(**dict(summary), import_id=staged.id, already_stored=False)
 
 
-def find_import(session: Session, figures: Iterable[Figure]) -> int | None:
-    """The import that holds exactly these figures, if there is one."""
+def quotation_values(source: ImportRow, row: QuotedRow) -> dict[str, object]:
+    return {
+        "import_id": source.id,
+        "name": row.name,
+        "set_fingerprint": row.set_fingerprint,
+        "document": row.model_dump(),
+    }
+
+
+def content_key_of(figures: Iterable[Figure]) -> str:
     count = hash_sum = 0
     for figure in figures:
         count += 1
         hash_sum += _content_hash(figure)
-    return session.scalar(select(ImportRow.id).filter_by(content_key=_content_key(count, hash_sum)))
+    return _content_key(count, hash_sum)
 
 
-def _rows(session: Session, staged: ImportRow) -> Iterator[QuotedRow]:
+def find_import(session: Session, figures: Iterable[Figure]) -> int | None:
+    """The import that holds exactly these figures, if there is one."""
+    return session.scalar(select(ImportRow.id).filter_by(content_key=content_key_of(figures)))
+
+
+def gather_rows(session: Session, staged: ImportRow) -> Iterator[QuotedRow]:
     """Of a sweep over message lengths, as SUPERCOP makes, comparisons show our default alone."""
     own = FigureRow.import_id == staged.id
     length = FigureRow.message_bytes
@@ -133,24 +136,3 @@ def _rows(session: Session, staged: ImportRow) -> Iterator[QuotedRow]:
                 ours = describe_set(catalogue.resolve(row.spec))
                 shared = ("scheme", "version", "meets_level", "warnings")
                 yield row.model_copy(update={name: getattr(ours, name) for name in shared})
-
-
-def load_published_figures(session: Session) -> None:
-    """Stores the shipped papers' figures, in place of any that an earlier release shipped."""
-    take_turns(session, "published figures")
-    current = []
-    for published in published_papers():
-        stored = find_import(session, published.figures)
-        if stored is None:
-            staged = stage(session, None, "published")
-            staged.paper = published.paper.model_dump()
-            add_figures(session, staged, published.figures, 0)
-            count = len(published.figures)
-            summary = ImportSummary(
-                format="paper", source=published.paper.key, figure_count=count, omissions=[]
-            )
-            stored = commit(session, staged, summary).import_id
-        current.append(stored)
-    session.execute(
-        delete(ImportRow).where(ImportRow.origin == "published", ImportRow.id.not_in(current))
-    )

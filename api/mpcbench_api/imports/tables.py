@@ -1,6 +1,6 @@
 """No row here refers to a testbed or a series, so these figures can never join one."""
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from mpcbench_api.tables import Json, Key, Now, RetractionRow, Row
@@ -46,5 +46,7 @@ class QuotationRow(Row):
     name: Mapped[str]
     set_fingerprint: Mapped[str | None] = mapped_column(index=True)
     document: Mapped[Json]
+    revised: Mapped[bool] = mapped_column(server_default=false())
+    """A later release no longer ships these figures. The row stays for links that pin it."""
 
     source: Mapped[ImportRow] = relationship(lazy="selectin")

@@ -16,7 +16,7 @@ def cluster(tmp_path_factory):
 
     from mpcbench_api.cluster import Cluster
     from mpcbench_api.database import connect, migrate
-    from mpcbench_api.imports.storing import load_published_figures
+    from mpcbench_api.imports.papers import load_published_figures
     from mpcbench_api.snapshots import register_built_in_engines
 
     with Cluster(tmp_path_factory.mktemp("cluster")) as running:

@@ -42,6 +42,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("set_fingerprint", sa.Text()),
         sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("revised", sa.Boolean(), server_default=sa.false(), nullable=False),
     )
     op.create_index("quotations_import_id_idx", "quotations", ["import_id"])
     op.create_index("quotations_set_fingerprint_idx", "quotations", ["set_fingerprint"])
