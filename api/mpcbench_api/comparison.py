@@ -19,6 +19,7 @@ from mpcbench.sweeps import expand_specs
 from mpcbench.targets import find_target
 from mpcbench_api.calculations import over_sets
 from mpcbench_api.dependencies import MAX_OFFSET
+from mpcbench_api.overheads import masking_overheads
 from mpcbench_api.results import results_as_json, with_keys
 from mpcbench_api.snapshots import load_catalogue
 from mpcbench_api.tables import ResultRow, SeriesRow
@@ -112,18 +113,19 @@ def _page(session: Session, query: ComparisonQuery, points: Select[int]) -> Sequ
     ).all()
 
 
-def _rows_as_json(session: Session, page: Sequence[Any]) -> Iterator[str]:
+def _rows_as_json(session: Session, query: ComparisonQuery, page: Sequence[Any]) -> Iterator[str]:
+    overheads = masking_overheads(session, query.id)
     for start in range(0, len(page), _BATCH):
         batch = page[start : start + _BATCH]
         results = results_as_json(session, [point[0] for point in batch])
         for point, result in zip(batch, results, strict=True):
-            yield with_keys(result, rank=point[1])
+            yield with_keys(result, rank=point[1], masking_overhead=overheads.get(point[0]))
 
 
 def comparison_rows(session: Session, query: ComparisonQuery) -> Iterator[ComparisonRow]:
     """One at a time, since a parsed row takes ten times the memory of its text."""
     page = _page(session, query, _points(query, resolve_specs(session, query.spec)))
-    return map(ComparisonRow.model_validate_json, _rows_as_json(session, page))
+    return map(ComparisonRow.model_validate_json, _rows_as_json(session, query, page))
 
 
 def comparison_as_json(session: Session, query: ComparisonQuery) -> bytes:
@@ -141,7 +143,7 @@ def comparison_as_json(session: Session, query: ComparisonQuery) -> bytes:
     written = io.BytesIO()
     written.write(opening.encode())
     current = None
-    for point, row in zip(page, _rows_as_json(session, page), strict=True):
+    for point, row in zip(page, _rows_as_json(session, query, page), strict=True):
         before = ","
         if point[3:] != current:
             labels = {column.key: value for column, value in zip(_RANKING, point[3:], strict=True)}

@@ -106,6 +106,7 @@ def describe_jobs(session: Session, settings: Settings, rows: Sequence[JobRow]) 
             submission_id=row.submission_id,
             state=row.state,
             options=row.options,
+            leakage=row.leakage,
             snapshot=row.snapshot_digest,
             testbed=row.testbed_name or needs[row.queue_name].testbed,
             stage=row.stage if row.state == JobState.RUNNING else None,

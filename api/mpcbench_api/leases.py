@@ -26,7 +26,7 @@ _NOTING_ALIVE = """UPDATE agents SET last_seen_at = now()
 _NOTE_ALIVE = text(_NOTING_ALIVE.format(":agent"))
 _DRAWN_JOB = text("""
     SELECT subject->>'spec' AS spec, subject->>'set_fingerprint' AS set_fingerprint, options,
-        snapshot_digest AS snapshot, built_in
+        leakage, snapshot_digest AS snapshot, built_in
     FROM jobs JOIN snapshots ON digest = snapshot_digest WHERE id = :job
     FOR NO KEY UPDATE OF jobs SKIP LOCKED""")
 _LEND = text("""

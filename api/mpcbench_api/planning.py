@@ -11,11 +11,14 @@ from sqlalchemy.orm import Session
 from mpcbench.catalogue import Catalogue
 from mpcbench.engines import Engine
 from mpcbench.errors import InputError
+from mpcbench.leakage import LeakageOptions
+from mpcbench.limits import enforce_trace_limit
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
+from mpcbench.parameter_sets import ParameterSet
 from mpcbench.protocol.common import Finding
 from mpcbench.protocol.submissions import SubmissionRequest
-from mpcbench.results import SetDescription, describe_set
+from mpcbench.results import SetDescription, describe_implementation, describe_set
 from mpcbench.set_files import Row, read_set_file
 from mpcbench.sweeps import BadRowsError, Problem, expand_specs
 from mpcbench.targets import find_target
@@ -39,6 +42,7 @@ class Plan:
     in_series: bool
     reused: Earlier | None = None
     commit: str | None = None
+    leakage: LeakageOptions | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Planner:
     options: RunOptions
     testbed: str | None = None
     in_series: bool = True
+    leakage: LeakageOptions | None = None
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -60,17 +65,37 @@ class Planner:
         plans, problems = [], []
         for entry in expansion.sets:
             try:
-                needs = Needs.of(entry, self.options, self.snapshots[entry.engine], self.testbed)
-                plans.append(Plan(describe_set(entry), self.options, needs, self.in_series))
+                plans.append(self._plan(entry))
             except InputError as error:
                 problems.append(Problem(place="", message=str(error), field=error.field))
         if problems:
             raise BadRowsError(problems)
         return plans, [Finding(**dict(problem)) for problem in expansion.skipped]
 
+    def _plan(self, entry: ParameterSet) -> Plan:
+        snapshot = self.snapshots[entry.engine]
+        needs = Needs.of(entry, self.options, snapshot, self.testbed)
+        if self.leakage is None:
+            return Plan(describe_set(entry), self.options, needs, self.in_series)
+        enforce_trace_limit(self.leakage.traces)
+        # An emulated board lacks no CPU feature, so the choice is known already.
+        chosen = next(iter(needs.implementations))
+        options = self.options.model_copy(update={"implementation": chosen})
+        spelt = options.model_dump(include={"target", "implementation", "toolchain"})
+        return Plan(
+            describe_implementation(entry, chosen),
+            options,
+            Needs.of(entry, options, snapshot, self.testbed),
+            in_series=False,
+            leakage=self.leakage.model_copy(update=spelt),
+        )
+
 
 def plan_request(
-    session: Session, fleet: Fleet, request: SubmissionRequest
+    session: Session,
+    fleet: Fleet,
+    request: SubmissionRequest,
+    leakage: LeakageOptions | None = None,
 ) -> tuple[list[Plan], list[Finding]]:
     snapshots = load_catalogue(session, request.snapshot).snapshots
     planner = Planner(
@@ -78,6 +103,7 @@ def plan_request(
         fleet.canonical(request.options, request.testbed),
         request.testbed,
         in_series=all(snapshot.current for snapshot in snapshots.values()),
+        leakage=leakage,
     )
     rows = [Row.of(spec) for spec in request.specs]
     rows += read_set_file(request.file.content, request.file.name) if request.file else []

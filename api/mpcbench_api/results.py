@@ -20,6 +20,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
+from mpcbench.errors import InputError
 from mpcbench.measurement import Measurement, Testbed
 from mpcbench.options import RunOptions
 from mpcbench.protocol.results import Kind, RawSamples, StoredResult
@@ -31,7 +32,7 @@ from mpcbench_api.plausibility import check_measurement
 from mpcbench_api.tables import JobRow, LeaseRow, ResultRow, RetractionRow, SamplesRow, SeriesRow
 
 _IDS = ARRAY(BigInteger)
-_SET_LABELS = ("spec", "scheme", "level", "meets_level")
+_SET_LABELS = ("spec", "scheme", "level", "meets_level", "unmasked_implementation")
 _SERIES_IDENTITY = (
     *("set_fingerprint", "engine", "version", "implementation", "target", "testbed"),
     *("counter", "counter_version", "toolchain", "message_bytes"),
@@ -54,6 +55,8 @@ _ADD_SAMPLES = insert(SamplesRow)
 def record(session: Session, lease: LeaseRow, measurement: Measurement) -> int:
     """The id of the job's result. A repeated upload is acknowledged and changes nothing."""
     job = lease.job
+    if job.leakage is not None:
+        raise InputError(f"job {job.id} is a leakage assessment, and takes no measurement")
     if lease.outcome == "result":
         assert job.result_id is not None
         return job.result_id
@@ -73,7 +76,7 @@ def record(session: Session, lease: LeaseRow, measurement: Measurement) -> int:
     )
     series = _lock_series(session, result, job.submission.tracked_ref)
     in_series = job.in_series and not _overtaken(session, job, series.latest_result_id)
-    ranked = result.operations.get("sign") or result.operations.get("prover")
+    ranked = result.proving
     stored = {
         "series_id": series.id,
         "in_series": in_series,

@@ -58,6 +58,7 @@ def _job(submission: SubmissionRow, plan: Plan) -> JobRow:
         submission=submission,
         subject=plan.subject.model_dump(mode="json"),
         options=plan.options.model_dump(mode="json"),
+        leakage=plan.leakage.model_dump(mode="json") if plan.leakage else None,
         snapshot_digest=plan.needs.snapshot,
         commit=plan.commit,
         in_series=plan.in_series,

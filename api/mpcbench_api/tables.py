@@ -154,6 +154,7 @@ class JobRow(Row):
         Index(None, "submission_id", "state"),
         Index(None, "state", "id"),
         Index(None, "queue_name", "priority", postgresql_where="state = 'queued'"),
+        Index("jobs_leakage_idx", "id", postgresql_where="leakage IS NOT NULL"),
     )
 
     id: Mapped[Key]
@@ -161,6 +162,8 @@ class JobRow(Row):
     subject: Mapped[Json]
     """The `SetDescription` that labels its result."""
     options: Mapped[Json]
+    leakage: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
+    """The `LeakageOptions` of a job that ends in an assessment, and in no result."""
     snapshot_digest: Mapped[str] = mapped_column(ForeignKey("snapshots.digest"))
     commit: Mapped[str | None]
     """Many commits can hold one snapshot, which records only the first."""
@@ -228,6 +231,7 @@ class SeriesRow(Row):
     level: Mapped[int | None]
     meets_level: Mapped[bool | None]
     implementation: Mapped[str]
+    unmasked_implementation: Mapped[str | None]
     target: Mapped[str]
     testbed: Mapped[str] = mapped_column(ForeignKey("testbeds.name"))
     counter: Mapped[str]
@@ -261,6 +265,19 @@ class ResultRow(Row):
 
     series: Mapped[SeriesRow] = relationship(foreign_keys=series_id)
     lease: Mapped[LeaseRow] = relationship()
+
+
+class AssessmentRow(Row):
+    """What a leakage job found. Apart from the results, so that nothing can rank it."""
+
+    __tablename__ = "assessments"
+
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    lease_id: Mapped[UUID] = mapped_column(ForeignKey("leases.id"))
+    outcome: Mapped[Json]
+    """The `AssessmentOutcome`, for lists."""
+    report: Mapped[Json] = mapped_column(deferred=True)
+    """The `LeakageReport`."""
 
 
 class RetractionRow(Row):

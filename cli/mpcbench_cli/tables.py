@@ -6,9 +6,9 @@ from rich import box
 from rich.table import Table
 
 from mpcbench.measurement import OperationName, Status
-from mpcbench.results import Result, SetDescription
+from mpcbench.results import GENERATOR_WAIT, Result, SetDescription, overhead_of
 from mpcbench.statistics import SizeDistribution
-from mpcbench.units import UNKNOWN, format_bytes, format_count, format_time
+from mpcbench.units import UNKNOWN, format_bytes, format_count, format_ratio, format_time
 from mpcbench_cli.output import print_table, stdout
 
 
@@ -106,6 +106,9 @@ def _print_group(results: Sequence[Result], notes: Footnotes) -> None:
     ):
         print_line()
         print_table(table)
+    if masked := [result for result in results if result.unmasked_implementation]:
+        print_line()
+        print_table(_masking_table(masked, steps[1], implementation, notes))
     for result in results:
         label = f"{result.spec} ({implementation(result)})"
         if any(operation.profile for operation in result.operations.values()):
@@ -189,6 +192,33 @@ def _memory_table(
             figures += [result.operations[step].stack_bytes, result.operations[step].heap_bytes]
         figures += [result.static_bytes, result.code_bytes]
         table.add_row(printable(result.spec), implementation(result), *map(format_bytes, figures))
+    return table
+
+
+def _masking_table(
+    results: Sequence[Result],
+    step: OperationName,
+    implementation: Callable[[Result], str],
+    notes: Footnotes,
+) -> Table:
+    table = new_table(
+        ["Masking", "Implementation", "Against"], [f"{step.title()} overhead", "Random bytes"]
+    )
+    for result in results:
+        overhead = overhead_of(result)
+        remarks = [GENERATOR_WAIT.text] if GENERATOR_WAIT in result.warnings else []
+        if overhead is None:
+            remarks.append(
+                f"The overhead needs {result.unmasked_implementation} measured in the same way: "
+                "submit it too, or give `mpcbench run` the option --overhead."
+            )
+        table.add_row(
+            printable(result.spec) + notes.marks(remarks),
+            implementation(result),
+            result.unmasked_implementation,
+            format_ratio(overhead),
+            format_bytes(result.operations[step].random_bytes),
+        )
     return table
 
 

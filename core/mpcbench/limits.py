@@ -35,6 +35,8 @@ class Limits(BaseSettings):
     """Of LowMC's matrices, which are generated and compiled for each build."""
     max_sets: int = Field(1000, gt=0)
     """In one submission."""
+    max_traces: int = Field(100_000, gt=0)
+    """In one leakage assessment that is queued, where it holds up other people's jobs."""
     least_deadline_seconds: float = Field(120, gt=0, allow_inf_nan=False)
     deadline_factor: float = Field(4, gt=0, allow_inf_nan=False)
     """A deadline is the least deadline plus this many times the estimated time."""
@@ -86,6 +88,15 @@ def enforce_limits(
 ) -> None:
     if reason := passed_limit(parameter_set, message_bytes, limits):
         raise InputError(reason, "spec")
+
+
+def enforce_trace_limit(traces: int) -> None:
+    if traces > (limit := Limits().max_traces):
+        raise InputError(
+            f"{traces:,} traces are past the limit of {limit:,}; ask for fewer, assess without "
+            "the service, or raise MPCBENCH_MAX_TRACES",
+            "traces",
+        )
 
 
 def estimated_seconds(parameter_set: ParameterSet, options: RunOptions) -> float | None:

@@ -57,6 +57,8 @@ class Implementation(BuildInputs):
     """Of the implementations that a target supports, the highest is its default."""
     when: Expression | None = None
     """It exists only for the sets where this holds."""
+    unmasked: list[Name] = []
+    """Declares it masked. Its overhead is against the first of these that the target has."""
 
 
 class NamedSet(BuildInputs):
@@ -86,6 +88,8 @@ class SchemeWarning(StrictDocument):
     id: Name
     text: Line
     when: Expression | None = None
+    masked_only: bool = False
+    """It goes with the figures of masked implementations, and not with the set."""
 
 
 class OtherVersion(StrictDocument):
@@ -173,6 +177,14 @@ class Manifest(BuildInputs):
         macros = [entry.define for entry in self.parameters.values() if not entry.when]
         if shared := sorted({macro for macro in macros if macros.count(macro) > 1}):
             raise ValueError(f"two parameters share the macro {shared[0]}")
+        return self
+
+    @model_validator(mode="after")
+    def _counterparts_are_unmasked(self) -> Self:
+        plain = [name for name, entry in self.implementations.items() if not entry.unmasked]
+        for name, entry in self.implementations.items():
+            if wrong := [other for other in entry.unmasked if other not in plain]:
+                raise ValueError(f"{name} names {wrong[0]}, which is no unmasked implementation")
         return self
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AwareDatetime, Field, model_validator
 
 from mpcbench.documents import Amount, Count, Digest, Document, Line, Name
+from mpcbench.manifest import SchemeWarning
 from mpcbench.options import MAX_SAMPLES
 
 OperationName = Literal["keygen", "sign", "verify", "prover", "verifier"]
@@ -102,6 +103,9 @@ class OperationFacts(Document):
     stack_bytes: Count | None = None
     heap_bytes: Count | None = None
     random_bytes: Count | None = None
+    """All that one call draws: the signer's coins and any masks."""
+    mask_bytes: Count | None = None
+    """The part of `random_bytes` that comes from the source of masks."""
     instructions: Count | None = None
     """Executed by the first sample's call under Callgrind, so free of noise."""
     profile: Profile | None = None
@@ -135,6 +139,8 @@ class Provenance(Footprint):
     detail: Line = ""
     """One line on why the status is not `ok`."""
     implementation: Name
+    unmasked_implementation: Name | None = None
+    """For a masked implementation, the one that its overhead is taken against."""
     counter_version: Name | None = None
     """The version of the cycle model, for modelled cycles."""
     gate: Gate | None = None
@@ -153,6 +159,8 @@ class Measurement(Provenance):
     """For each sample: the signed length less message and framing, or all three moves."""
     framing_bytes: Count = 0
     operations: dict[OperationName, OperationSamples] = {}
+    warnings: list[SchemeWarning] = Field([], max_length=100)
+    """The manifest's on this implementation. Those on the set are the server's to add."""
     log: str = Field("", exclude=True)
     """Compiler and harness output. It can be large, so it travels apart."""
 

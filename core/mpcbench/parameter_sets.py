@@ -9,7 +9,14 @@ from functools import cached_property, lru_cache
 from mpcbench.engines import Engine
 from mpcbench.errors import InputError, suggestion
 from mpcbench.expressions import Value, evaluate, holds
-from mpcbench.manifest import Implementation, Manifest, NamedSet, OtherVersion, SchemeWarning
+from mpcbench.manifest import (
+    Implementation,
+    Manifest,
+    NamedSet,
+    OtherVersion,
+    Platform,
+    SchemeWarning,
+)
 from mpcbench.parameters import format_value
 
 Values = Mapping[str, Value]
@@ -74,7 +81,20 @@ class ParameterSet:
 
     @property
     def warnings(self) -> list[SchemeWarning]:
-        return [warning for warning in self.manifest.warnings if holds(warning.when, self.values)]
+        declared = self.manifest.warnings
+        return [
+            entry for entry in declared if holds(entry.when, self.values) and not entry.masked_only
+        ]
+
+    def warnings_of(self, implementation: str) -> list[SchemeWarning]:
+        """What is said of one implementation, besides `warnings`."""
+        declared = self.manifest.warnings if self.implementations[implementation].unmasked else []
+        return [entry for entry in declared if holds(entry.when, self.values) and entry.masked_only]
+
+    def unmasked_counterpart(self, implementation: str, platform: Platform) -> str | None:
+        offered = self.implementations
+        named = (name for name in offered[implementation].unmasked if name in offered)
+        return next((name for name in named if platform in offered[name].platforms), None)
 
     @property
     def implementations(self) -> dict[str, Implementation]:

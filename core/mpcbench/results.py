@@ -10,6 +10,7 @@ from mpcbench.calculator import security_components
 from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS
 from mpcbench.documents import Document
 from mpcbench.expressions import Value
+from mpcbench.manifest import SchemeWarning
 from mpcbench.measurement import (
     Counter,
     Measurement,
@@ -24,6 +25,11 @@ from mpcbench.set_warnings import SetWarning, warnings_of
 from mpcbench.statistics import SizeDistribution, Summary, size_distribution, summarise
 
 Origin = Literal["measured", "imported", "published"]
+GENERATOR_WAIT = SetWarning(
+    id="generator-wait",
+    text="Modelled cycles leave out waiting for the chip's random number generator, so masked "
+    "code may take longer on a board, and its overhead may be larger.",
+)
 
 
 class SetDescription(Document):
@@ -81,6 +87,11 @@ class Result(Provenance, SetDescription):
         return self.testbed, self.counter.value, self.counter_version, self.message_bytes
 
     @property
+    def proving(self) -> Operation | None:
+        """Signing or, in identification, the prover: the operation that holds the secret."""
+        return self.operations.get("sign") or self.operations.get("prover")
+
+    @property
     def caveats(self) -> list[str]:
         """What a service knows of it that must go wherever its figures go."""
         return []
@@ -89,6 +100,16 @@ class Result(Provenance, SetDescription):
         """Equal for the points of one history, whatever their snapshot or compiler release."""
         series = [self.set_fingerprint, self.implementation, self.toolchain, tracked_ref]
         return hashlib.sha256(json.dumps([*series, *self.ranking]).encode()).hexdigest()
+
+
+class ComparedResult(Result):
+    masking_overhead: float | None = None
+    """Its median of signing (or proving) over that of its `unmasked_implementation`, where that
+    was measured for the same set, testbed, counter, toolchain and message length."""
+
+
+def overhead_of(result: Result) -> float | None:
+    return result.masking_overhead if isinstance(result, ComparedResult) else None
 
 
 def describe_set(
@@ -110,12 +131,23 @@ def describe_set(
     )
 
 
+def describe_implementation(parameter_set: ParameterSet, implementation: str) -> SetDescription:
+    """The set, with the warnings on this implementation of it too."""
+    subject = describe_set(parameter_set)
+    own = _as_shown(parameter_set.warnings_of(implementation))
+    return subject.model_copy(update={"warnings": [*subject.warnings, *own]})
+
+
+def _as_shown(declared: list[SchemeWarning]) -> list[SetWarning]:
+    return [SetWarning(id=entry.id, text=entry.text) for entry in declared]
+
+
 def make_result(
     subject: SetDescription, snapshot: str, options: RunOptions, measurement: Measurement
 ) -> Result:
     """Identity comes from the caller's own record, and every statistic from the raw samples."""
     return Result(
-        **dict(subject),
+        **dict(subject) | {"warnings": [*subject.warnings, *_warnings(measurement)]},
         **{name: getattr(measurement, name) for name in Provenance.model_fields},
         **dict(measurement.build),
         target=options.target,
@@ -130,6 +162,15 @@ def make_result(
         sizes=_sizes(measurement),
         operations={name: _operation(entry) for name, entry in measurement.operations.items()},
     )
+
+
+def _warnings(measurement: Measurement) -> list[SetWarning]:
+    found = _as_shown(measurement.warnings)
+    draws_masks = any(operation.mask_bytes for operation in measurement.operations.values())
+    masked = draws_masks or measurement.unmasked_implementation is not None
+    if masked and measurement.counter is Counter.MODELLED_CYCLES:
+        found.append(GENERATOR_WAIT)
+    return found
 
 
 def _sizes(measurement: Measurement) -> Sizes:

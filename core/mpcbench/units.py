@@ -33,6 +33,10 @@ def format_change(fraction: float) -> str:
     return f"{'-' if percent < 0 else '+'}{size}%" if percent else "0%"
 
 
+def format_ratio(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,.2f}"
+
+
 def format_bytes(value: float | None) -> str:
     """In full: sizes are compared to the byte."""
     return UNKNOWN if value is None else f"{value:,.0f}"

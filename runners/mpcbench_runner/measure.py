@@ -35,13 +35,21 @@ def measure(
     implementation = choose_implementation(parameter_set, options)
     watch = Watch(progress, cancel)
     sandbox = open_sandbox(parameter_set.engine, watch, allow_unsandboxed=allow_unsandboxed)
-    if find_target(options.target).kind == "host":
+    target = find_target(options.target)
+    if target.kind == "host":
         measurement = measure_host(parameter_set, options, implementation, sandbox)
     else:
         # Imported late, since loading the emulator takes as long as a short measurement.
         from mpcbench_runner.m4.measure import measure_m4
 
         measurement = measure_m4(parameter_set, options, implementation, sandbox, board)
+    declared = {
+        "unmasked_implementation": parameter_set.unmasked_counterpart(
+            implementation, target.platform
+        ),
+        "warnings": parameter_set.warnings_of(implementation),
+    }
+    measurement = measurement.model_copy(update=declared)
     return _without_framing(measurement, parameter_set.manifest.framing_bytes)
 
 

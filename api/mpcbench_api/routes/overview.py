@@ -15,6 +15,7 @@ from mpcbench.set_warnings import SetWarning
 from mpcbench_api.access import READERS
 from mpcbench_api.comparison import SeriesFilter, matching, resolve_specs
 from mpcbench_api.dependencies import Transaction
+from mpcbench_api.overheads import masking_overheads
 from mpcbench_api.results import retraction_marks
 from mpcbench_api.tables import ResultRow, SeriesRow
 
@@ -29,6 +30,7 @@ class BriefOperation(Document):
     median_nanoseconds: float | None
     stack_bytes: int | None
     heap_bytes: int | None
+    random_bytes: int | None
 
 
 class BriefConditions(Document):
@@ -46,6 +48,7 @@ class BriefResult(Document):
     warnings: list[SetWarning]
     status: Status
     implementation: str
+    unmasked_implementation: str | None
     target: str
     testbed: str
     testbed_description: str
@@ -65,6 +68,7 @@ class OverviewEntry(Document):
     series_id: int
     tracked_ref: str | None
     retraction: RetractionMark | None
+    masking_overhead: float | None
     result: BriefResult
 
 
@@ -84,6 +88,7 @@ def get_overview(query: Annotated[OverviewQuery, Query()], session: Transaction)
     points = points.where(shown, matching(query, resolve_specs(session, query.spec)))
     page = points.add_columns(SeriesRow.tracked_ref, cast(ResultRow.document, Text))
     page = page.order_by(SeriesRow.id, ResultRow.id)
+    overheads = masking_overheads(session, query.id)
     mark = retraction_marks(session)
     # Each becomes text at once: thousands of live models would keep the garbage collector busy.
     items = ",".join(
@@ -92,6 +97,7 @@ def get_overview(query: Annotated[OverviewQuery, Query()], session: Transaction)
             series_id=series_id,
             tracked_ref=tracked_ref,
             retraction=mark(retraction_id),
+            masking_overhead=overheads.get(key),
             result=BriefResult.model_validate_json(document),
         ).model_dump_json()
         for key, series_id, retraction_id, tracked_ref, document in session.execute(

@@ -32,7 +32,8 @@ def command(spec: str, implementation: str, out: Path, allow_unsandboxed: bool) 
             recipe, open_sandbox(parameter_set.engine, allow_unsandboxed=allow_unsandboxed)
         )
     write_new_folder(tree, out)
-    notes = [f"warning: {warning.text}" for warning in parameter_set.warnings]
+    warnings = [*parameter_set.warnings, *parameter_set.warnings_of(recipe.name)]
+    notes = [f"warning: {warning.text}" for warning in warnings]
     if flags := lost_flags(recipe):
         notes.append(f"warning: SUPERCOP will not pass the manifest's {' '.join(flags)}")
     notes.append(f"wrote {len(tree.files)} files of {parameter_set.spec} ({recipe.name}) to {out}")

@@ -3,11 +3,11 @@
 import click
 
 from mpcbench.catalogue import Catalogue
-from mpcbench.errors import MpcbenchError
+from mpcbench.errors import InputError, MpcbenchError
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
 from mpcbench.parameter_sets import ParameterSet
-from mpcbench.results import Result, describe_set, make_result
+from mpcbench.results import ComparedResult, Result, describe_set, make_result
 from mpcbench.targets import find_target
 from mpcbench_cli.local_options import expand, print_log, unsandboxed_option
 from mpcbench_cli.options import json_option, run_options
@@ -22,22 +22,43 @@ from mpcbench_runner.toolchains import find_toolchain
 @click.command()
 @click.argument("specs", metavar="SPEC...", nargs=-1, required=True)
 @run_options
+@click.option(
+    "--overhead",
+    is_flag=True,
+    help="With a masked implementation, also measure the unmasked one and give their ratio.",
+)
 @unsandboxed_option
 @json_option
 def command(
-    specs: tuple[str, ...], options: RunOptions, allow_unsandboxed: bool, as_json: bool
+    specs: tuple[str, ...],
+    options: RunOptions,
+    overhead: bool,
+    allow_unsandboxed: bool,
+    as_json: bool,
 ) -> None:
     """Build, check and measure sets on this machine, with no server."""
     parameter_sets = expand(Catalogue.local(), specs, options.message_bytes)
     # A mistake in the last spec must not show only after the others have run for minutes.
-    find_toolchain(options.toolchain, find_target(options.target).platform)
+    platform = find_target(options.target).platform
+    find_toolchain(options.toolchain, platform)
     for parameter_set in parameter_sets:
-        choose_implementation(parameter_set, options)
+        chosen = choose_implementation(parameter_set, options)
+        if overhead and parameter_set.unmasked_counterpart(chosen, platform) is None:
+            raise InputError(
+                f"--overhead needs a masked implementation, and {chosen} of {parameter_set.spec} "
+                f"names no unmasked one for {options.target}; choose another with --impl"
+            )
 
     results: list[Result] = []
     try:
         for parameter_set in parameter_sets:
             results.append(_measure(parameter_set, options, allow_unsandboxed))
+            if overhead and (masked := results[-1]).status is Status.OK:
+                plain = options.model_copy(
+                    update={"implementation": masked.unmasked_implementation}
+                )
+                results.append(_measure(parameter_set, plain, allow_unsandboxed))
+                results[-2] = _compared(masked, results[-1])
     finally:
         # What was measured before a fault or an interruption is still printed.
         if results:
@@ -45,6 +66,14 @@ def command(
     for result in results:
         if result.status is not Status.OK:
             raise MpcbenchError(f"{result.spec}: {result.status}: {result.detail}")
+
+
+def _compared(masked: Result, unmasked: Result) -> Result:
+    own, plain = masked.proving, unmasked.proving
+    # A host can lose its cycle counter between two runs.
+    if own and plain and plain.median and masked.ranking == unmasked.ranking:
+        return ComparedResult(**dict(masked), masking_overhead=own.median / plain.median)
+    return masked
 
 
 def _measure(parameter_set: ParameterSet, options: RunOptions, allow_unsandboxed: bool) -> Result:

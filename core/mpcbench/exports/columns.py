@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mpcbench.figures.rows import QuotedOperation, QuotedRow
 from mpcbench.measurement import OperationName
-from mpcbench.results import Operation, Result
+from mpcbench.results import Operation, Result, overhead_of
 
 Cell = str | int | float | None
 Row = dict[str, Cell]
@@ -20,7 +20,7 @@ class Sheet:
     message_bytes: int | None
     rows: list[Row]
     footnotes: list[list[str]]
-    """For each row, its warnings and its source's notes. Engines may share a warning's id."""
+    """For each row, its warnings and its notes. Engines may share a warning's id."""
 
 
 def sheets(results: Iterable[Result], quoted: Iterable[QuotedRow] = ()) -> list[Sheet]:
@@ -48,7 +48,11 @@ def _testbed(entry: Result | QuotedRow) -> str | None:
 
 
 def _notes(entry: Result | QuotedRow) -> list[str]:
-    return entry.notes if isinstance(entry, QuotedRow) else []
+    if isinstance(entry, QuotedRow):
+        return entry.notes
+    if overhead_of(entry) is None:
+        return []
+    return [f"The overhead is the cost of signing over that of {entry.unmasked_implementation}."]
 
 
 def counter_label(entry: Result | QuotedRow) -> str | None:
@@ -83,11 +87,15 @@ def _cells(entry: Result | QuotedRow) -> Row:
         cells["signature_bytes"] = signature.mean if signature else None
         cells["exchanged_bytes"] = exchanged.mean if exchanged else None
         cells["toolchain"] = entry.toolchain
+        cells["random_bytes"] = entry.proving.random_bytes if entry.proving else None
+        cells["unmasked_implementation"] = entry.unmasked_implementation
+        cells["masking_overhead"] = overhead_of(entry)
         cells["source"] = f"snapshot {entry.snapshot}"
     else:
         cells["signature_bytes"] = entry.sizes.signature.typical
         cells["source"] = ", ".join(filter(None, (entry.source, entry.table)))
         cells["licence"] = entry.licence
+        cells["masking_overhead"] = entry.masking_overhead
     statistics = set()
     for name in OPERATIONS:
         if operation := entry.operations.get(name):

@@ -8,7 +8,7 @@ from mpcbench.exports.columns import counter_label
 from mpcbench.exports.spreadsheet import inert
 from mpcbench.figures.formats.pqm4_csv import SECTIONS, Column
 from mpcbench.measurement import Status
-from mpcbench.results import Result
+from mpcbench.results import GENERATOR_WAIT, Result
 
 _WIDTH = 11
 
@@ -37,6 +37,7 @@ def write_pqm4(results: Iterable[Result]) -> str:
             name = result.spec + (" (below its level)" if result.meets_level is False else "")
             name += "".join(f" ({caveat})" for caveat in result.caveats)
             if columns[0].metric == "cycles":
+                name += " (without waits for the generator)" * (GENERATOR_WAIT in result.warnings)
                 name += f" ({result.operations['sign'].sample_count} executions)"
             cells = [_cell(result, column) for column in columns]
             if any(cell is not None for cell in cells):

@@ -21,6 +21,7 @@ COLUMNS = (
     *("public_key_bytes", "secret_key_bytes", "signature_bytes", "exchanged_bytes"),
     *("code_bytes", "static_bytes"),
     *(f"{operation}_{name}" for operation in OPERATIONS for name in _OF_AN_OPERATION),
+    *("random_bytes", "unmasked_implementation", "masking_overhead"),
     *("source", "licence", "notes"),
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from mpcbench.measurement import Counter, OperationName, Status
-from mpcbench.results import Result
+from mpcbench.results import GENERATOR_WAIT, Result
 
 # The last version whose summary is the plain median, as ours is.
 _LAYOUT_VERSION = "20251222"
@@ -37,6 +37,8 @@ def write_supercop(entries: Iterable[SampledResult]) -> str:
         lines += [f"+ {_word(result.spec)}: {caveat}" for caveat in result.caveats]
         if result.counter_version:
             lines.append(f"+ {_word(result.spec)}: cycle model {result.counter_version}")
+        if GENERATOR_WAIT in result.warnings:
+            lines.append(f"+ {_word(result.spec)}, {result.implementation}: {GENERATOR_WAIT.text}")
         lines += _block(entry)
     return "\n".join(lines) + "\n"
 

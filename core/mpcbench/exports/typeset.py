@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from mpcbench.exports.columns import OPERATIONS, Row, Sheet
-from mpcbench.units import UNKNOWN, format_bytes, format_count, format_time
+from mpcbench.units import UNKNOWN, format_bytes, format_count, format_ratio, format_time
 
 _LATEX = {
     **{character: rf"\{character}" for character in "#$%&_{}"},
@@ -90,6 +90,9 @@ def _table(sheet: Sheet) -> _Table:
         if sheet.origin != "measured":
             figures[f"{operation}_nanoseconds"] = f"{operation.title()} (time)", format_time
     figures |= {name: (title, format_bytes) for name, title in _SIZES.items()}
+    if any(row.get("unmasked_implementation") or row["masking_overhead"] for row in sheet.rows):
+        figures["masking_overhead"] = "Overhead", format_ratio
+        figures["random_bytes"] = "Random (B)", format_bytes
     shown = [name for name in figures if any(row.get(name) is not None for row in sheet.rows)]
 
     def cells(row: Row, footnotes: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field
 
 from mpcbench.documents import Digest, Document, Line, Name
+from mpcbench.leakage import LeakageOptions
 from mpcbench.measurement import Testbed
 from mpcbench.options import RunOptions
 from mpcbench.protocol.common import Label
@@ -67,6 +68,8 @@ class Assignment(Document):
     built_in: bool
     """Whether the snapshot is a state of a built-in engine, whose formulas then apply."""
     options: RunOptions
+    leakage: LeakageOptions | None = None
+    """If given, the job is this leakage assessment, and nothing is measured."""
 
 
 class Claim(Document):

@@ -8,7 +8,7 @@ from mpcbench.documents import Document
 from mpcbench.measurement import Counter, OperationName
 from mpcbench.options import RunOptions
 from mpcbench.protocol.retractions import RetractionMark
-from mpcbench.results import Result
+from mpcbench.results import ComparedResult, Result
 
 Kind = Literal["signature", "identification"]
 
@@ -71,7 +71,7 @@ class Series(Document):
     latest_result_id: int | None
 
 
-class ComparisonRow(StoredResult):
+class ComparisonRow(StoredResult, ComparedResult):
     rank: int | None
     """By signing (or proving) cost. None if not `ok`, retracted, or below its level unasked."""
 

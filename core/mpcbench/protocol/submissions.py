@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Base64Bytes, Field
 
 from mpcbench.documents import Digest, Document, Line, Name, StrictDocument
+from mpcbench.leakage import LeakageOptions
 from mpcbench.measurement import Status
 from mpcbench.options import RunOptions
 from mpcbench.protocol.common import Finding, Label
@@ -22,7 +23,7 @@ class JobState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
-    """It has a result, whatever that result's status."""
+    """It has a result or an assessment, whatever its status."""
     FAILED = "failed"
     """Every attempt met a fault of the lab, so there is no result."""
     CANCELLED = "cancelled"
@@ -97,6 +98,8 @@ class Job(SetDescription):
     submission_id: int
     state: JobState
     options: RunOptions
+    leakage: LeakageOptions | None
+    """If given, the job has no result: it is the leakage assessment that has the same id."""
     snapshot: str
     testbed: str | None
     """Where it runs or ran, or else where it was asked to run."""

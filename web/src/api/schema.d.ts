@@ -159,6 +159,90 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/leakage-assessments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Assessments
+         * @description Newest first, finished or not, and without their curves.
+         */
+        get: operations["list_assessments"];
+        put?: never;
+        /**
+         * Create Assessment
+         * @description Queues a submission of one job, for an agent with the emulated board.
+         */
+        post: operations["create_assessment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/leakage-assessments/{assessment_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Assessment
+         * @description With the t curves, their growth, the declared regions and the controls.
+         */
+        get: operations["get_assessment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/leakage-assessments/{assessment_id}/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Assessment Log
+         * @description Compiler output. As for a result, a token is needed for any engine that was added.
+         */
+        get: operations["get_assessment_log"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/leases/{lease_id}/assessment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Upload Assessment
+         * @description What a leakage job gives in place of a result. Its labels come from the job.
+         */
+        put: operations["upload_assessment"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/check": {
         parameters: {
             query?: never;
@@ -1537,6 +1621,110 @@ export interface components {
          * @enum {string}
          */
         AlertState: "open" | "acknowledged" | "accepted" | "resolved";
+        /** Assessment */
+        Assessment: {
+            /**
+             * Id
+             * @description That of its job, through which it is cancelled or retried.
+             */
+            id: number;
+            job: components["schemas"]["Job"];
+            options: components["schemas"]["LeakageOptions-Output"];
+            /** @description None until the job is done. */
+            outcome: components["schemas"]["AssessmentOutcome"] | null;
+            /**
+             * Notice
+             * @description To be shown wherever the findings are.
+             * @default This is a simulation of register values on an emulated board. It is no evidence about a physical chip.
+             */
+            notice: string;
+        };
+        /** AssessmentDetail */
+        AssessmentDetail: {
+            /**
+             * Id
+             * @description That of its job, through which it is cancelled or retried.
+             */
+            id: number;
+            job: components["schemas"]["Job"];
+            options: components["schemas"]["LeakageOptions-Output"];
+            /** @description None until the job is done. */
+            outcome: components["schemas"]["AssessmentOutcome"] | null;
+            /**
+             * Notice
+             * @description To be shown wherever the findings are.
+             * @default This is a simulation of register values on an emulated board. It is no evidence about a physical chip.
+             */
+            notice: string;
+            report: components["schemas"]["LeakageReport"] | null;
+            /**
+             * Command
+             * @description Repeats the assessment without a server.
+             */
+            command: string;
+        };
+        /**
+         * AssessmentOutcome
+         * @description A report in brief.
+         */
+        AssessmentOutcome: {
+            status: components["schemas"]["LeakageStatus"];
+            /** Detail */
+            detail: string;
+            /** Threshold */
+            threshold: number | null;
+            /**
+             * Truncated
+             * @description The traces end before the engine's stop, and the verdicts cover only that part.
+             */
+            truncated: boolean;
+            /**
+             * Models
+             * @description Empty unless the status is `ok`.
+             */
+            models: {
+                [key: string]: components["schemas"]["ModelOutcome"];
+            };
+        };
+        /** AssessmentRequest */
+        AssessmentRequest: {
+            /** Name */
+            name?: string | null;
+            /**
+             * Spec
+             * @description One set, and no sweep.
+             */
+            spec: string;
+            /**
+             * @default {
+             *       "target": "emu-stm32f407",
+             *       "toolchain": "gcc",
+             *       "test": "fixed-vs-random",
+             *       "masks": "fresh",
+             *       "traces": 10000,
+             *       "seed": 0
+             *     }
+             */
+            options?: components["schemas"]["LeakageOptions-Input"];
+            /**
+             * Testbed
+             * @description By default any testbed of the target.
+             */
+            testbed?: string | null;
+            /**
+             * Snapshot
+             * @description By default the engine's current one.
+             */
+            snapshot?: string | null;
+            /** @default interactive */
+            lane?: components["schemas"]["Lane"];
+            /**
+             * Again
+             * @description Assess even what has been assessed with the same options on the same snapshot.
+             * @default false
+             */
+            again?: boolean;
+        };
         /** Assignment */
         Assignment: {
             /**
@@ -1563,6 +1751,8 @@ export interface components {
              */
             built_in: boolean;
             options: components["schemas"]["RunOptions-Output"];
+            /** @description If given, the job is this leakage assessment, and nothing is measured. */
+            leakage: components["schemas"]["LeakageOptions-Output"] | null;
         };
         /** Attempt */
         Attempt: {
@@ -1664,6 +1854,8 @@ export interface components {
             stack_bytes: number | null;
             /** Heap Bytes */
             heap_bytes: number | null;
+            /** Random Bytes */
+            random_bytes: number | null;
         };
         /**
          * BriefResult
@@ -1685,6 +1877,8 @@ export interface components {
             status: components["schemas"]["Status"];
             /** Implementation */
             implementation: string;
+            /** Unmasked Implementation */
+            unmasked_implementation: string | null;
             /** Target */
             target: string;
             /** Testbed */
@@ -1710,7 +1904,7 @@ export interface components {
             };
         };
         /** Build */
-        Build: {
+        "Build-Input": {
             /**
              * Compiler
              * @description Name and version.
@@ -1726,6 +1920,29 @@ export interface components {
              * @description Of the engine's code and data, so equal wherever the same code was built.
              */
             binary_digest?: string | null;
+            /**
+             * Sandbox
+             * @enum {string}
+             */
+            sandbox: "bubblewrap" | "none";
+        };
+        /** Build */
+        "Build-Output": {
+            /**
+             * Compiler
+             * @description Name and version.
+             */
+            compiler: string;
+            /**
+             * Flags
+             * @default []
+             */
+            flags: string[];
+            /**
+             * Binary Digest
+             * @description Of the engine's code and data, so equal wherever the same code was built.
+             */
+            binary_digest: string | null;
             /**
              * Sandbox
              * @enum {string}
@@ -2048,6 +2265,11 @@ export interface components {
             /** Implementation */
             implementation: string;
             /**
+             * Unmasked Implementation
+             * @description For a masked implementation, the one that its overhead is taken against.
+             */
+            unmasked_implementation: string | null;
+            /**
              * Counter Version
              * @description The version of the cycle model, for modelled cycles.
              */
@@ -2100,6 +2322,12 @@ export interface components {
             operations: {
                 [key: string]: components["schemas"]["Operation"];
             };
+            /**
+             * Masking Overhead
+             * @description Its median of signing (or proving) over that of its `unmasked_implementation`, where that
+             *     was measured for the same set, testbed, counter, toolchain and message length.
+             */
+            masking_overhead: number | null;
             /** Id */
             id: number;
             /** Series Id */
@@ -2629,6 +2857,16 @@ export interface components {
              */
             cells: (components["schemas"]["Cell"] | null)[];
         };
+        /** GrowthPoint */
+        GrowthPoint: {
+            /** Traces */
+            traces: number;
+            /**
+             * Max T
+             * @description Outside the declared regions.
+             */
+            max_t: number;
+        };
         /** Health */
         Health: {
             /**
@@ -2749,6 +2987,8 @@ export interface components {
             submission_id: number;
             state: components["schemas"]["JobState"];
             options: components["schemas"]["RunOptions-Output"];
+            /** @description If given, the job has no result: it is the leakage assessment that has the same id. */
+            leakage: components["schemas"]["LeakageOptions-Output"] | null;
             /** Snapshot */
             snapshot: string;
             /**
@@ -2819,6 +3059,8 @@ export interface components {
             submission_id: number;
             state: components["schemas"]["JobState"];
             options: components["schemas"]["RunOptions-Output"];
+            /** @description If given, the job has no result: it is the leakage assessment that has the same id. */
+            leakage: components["schemas"]["LeakageOptions-Output"] | null;
             /** Snapshot */
             snapshot: string;
             /**
@@ -2868,6 +3110,252 @@ export interface components {
          * @enum {string}
          */
         Lane: "interactive" | "nightly";
+        /**
+         * LeakageAssessment
+         * @description What a runner observed.
+         */
+        LeakageAssessment: {
+            status: components["schemas"]["LeakageStatus"];
+            /**
+             * Detail
+             * @description One line on why the status is not `ok`.
+             * @default
+             */
+            detail?: string;
+            /** Implementation */
+            implementation: string;
+            build: components["schemas"]["Build-Input"];
+            /**
+             * Measured At
+             * Format: date-time
+             */
+            measured_at: string;
+            findings?: components["schemas"]["LeakageFindings"] | null;
+            /**
+             * Log
+             * @description Compiler output. It can be large, so it travels apart.
+             * @default
+             */
+            log?: string;
+        };
+        /** LeakageFindings */
+        LeakageFindings: {
+            /**
+             * Points
+             * @description The length of a trace: one point for each write to a register.
+             */
+            points: number;
+            /**
+             * Judged Points
+             * @description Those outside the declared regions.
+             */
+            judged_points: number;
+            /**
+             * Truncated
+             * @description The traces were cut off at the most points that can be held, before the engine's stop.
+             */
+            truncated: boolean;
+            /**
+             * Group Traces
+             * @description With the fixed key and with random keys, or with the sorting bit 0 and 1.
+             */
+            group_traces: [
+                number,
+                number
+            ];
+            /**
+             * Control Traces
+             * @description Of the control with fixed masks, which is run whenever fresh masks were drawn; else 0.
+             */
+            control_traces: number;
+            /**
+             * Mask Bytes
+             * @description Drawn for one trace.
+             */
+            mask_bytes: number;
+            /** Threshold */
+            threshold: number;
+            /** Regions */
+            regions: components["schemas"]["TracedRegion"][];
+            value: components["schemas"]["ModelFindings"];
+            distance: components["schemas"]["ModelFindings"];
+        };
+        /** LeakageOptions */
+        "LeakageOptions-Input": {
+            /**
+             * Target
+             * @default emu-stm32f407
+             */
+            target?: string;
+            /**
+             * Implementation
+             * @description By default the fastest that the target supports.
+             */
+            implementation?: string | null;
+            /**
+             * Toolchain
+             * @default gcc
+             */
+            toolchain?: string;
+            /**
+             * Test
+             * @description A fixed key against random keys, or one key with traces sorted by a bit of the engine's.
+             * @default fixed-vs-random
+             * @enum {string}
+             */
+            test?: "fixed-vs-random" | "random-vs-random";
+            /**
+             * Masks
+             * @description `fixed` gives every trace the same masks: a control, which must leak.
+             * @default fresh
+             * @enum {string}
+             */
+            masks?: "fresh" | "fixed";
+            /**
+             * Traces
+             * @description Of both groups together.
+             * @default 10000
+             */
+            traces?: number;
+            /**
+             * Seed
+             * @description Fixes every key, message, coin and mask, and the order of the groups.
+             * @default 0
+             */
+            seed?: number;
+        };
+        /** LeakageOptions */
+        "LeakageOptions-Output": {
+            /**
+             * Target
+             * @default emu-stm32f407
+             */
+            target: string;
+            /**
+             * Implementation
+             * @description By default the fastest that the target supports.
+             */
+            implementation: string | null;
+            /**
+             * Toolchain
+             * @default gcc
+             */
+            toolchain: string;
+            /**
+             * Test
+             * @description A fixed key against random keys, or one key with traces sorted by a bit of the engine's.
+             * @default fixed-vs-random
+             * @enum {string}
+             */
+            test: "fixed-vs-random" | "random-vs-random";
+            /**
+             * Masks
+             * @description `fixed` gives every trace the same masks: a control, which must leak.
+             * @default fresh
+             * @enum {string}
+             */
+            masks: "fresh" | "fixed";
+            /**
+             * Traces
+             * @description Of both groups together.
+             * @default 10000
+             */
+            traces: number;
+            /**
+             * Seed
+             * @description Fixes every key, message, coin and mask, and the order of the groups.
+             * @default 0
+             */
+            seed: number;
+        };
+        /**
+         * LeakagePeak
+         * @description The worst point of one function, outside the declared regions.
+         */
+        LeakagePeak: {
+            /** Function */
+            function: string;
+            /**
+             * Offset
+             * @description Of the instruction, in bytes from the start of the function.
+             */
+            offset: number;
+            /** Address */
+            address: number;
+            /** Point */
+            point: number;
+            /** T */
+            t: number;
+            /**
+             * Points Over
+             * @description How many of the function's points pass the threshold.
+             */
+            points_over: number;
+        };
+        /** LeakageReport */
+        LeakageReport: {
+            /** Spec */
+            spec: string;
+            /** Set Fingerprint */
+            set_fingerprint: string;
+            /** Engine */
+            engine: string;
+            /** Scheme */
+            scheme: string;
+            /** Version */
+            version: string;
+            /** Superseded */
+            superseded: boolean;
+            /** Parameters */
+            parameters: {
+                [key: string]: boolean | number | string;
+            };
+            /** Level */
+            level: number | null;
+            /**
+             * Meets Level
+             * @description None where the level is only its authors' claim.
+             */
+            meets_level: boolean | null;
+            /** Warnings */
+            warnings: components["schemas"]["SetWarning"][];
+            status: components["schemas"]["LeakageStatus"];
+            /**
+             * Detail
+             * @description One line on why the status is not `ok`.
+             * @default
+             */
+            detail: string;
+            /** Implementation */
+            implementation: string;
+            build: components["schemas"]["Build-Output"];
+            /**
+             * Measured At
+             * Format: date-time
+             */
+            measured_at: string;
+            findings: components["schemas"]["LeakageFindings"] | null;
+            /**
+             * Format Version
+             * @default 1
+             * @constant
+             */
+            format_version: 1;
+            /** Snapshot */
+            snapshot: string;
+            options: components["schemas"]["LeakageOptions-Output"];
+            /**
+             * Notice
+             * @description To be shown wherever the findings are.
+             */
+            readonly notice: string;
+        };
+        /**
+         * LeakageStatus
+         * @description A fact about the engine. With `ok` the test ran, whatever it found.
+         * @enum {string}
+         */
+        LeakageStatus: "ok" | "incorrect" | "build-failed" | "crashed" | "timed-out" | "does-not-fit" | "unsupported" | "misaligned";
         /**
          * Marker
          * @description Something that happened between a point of a series and the one before.
@@ -2932,6 +3420,11 @@ export interface components {
             /** Implementation */
             implementation: string;
             /**
+             * Unmasked Implementation
+             * @description For a masked implementation, the one that its overhead is taken against.
+             */
+            unmasked_implementation?: string | null;
+            /**
              * Counter Version
              * @description The version of the cycle model, for modelled cycles.
              */
@@ -2941,7 +3434,7 @@ export interface components {
             conditions?: components["schemas"]["Conditions-Input"] | null;
             testbed: components["schemas"]["Testbed-Input"];
             counter: components["schemas"]["Counter"];
-            build: components["schemas"]["Build"];
+            build: components["schemas"]["Build-Input"];
             /**
              * Measured At
              * Format: date-time
@@ -2969,6 +3462,12 @@ export interface components {
             operations?: {
                 [key: string]: components["schemas"]["OperationSamples"];
             };
+            /**
+             * Warnings
+             * @description The manifest's on this implementation. Those on the set are the server's to add.
+             * @default []
+             */
+            warnings?: components["schemas"]["SchemeWarning"][];
             /**
              * Log
              * @description Compiler and harness output. It can be large, so it travels apart.
@@ -3022,6 +3521,73 @@ export interface components {
             worst_error: number | null;
             /** Ram Median Error */
             ram_median_error: number | null;
+        };
+        /** ModelFindings */
+        ModelFindings: {
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "leaks" | "none-found" | "inconclusive";
+            /**
+             * Max T
+             * @description The largest |t| outside the declared regions.
+             */
+            max_t: number;
+            /**
+             * Points Over
+             * @description How many points outside them pass the threshold.
+             */
+            points_over: number;
+            /**
+             * Control Max T
+             * @description The same as `max_t`, in the control with fixed masks.
+             */
+            control_max_t: number | null;
+            curve: components["schemas"]["TCurve"];
+            /** Growth */
+            growth: components["schemas"]["GrowthPoint"][];
+            /**
+             * Peaks
+             * @description The worst first.
+             */
+            peaks: components["schemas"]["LeakagePeak"][];
+        };
+        /** ModelOutcome */
+        ModelOutcome: {
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "leaks" | "none-found" | "inconclusive";
+            /**
+             * Max T
+             * @description The largest |t| outside the declared regions.
+             */
+            max_t: number;
+        };
+        /** NewAssessment */
+        NewAssessment: {
+            /**
+             * Id
+             * @description That of its job, through which it is cancelled or retried.
+             */
+            id: number;
+            job: components["schemas"]["Job"];
+            options: components["schemas"]["LeakageOptions-Output"];
+            /** @description None until the job is done. */
+            outcome: components["schemas"]["AssessmentOutcome"] | null;
+            /**
+             * Notice
+             * @description To be shown wherever the findings are.
+             * @default This is a simulation of register values on an emulated board. It is no evidence about a physical chip.
+             */
+            notice: string;
+            /**
+             * Reused
+             * @description It is an earlier one, and nothing was queued.
+             */
+            reused: boolean;
         };
         /** NewSubmission */
         NewSubmission: {
@@ -3087,8 +3653,16 @@ export interface components {
             stack_bytes: number | null;
             /** Heap Bytes */
             heap_bytes: number | null;
-            /** Random Bytes */
+            /**
+             * Random Bytes
+             * @description All that one call draws: the signer's coins and any masks.
+             */
             random_bytes: number | null;
+            /**
+             * Mask Bytes
+             * @description The part of `random_bytes` that comes from the source of masks.
+             */
+            mask_bytes: number | null;
             /**
              * Instructions
              * @description Executed by the first sample's call under Callgrind, so free of noise.
@@ -3125,8 +3699,16 @@ export interface components {
             stack_bytes?: number | null;
             /** Heap Bytes */
             heap_bytes?: number | null;
-            /** Random Bytes */
+            /**
+             * Random Bytes
+             * @description All that one call draws: the signer's coins and any masks.
+             */
             random_bytes?: number | null;
+            /**
+             * Mask Bytes
+             * @description The part of `random_bytes` that comes from the source of masks.
+             */
+            mask_bytes?: number | null;
             /**
              * Instructions
              * @description Executed by the first sample's call under Callgrind, so free of noise.
@@ -3178,6 +3760,8 @@ export interface components {
             /** Tracked Ref */
             tracked_ref: string | null;
             retraction: components["schemas"]["RetractionMark"] | null;
+            /** Masking Overhead */
+            masking_overhead: number | null;
             result: components["schemas"]["BriefResult"];
         };
         /** Page[Agent] */
@@ -3197,6 +3781,19 @@ export interface components {
         Page_Alert_: {
             /** Items */
             items: components["schemas"]["Alert"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+        };
+        /** Page[Assessment] */
+        Page_Assessment_: {
+            /** Items */
+            items: components["schemas"]["Assessment"][];
             /** Total */
             total: number;
             /**
@@ -3918,6 +4515,11 @@ export interface components {
             /** Implementation */
             implementation: string;
             /**
+             * Unmasked Implementation
+             * @description For a masked implementation, the one that its overhead is taken against.
+             */
+            unmasked_implementation: string | null;
+            /**
              * Counter Version
              * @description The version of the cycle model, for modelled cycles.
              */
@@ -4458,6 +5060,21 @@ export interface components {
              */
             bisect?: boolean;
         };
+        /** SchemeWarning */
+        SchemeWarning: {
+            /** Id */
+            id: string;
+            /** Text */
+            text: string;
+            /** When */
+            when?: string | null;
+            /**
+             * Masked Only
+             * @description It goes with the figures of masked implementations, and not with the set.
+             * @default false
+             */
+            masked_only?: boolean;
+        };
         /** Security */
         Security: {
             /**
@@ -4881,6 +5498,11 @@ export interface components {
             /** Implementation */
             implementation: string;
             /**
+             * Unmasked Implementation
+             * @description For a masked implementation, the one that its overhead is taken against.
+             */
+            unmasked_implementation: string | null;
+            /**
              * Counter Version
              * @description The version of the cycle model, for modelled cycles.
              */
@@ -5144,6 +5766,25 @@ export interface components {
             constant_time: boolean;
         };
         /**
+         * TCurve
+         * @description Bin i has the extremes of the points from i * points_per_bin on, so no peak is lost.
+         */
+        TCurve: {
+            /** Points Per Bin */
+            points_per_bin: number;
+            /** Lowest */
+            lowest: number[];
+            /** Highest */
+            highest: number[];
+            /** Judged Lowest */
+            judged_lowest: number[];
+            /**
+             * Judged Highest
+             * @description The same without the declared regions; 0 for a bin that lies wholly inside them.
+             */
+            judged_highest: number[];
+        };
+        /**
          * Tally
          * @description A run's cells by outcome.
          */
@@ -5284,6 +5925,32 @@ export interface components {
              * @default []
              */
             testbeds?: string[];
+        };
+        /** TracedRegion */
+        TracedRegion: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "public" | "unmasked";
+            /** Reason */
+            reason: string;
+            /** Points */
+            points: number;
+            /**
+             * Spans
+             * @description First point and end, for drawing. Spans less than a bin apart are joined.
+             */
+            spans: [
+                number,
+                number
+            ][];
+            /** Max T */
+            max_t: {
+                [key: string]: number;
+            };
         };
         /**
          * Triage
@@ -5738,6 +6405,222 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Page_Bisection_"];
                 };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_assessments: {
+        parameters: {
+            query?: {
+                spec?: string[] | null;
+                implementation?: string[] | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Assessment_"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_assessment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssessmentRequest"];
+            };
+        };
+        responses: {
+            /** @description An earlier one is reused */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewAssessment"];
+                };
+            };
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewAssessment"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_assessment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                assessment_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssessmentDetail"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_assessment_log: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                assessment_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_assessment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                lease_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LeakageAssessment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The database is unavailable: try again */
             503: {

@@ -1,0 +1,115 @@
+"""Leakage assessments. Each is a job, and is cancelled and retried as one."""
+
+from http import HTTPStatus
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import PlainTextResponse
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+from starlette.exceptions import HTTPException
+
+from mpcbench.documents import Line, Name
+from mpcbench.leakage import LeakageAssessment, leakage_command
+from mpcbench.protocol.assessments import (
+    Assessment,
+    AssessmentDetail,
+    AssessmentRequest,
+    NewAssessment,
+)
+from mpcbench.protocol.common import Page
+from mpcbench_api import assessments, leases, submissions
+from mpcbench_api.access import READERS, AgentToken, Caller, Submitter, signed_in
+from mpcbench_api.assessments import describe_assessments
+from mpcbench_api.comparison import resolve_specs
+from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction
+from mpcbench_api.submissions import Heading
+from mpcbench_api.tables import AssessmentRow, JobRow, LogRow
+
+router = APIRouter(tags=["leakage"])
+
+
+@router.post(
+    "/leakage-assessments",
+    status_code=HTTPStatus.CREATED,
+    responses={HTTPStatus.OK: {"model": NewAssessment, "description": "An earlier one is reused"}},
+)
+def create_assessment(
+    body: AssessmentRequest,
+    token: Submitter,
+    session: Transaction,
+    settings: Configuration,
+    response: Response,
+) -> NewAssessment:
+    """Queues a submission of one job, for an agent with the emulated board."""
+    plan = assessments.plan_assessment(session, settings, body)
+    earlier = None if body.again else assessments.earlier_assessment(session, plan)
+    if earlier is None:
+        name = body.name or f"Leakage of {plan.subject.spec} ({plan.options.implementation})"
+        submission = submissions.submit(session, settings, Heading(name, token, body.lane), [plan])
+        job = session.get_one(JobRow, submissions.jobs_of(session, submission.id)[0])
+    else:
+        job, response.status_code = earlier, HTTPStatus.OK
+    [assessment] = describe_assessments(session, settings, [job])
+    return NewAssessment(**dict(assessment), reused=earlier is not None)
+
+
+@router.get("/leakage-assessments", dependencies=[READERS])
+def list_assessments(
+    session: Transaction,
+    settings: Configuration,
+    window: Paging,
+    spec: Annotated[list[Line] | None, Query(max_length=1000)] = None,
+    implementation: Annotated[list[Name] | None, Query()] = None,
+) -> Page[Assessment]:
+    """Newest first, finished or not, and without their curves."""
+    query = select(JobRow).where(JobRow.leakage.is_not(None)).order_by(JobRow.id.desc())
+    if spec:
+        sets = resolve_specs(session, spec)
+        query = query.where(JobRow.subject["set_fingerprint"].as_string().in_(sets))
+    if implementation:
+        query = query.where(JobRow.options["implementation"].as_string().in_(implementation))
+    return window.page(session, query, lambda rows: describe_assessments(session, settings, rows))
+
+
+def _require_assessment(session: Session, assessment_id: int) -> JobRow:
+    job = session.get(JobRow, assessment_id)
+    if job is None or job.leakage is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"there is no assessment {assessment_id}")
+    return job
+
+
+@router.get("/leakage-assessments/{assessment_id}", dependencies=[READERS])
+def get_assessment(
+    assessment_id: Id, session: Transaction, settings: Configuration
+) -> AssessmentDetail:
+    """With the t curves, their growth, the declared regions and the controls."""
+    job = _require_assessment(session, assessment_id)
+    [assessment] = describe_assessments(session, settings, [job])
+    return AssessmentDetail(
+        **dict(assessment),
+        report=session.get_one(AssessmentRow, job.id).report if assessment.outcome else None,
+        command=leakage_command(assessment.job.spec, assessment.options),
+    )
+
+
+@router.get(
+    "/leakage-assessments/{assessment_id}/log",
+    dependencies=[READERS],
+    response_class=PlainTextResponse,
+)
+def get_assessment_log(assessment_id: Id, session: Transaction, caller: Caller) -> str:
+    """Compiler output. As for a result, a token is needed for any engine that was added."""
+    if not _require_assessment(session, assessment_id).snapshot.built_in:
+        signed_in(caller)
+    own = select(LogRow.content).join(AssessmentRow, AssessmentRow.lease_id == LogRow.lease_id)
+    return session.scalar(own.where(AssessmentRow.job_id == assessment_id)) or ""
+
+
+@router.put("/leases/{lease_id}/assessment", status_code=HTTPStatus.NO_CONTENT)
+def upload_assessment(
+    lease_id: UUID, body: LeakageAssessment, token: AgentToken, session: Transaction
+) -> None:
+    """What a leakage job gives in place of a result. Its labels come from the job."""
+    assessments.record(session, leases.lock_lease(session, token, lease_id), body)
