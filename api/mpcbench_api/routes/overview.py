@@ -42,6 +42,7 @@ class BriefResult(Document):
 
     spec: str
     scheme: str
+    version: str
     superseded: bool
     level: int | None
     meets_level: bool | None
@@ -54,6 +55,7 @@ class BriefResult(Document):
     testbed_description: str
     counter: Counter
     counter_version: str | None
+    toolchain: str
     compiler: str
     message_bytes: int
     conditions: BriefConditions | None
