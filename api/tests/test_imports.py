@@ -1,12 +1,14 @@
 import csv
 import io
 import json
+import re
 import subprocess
 
 import pytest
 from service_clients import answer, refusal
 
 from mpcbench.exports.formats import write_comparison
+from mpcbench.exports.typeset import Table, TableRow, write_latex
 from mpcbench.results import Result
 from mpcbench_api.routes import exports
 from mpcbench_cli.tables import print_results
@@ -163,10 +165,15 @@ def test_an_export_s_level_also_narrows_other_people_s_rows(mixed):
     assert {row["level"] for row in rows} == {"3"}
 
 
-def test_latex_compiles_whatever_the_names(mixed, tmp_path):
+def test_latex_compiles_and_fits_its_pages_whatever_the_names(mixed, tmp_path):
     tables = export(mixed, "latex", origin=["measured", "imported", "published"])
     assert "2.00 M" in tables
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    wide = "1.00 µs ±2% (≈1.02\N{MULTIPLICATION SIGN}) · " * 5
+    rows = [TableRow(labels=[wide], figures=[])] * 1700
+    long = write_latex([Table(caption="Long", label_titles=["a"], figure_titles=[], rows=rows)])
+    assert (long.count(r"\cdot} & "), "?" in long) == (1700, False)
+    tables += "\\clearpage\n" + long
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "paper.tex").write_text(f"{preamble}\n{tables}\\end{{document}}\n")
     finished = subprocess.run(
         ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"],
@@ -176,6 +183,7 @@ def test_latex_compiles_whatever_the_names(mixed, tmp_path):
         check=False,
     )
     assert finished.returncode == 0, finished.stdout[-2000:]
+    assert not re.findall(r".*(?:Overfull|too large).*", finished.stdout)
 
 
 @pytest.mark.parametrize(("layout", "statistic"), [("supercop", "median"), ("pqm4", "mean")])

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from mpcbench.exports.columns import sheets
 from mpcbench.exports.pqm4 import write_pqm4
 from mpcbench.exports.spreadsheet import write_csv
-from mpcbench.exports.typeset import write_latex, write_markdown
+from mpcbench.exports.tabulate import tabulate
+from mpcbench.exports.typeset import TYPESETTERS
 from mpcbench.figures.rows import QuotedRow
 from mpcbench.results import Result
 
@@ -39,5 +40,6 @@ def write_comparison(
         return "[" + ",\n".join(rows) + "]\n"
     if format_name == "pqm4":
         return write_pqm4(results)
-    writers = {"csv": write_csv, "markdown": write_markdown, "latex": write_latex}
-    return writers[format_name](sheets(results, quoted))
+    if format_name == "csv":
+        return write_csv(sheets(results, quoted))
+    return TYPESETTERS[format_name](map(tabulate, sheets(results, quoted)))

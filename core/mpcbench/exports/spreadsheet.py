@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from mpcbench.exports.columns import OPERATIONS, Cell, Sheet
 
@@ -34,11 +35,13 @@ def inert(cell: Cell) -> Cell:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
-def write_csv(sheets: Iterable[Sheet]) -> str:
+def write_cells(lines: Iterable[Sequence[Cell]]) -> str:
     text = io.StringIO()
     # Quoted, since a spreadsheet set to split at semicolons would start a new cell inside text.
-    writer = csv.DictWriter(text, COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    for sheet in sheets:
-        writer.writerows({name: inert(cell) for name, cell in row.items()} for row in sheet.rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, line) for line in lines)
     return text.getvalue()
+
+
+def write_csv(sheets: Iterable[Sheet]) -> str:
+    rows = ([row.get(name) for name in COLUMNS] for sheet in sheets for row in sheet.rows)
+    return write_cells(chain([COLUMNS], rows))

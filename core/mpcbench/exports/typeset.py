@@ -1,13 +1,14 @@
-"""A comparison as Markdown, or as LaTeX tables that need only booktabs."""
+"""Tables as Markdown or LaTeX, whether a command or the web app chose their cells."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import Self
 
-from mpcbench.exports.columns import OPERATIONS, Row, Sheet
-from mpcbench.units import UNKNOWN, format_bytes, format_count, format_ratio, format_time
+from pydantic import Field, model_validator
+
+from mpcbench.documents import Document
 
 _LATEX = {
     **{character: rf"\{character}" for character in "#$%&_{}"},
@@ -23,47 +24,45 @@ _LATEX = {
     "[": "{[}",
     "*": "{*}",
     "–": "--",
+    "\N{MINUS SIGN}": r"\ensuremath{-}",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "\N{MULTIPLICATION SIGN}": r"\ensuremath{\times}",
+    "±": r"\ensuremath{\pm}",
+    "≈": r"\ensuremath{\approx}",
+    "·": r"\ensuremath{\cdot}",
     "µ": r"\ensuremath{\mu}",
     "μ": r"\ensuremath{\mu}",
     "τ": r"\ensuremath{\tau}",
     "λ": r"\ensuremath{\lambda}",
 }
-_SIZES = {
-    "public_key_bytes": "Public key (B)",
-    "signature_bytes": "Signature (B)",
-    "exchanged_bytes": "Exchanged (B)",
-}
+# A float cannot break across pages, and LaTeX can hold only so many back.
+_ROWS_ON_A_PAGE = 30
+_FLOATS_HELD_BACK = 16
 
 
-@dataclass(frozen=True)
-class _Table:
+class TableRow(Document):
+    labels: list[str]
+    figures: list[str]
+    remarks: list[str] = Field(default_factory=list)
+    """Short enough to stand in the row."""
+    footnotes: list[str] = Field(default_factory=list)
+    """Each is printed once, under the table."""
+
+
+class Table(Document):
+    """Plain text throughout: nothing in it is read as markup."""
+
     caption: str
-    titles: list[str]
-    text_columns: int
-    rows: list[list[str]]
-    notes: list[str]
+    label_titles: list[str] = Field(min_length=1)
+    figure_titles: list[str]
+    rows: list[TableRow] = Field(min_length=1)
 
-
-def _varies(sheet: Sheet, name: str) -> bool:
-    return len({row.get(name) for row in sheet.rows}) > 1
-
-
-def _repeats_a_name(sheet: Sheet) -> bool:
-    """Two versions of an added engine spell their sets alike."""
-    versions = {(row["spec"], row["version"]) for row in sheet.rows}
-    return len(versions) > len({spec for spec, _ in versions})
-
-
-def _caption(sheet: Sheet) -> str:
-    facts = {"Testbed": sheet.testbed, "Counter": sheet.counter}
-    shared = ("compiler", "statistic", "toolchain" if sheet.origin == "measured" else "source")
-    facts |= {
-        name.title(): str(sheet.rows[0][name] or "") for name in shared if not _varies(sheet, name)
-    }
-    facts["Message"] = None if sheet.message_bytes is None else f"{sheet.message_bytes} bytes"
-    stated = [f"{name}: {fact or 'not stated'}." for name, fact in facts.items()]
-    licences = {f"Licence: {row['licence']}." for row in sheet.rows if row.get("licence")}
-    return " ".join([f"{sheet.origin.title()} figures.", *stated, *sorted(licences)])
+    @model_validator(mode="after")
+    def _rectangular(self) -> Self:
+        widths = len(self.label_titles), len(self.figure_titles)
+        if any((len(row.labels), len(row.figures)) != widths for row in self.rows):
+            raise ValueError("every row needs one cell for each title")
+        return self
 
 
 def _mark(index: int) -> str:
@@ -72,62 +71,34 @@ def _mark(index: int) -> str:
     return (_mark(before - 1) if before else "") + chr(ord("a") + last)
 
 
-def _table(sheet: Sheet) -> _Table:
-    distinct = dict.fromkeys(chain.from_iterable(sheet.footnotes))
+def _lay_out(table: Table, rows: list[TableRow]) -> tuple[list[list[str]], list[str]]:
+    """The titles and `rows`, with a column of notes before the figures; and their footnotes."""
+    distinct = dict.fromkeys(chain.from_iterable(row.footnotes for row in rows))
     marks = {text: _mark(index) for index, text in enumerate(distinct)}
-    texts = {"spec": "Set", "implementation": "Implementation"}
-    if any(row["level"] for row in sheet.rows):
-        texts["level"] = "Level"
-    telling = ["compiler", "toolchain", "statistic"]
-    if sheet.origin != "measured":
-        telling += ["version", "source"]
-    elif _repeats_a_name(sheet):
-        telling.append("version")
-    texts |= {name: name.title() for name in telling if _varies(sheet, name)}
-    figures: dict[str, tuple[str, Callable[[float | None], str]]] = {}
-    for operation in OPERATIONS:
-        figures[f"{operation}_count"] = operation.title(), format_count
-        if sheet.origin != "measured":
-            figures[f"{operation}_nanoseconds"] = f"{operation.title()} (time)", format_time
-    figures |= {name: (title, format_bytes) for name, title in _SIZES.items()}
-    if any(row.get("unmasked_implementation") or row["masking_overhead"] for row in sheet.rows):
-        figures["masking_overhead"] = "Overhead", format_ratio
-        figures["random_bytes"] = "Random (B)", format_bytes
-    shown = [name for name in figures if any(row.get(name) is not None for row in sheet.rows)]
+    lines = [[*table.label_titles, "Notes", *table.figure_titles]]
+    for row in rows:
+        notes = [*row.remarks, ", ".join(marks[text] for text in row.footnotes)]
+        lines.append([*row.labels, "; ".join(filter(None, notes)), *row.figures])
+    return lines, [f"({mark}) {text}" for text, mark in marks.items()]
 
-    def cells(row: Row, footnotes: list[str]) -> list[str]:
-        remarks = [row["status"] if row["status"] != "ok" else None, row["flags"]]
-        remarks.append(", ".join(marks[text] for text in footnotes))
-        values = (row.get(name) for name in shown)
-        return [
-            *(str(row[name] or UNKNOWN) for name in texts),
-            "; ".join(str(remark) for remark in remarks if remark),
-            *(
-                figures[name][1](None if isinstance(value, str) else value)
-                for name, value in zip(shown, values, strict=True)
-            ),
-        ]
 
-    return _Table(
-        caption=_caption(sheet),
-        titles=[*texts.values(), "Notes", *(figures[name][0] for name in shown)],
-        text_columns=len(texts) + 1,
-        rows=list(map(cells, sheet.rows, sheet.footnotes)),
-        notes=[f"({mark}) {text}" for text, mark in marks.items()],
-    )
+def _alignment(table: Table, left: str, right: str) -> list[str]:
+    return [left] * (len(table.label_titles) + 1) + [right] * len(table.figure_titles)
 
 
 def markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>|&~$]|^#)", r"\\\1", " ".join(text.split()))
 
 
-def write_markdown(sheets: Iterable[Sheet]) -> str:
+def write_markdown(tables: Iterable[Table]) -> str:
     blocks = []
-    for table in map(_table, sheets):
-        rule = ["---"] * table.text_columns + ["---:"] * (len(table.titles) - table.text_columns)
-        rows = [table.titles, rule, *([markdown_text(cell) for cell in row] for row in table.rows)]
-        blocks += [markdown_text(table.caption), "\n".join(f"| {' | '.join(r)} |" for r in rows)]
-        blocks += map(markdown_text, table.notes)
+    for table in tables:
+        lines, footnotes = _lay_out(table, table.rows)
+        escaped = [[markdown_text(cell) for cell in line] for line in lines]
+        escaped.insert(1, _alignment(table, "---", "---:"))
+        blocks.append(markdown_text(table.caption))
+        blocks.append("\n".join(f"| {' | '.join(line)} |" for line in escaped))
+        blocks += map(markdown_text, footnotes)
     return "\n\n".join(blocks) + "\n"
 
 
@@ -143,22 +114,31 @@ def _latex_character(character: str) -> str:
     return base if base.isascii() and base.isprintable() and base not in _LATEX else "?"
 
 
-def write_latex(sheets: Iterable[Sheet]) -> str:
-    lines = [r"% Needs \usepackage{booktabs}."]
-    for table in map(_table, sheets):
-        alignment = "l" * table.text_columns + "r" * (len(table.titles) - table.text_columns)
-        titles, *rows = (
-            " & ".join(map(latex_text, row)) + r" \\" for row in (table.titles, *table.rows)
-        )
-        lines += [
+def _floats(table: Table) -> Iterator[list[str]]:
+    for start in range(0, len(table.rows), _ROWS_ON_A_PAGE):
+        lines, footnotes = _lay_out(table, table.rows[start : start + _ROWS_ON_A_PAGE])
+        titles, *rows = (" & ".join(map(latex_text, line)) + r" \\" for line in lines)
+        yield [
             r"\begin{table}",
             r"\centering\footnotesize",
-            rf"\caption{{{latex_text(table.caption)}}}",
-            rf"\begin{{tabular}}{{{alignment}}}",
+            rf"\caption{{{'Continued. ' if start else ''}{latex_text(table.caption)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{''.join(_alignment(table, 'l', 'r'))}}}",
             *(r"\toprule", titles, r"\midrule", *rows, r"\bottomrule"),
-            r"\end{tabular}",
-            *(rf"\par\raggedright {latex_text(note)}" for note in table.notes),
+            r"\end{tabular}}",
+            *(rf"\par\raggedright {latex_text(note)}" for note in footnotes),
             r"\end{table}",
             "",
         ]
+
+
+def write_latex(tables: Iterable[Table]) -> str:
+    lines = [r"% Needs \usepackage{booktabs,graphicx}."]
+    for index, one in enumerate(chain.from_iterable(map(_floats, tables))):
+        if index and index % _FLOATS_HELD_BACK == 0:
+            lines.append(r"\clearpage")
+        lines += one
     return "\n".join(lines)
+
+
+TYPESETTERS = {"markdown": write_markdown, "latex": write_latex}

@@ -406,9 +406,29 @@ export interface paths {
         };
         /**
          * Check Readiness
-         * @description The database answers too.
+         * @description The database answers too, and has the schema of this release.
          */
         get: operations["check_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Metrics
+         * @description This process's requests and the state of the lab, in Prometheus's text format.
+         */
+        get: operations["get_metrics"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1257,6 +1277,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Write Tables
+         * @description Writes the caller's own cells as a file, and stores nothing.
+         */
+        post: operations["write_tables"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tokens": {
         parameters: {
             query?: never;
@@ -1434,7 +1474,7 @@ export interface components {
             title: string;
             /**
              * Change
-             * @description The largest among its findings.
+             * @description That of its gravest finding, which the title names.
              */
             change: number | null;
             /** Finding Count */
@@ -1484,7 +1524,7 @@ export interface components {
             title: string;
             /**
              * Change
-             * @description The largest among its findings.
+             * @description That of its gravest finding, which the title names.
              */
             change: number | null;
             /** Finding Count */
@@ -1792,15 +1832,15 @@ export interface components {
             label: string;
             /**
              * State
-             * @description `ambiguous` means that the suspects could not be told apart, since some do not build.
+             * @description `ambiguous`: some of the suspects do not build. `gradual`: they share the change.
              * @enum {string}
              */
-            state: "waiting" | "running" | "found" | "ambiguous" | "not-reproduced" | "failed";
+            state: "waiting" | "running" | "found" | "ambiguous" | "gradual" | "not-reproduced" | "failed";
             /** Detail */
             detail: string | null;
             /**
              * Commits
-             * @description From the last good to the first bad, along first parents.
+             * @description From the last good to the first bad, or those of the merged branch that is at fault.
              */
             commits: components["schemas"]["BisectionCommit"][];
             /**
@@ -1866,6 +1906,8 @@ export interface components {
             spec: string;
             /** Scheme */
             scheme: string;
+            /** Version */
+            version: string;
             /** Superseded */
             superseded: boolean;
             /** Level */
@@ -1888,6 +1930,8 @@ export interface components {
             counter: components["schemas"]["Counter"];
             /** Counter Version */
             counter_version: string | null;
+            /** Toolchain */
+            toolchain: string;
             /** Compiler */
             compiler: string;
             /** Message Bytes */
@@ -2047,14 +2091,14 @@ export interface components {
             series_id: number | null;
             /**
              * Cost
-             * @description The median of signing or proving, in `counter`.
+             * @description The median of signing or proving, in `counter`. None once the result is retracted.
              */
             cost: number | null;
             /** Counter */
             counter: string | null;
             /**
              * Change
-             * @description The largest change that was found, as a signed fraction.
+             * @description The gravest change that was found, as a signed fraction.
              */
             change: number | null;
             /** Alert Id */
@@ -2890,6 +2934,11 @@ export interface components {
             platforms: ("host" | "cortex-m4")[];
             /** Cpu Features */
             cpu_features: string[];
+            /**
+             * Unmasked
+             * @description Empty unless it is masked. Then, the implementations that its overhead is taken against.
+             */
+            unmasked: string[];
         };
         /** Import */
         Import: {
@@ -4351,7 +4400,10 @@ export interface components {
         };
         /** Receipt */
         Receipt: {
-            /** Result Id */
+            /**
+             * Result Id
+             * @description Of the stored result or, for a leakage job, of the assessment.
+             */
             result_id: number;
         };
         /** RefComparison */
@@ -4377,10 +4429,10 @@ export interface components {
             fail_above: number;
             /** Submission Id */
             submission_id: number | null;
-            /** Jobs */
-            jobs: number;
-            /** Finished Jobs */
-            finished_jobs: number;
+            /** Job Count */
+            job_count: number;
+            /** Finished Job Count */
+            finished_job_count: number;
             /**
              * Problem
              * @description Why it failed, or why its jobs wait.
@@ -4759,9 +4811,10 @@ export interface components {
             schedule: string;
             /**
              * Trigger
+             * @description `catch-up` stands for the times that passed while the service was down.
              * @enum {string}
              */
-            trigger: "cron" | "made-up" | "manual";
+            trigger: "cron" | "catch-up" | "manual";
             /**
              * State
              * @enum {string}
@@ -4903,9 +4956,10 @@ export interface components {
             schedule: string;
             /**
              * Trigger
+             * @description `catch-up` stands for the times that passed while the service was down.
              * @enum {string}
              */
-            trigger: "cron" | "made-up" | "manual";
+            trigger: "cron" | "catch-up" | "manual";
             /**
              * State
              * @enum {string}
@@ -5328,6 +5382,16 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /** SpreadsheetRequest */
+        SpreadsheetRequest: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            format: "csv";
+            /** Lines */
+            lines: (string | number | null)[][];
         };
         /** StagedImport */
         StagedImport: {
@@ -5785,6 +5849,37 @@ export interface components {
             judged_highest: number[];
         };
         /**
+         * Table
+         * @description Plain text throughout: nothing in it is read as markup.
+         */
+        Table: {
+            /** Caption */
+            caption: string;
+            /** Label Titles */
+            label_titles: string[];
+            /** Figure Titles */
+            figure_titles: string[];
+            /** Rows */
+            rows: components["schemas"]["TableRow"][];
+        };
+        /** TableRow */
+        TableRow: {
+            /** Labels */
+            labels: string[];
+            /** Figures */
+            figures: string[];
+            /**
+             * Remarks
+             * @description Short enough to stand in the row.
+             */
+            remarks?: string[];
+            /**
+             * Footnotes
+             * @description Each is printed once, under the table.
+             */
+            footnotes?: string[];
+        };
+        /**
          * Tally
          * @description A run's cells by outcome.
          */
@@ -5965,6 +6060,16 @@ export interface components {
             mute_days?: number | null;
             /** Note */
             note?: string | null;
+        };
+        /** TypesetRequest */
+        TypesetRequest: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            format: "markdown" | "latex";
+            /** Tables */
+            tables: components["schemas"]["Table"][];
         };
         /** Viewer */
         Viewer: {
@@ -6616,11 +6721,13 @@ export interface operations {
         };
         responses: {
             /** @description Successful Response */
-            204: {
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
             };
             /** @description The database is unavailable: try again */
             503: {
@@ -7019,6 +7126,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
                 };
             };
         };
@@ -9201,6 +9346,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Submission"];
+                };
+            };
+            /** @description The database is unavailable: try again */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Refused: `detail` says why */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    write_tables: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TypesetRequest"] | components["schemas"]["SpreadsheetRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                    "text/markdown": unknown;
+                    "application/x-tex": unknown;
                 };
             };
             /** @description The database is unavailable: try again */
