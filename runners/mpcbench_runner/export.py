@@ -46,6 +46,9 @@ def export(recipe: Recipe, sandbox: Sandbox) -> SourceTree:
     units = [path for path in listed if path.endswith(COMPILED_SUFFIXES)]
     flattening = _Flattening(files, [*recipe.include_dirs, _GENERATED, _HOOKS], units)
     flat = flattening.run([path for path in listed if path.endswith((".h", ".inc"))])
+    if any(b"mpcbench_masks" in flat[name] for name in flat.keys() - {_HOOKS_HEADER}):
+        flat[_HOOKS_HEADER] = files[f"{_HOOKS}/{_HOOKS_HEADER}"]
+        flat["mpcbench_masks.c"] = (support_folder() / "exported_masks.c").read_bytes()
     flat[CONFIG_HEADER] = _config_header(recipe).encode()
     if not engine.built_in:
         # An include that a macro names cannot be followed, so it must work as it stands.

@@ -77,7 +77,7 @@ static void randomness(enum protocol protocol) {
     for (uint64_t index = 1; index <= KEYS_TRIED; index++) {
         start_sample(&again, SEED, index);
         run_step(&again, KEYGEN);
-        if (take_random_byte_count() > 0 && !same(&first.secret_key, &again.secret_key)) {
+        if (take_random_byte_count().coins > 0 && !same(&first.secret_key, &again.secret_key)) {
             return;
         }
     }

@@ -81,7 +81,7 @@ static void measure_step(enum step step, size_t own_depth) {
     start_counting_heap();
     call_on_own_stack();
     size_t heap = stop_counting_heap();
-    uint64_t random_bytes = take_random_byte_count();
+    struct random_byte_count drawn = take_random_byte_count();
     check_step(&sample, step, status);
 
     paint();
@@ -89,7 +89,8 @@ static void measure_step(enum step step, size_t own_depth) {
     call_on_own_stack();
     size_t depth = depth_reached() - own_depth;
     check_step(&sample, step, status);
-    report("memory %d %zu %zu %" PRIu64, step, depth, heap, random_bytes);
+    report("memory %d %zu %zu %" PRIu64 " %" PRIu64, step, depth, heap, drawn.coins + drawn.masks,
+           drawn.masks);
 }
 
 int main(int argc, char **argv) {

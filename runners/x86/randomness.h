@@ -13,7 +13,11 @@ void use_random_source(random_source *source);
 void seed_randomness(uint64_t seed, uint64_t stream);
 void draw_seeded(uint8_t *out, size_t length);
 
-/* How many bytes, masks included, the engine has asked for since the last call. */
-uint64_t take_random_byte_count(void);
+struct random_byte_count {
+    uint64_t coins, masks;
+};
+
+/* How many bytes the engine has asked for since the last call. */
+struct random_byte_count take_random_byte_count(void);
 
 #endif

@@ -14,8 +14,8 @@ struct clock_registers {
 
 extern const uintptr_t board_unique_id_address;
 
-/* Starts the benchmark clock, the UART and TIM2's clock. If the benchmark clock fails, the UART
- * still runs at the right rate, so that the runner can be told. */
+/* Starts the benchmark clock, the UART and the clocks of TIM2 and the random generator. If the
+ * benchmark clock fails, the UART still runs at the right rate, so that the runner can be told. */
 void board_start(void);
 
 struct clock_registers board_clock(void);

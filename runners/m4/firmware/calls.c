@@ -1,6 +1,7 @@
 #include "calls.h"
 
 #include "heap.h"
+#include "masks.h"
 #include "memory_map.h"
 #include "mpcbench_engine.h"
 #include "profile.h"
@@ -88,6 +89,7 @@ static uint32_t stack_depth(const uint32_t *top) {
 const struct outcome *calls_measure(const struct call *call) {
     const operation_function function = functions[call->operation];
     const uint64_t drawn_before = randomness_drawn();
+    const uint32_t masks_before = masks_drawn();
     outcome.length = 0;
     heap_place(call->heap_start, call->heap_length);
     heap_restart_count();
@@ -103,7 +105,8 @@ const struct outcome *calls_measure(const struct call *call) {
 
     outcome.cycles = stopwatch_between(start, end);
     outcome.coarse_cycles = stopwatch_coarse_between(start, end);
-    outcome.random_bytes = randomness_drawn() - drawn_before;
+    outcome.coin_bytes = randomness_drawn() - drawn_before;
+    outcome.mask_bytes = (uint64_t)(masks_drawn() - masks_before) * sizeof(uint32_t);
     outcome.returned = returned;
     outcome.stack_bytes = stack_depth(call->stack_top);
     outcome.heap_bytes = heap_peak();

@@ -34,7 +34,8 @@ struct outcome {
     uint64_t cycles;
     uint64_t coarse_cycles;
     unsigned long long length;
-    uint64_t random_bytes;
+    uint64_t coin_bytes;
+    uint64_t mask_bytes;
     int32_t returned;
     uint32_t stack_bytes;
     uint32_t heap_bytes;

@@ -21,6 +21,7 @@ enum frame_kind {
     REPLY_FAULT = 0x84,
     REPLY_OUT_OF_HEAP = 0x85,
     REPLY_EXITED = 0x86,
+    REPLY_NO_MASKS = 0x87,
 };
 
 struct frame {

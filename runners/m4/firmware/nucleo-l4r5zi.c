@@ -10,6 +10,7 @@
 #define RCC_AHB2ENR REGISTER(0x4002104C)
 #define RCC_APB1ENR1 REGISTER(0x40021058)
 #define RCC_APB1ENR2 REGISTER(0x4002105C)
+#define RCC_CRRCR REGISTER(0x40021098)
 #define LPUART1_CR1 REGISTER(0x40008000)
 #define LPUART1_BRR REGISTER(0x4000800C)
 #define LPUART1_ISR REGISTER(0x4000801C)
@@ -20,10 +21,13 @@
 
 #define HSI16_ON BIT(8)
 #define HSI16_READY BIT(10)
+#define HSI48_ON BIT(0)
+#define HSI48_READY BIT(1)
 /* 16 MHz / M 1 * N 10 / R 8. */
 #define PLL_FROM_HSI16 (2U | 10U << 8 | BIT(24) | (8U / 2 - 1) << 25)
 #define SOURCE_PLL 3U
 #define GPIOG_CLOCK BIT(6)
+#define RNG_CLOCK BIT(18)
 #define TIM2_CLOCK BIT(0)
 #define PWR_CLOCK BIT(28)
 #define LPUART1_CLOCK BIT(0)
@@ -53,7 +57,10 @@ void board_start(void) {
     const uint32_t divisor = start_clock() ? LPUART_DIVISOR(20000000) : LPUART_DIVISOR(4000000);
     enable_clocks(&RCC_APB1ENR1, TIM2_CLOCK | PWR_CLOCK);
     PWR_CR2 |= PORT_G_SUPPLY;
-    enable_clocks(&RCC_AHB2ENR, GPIOG_CLOCK);
+    /* It feeds the random generator, which reports its absence to whoever needs masks. */
+    RCC_CRRCR |= HSI48_ON;
+    (void)register_reaches(&RCC_CRRCR, HSI48_READY, HSI48_READY);
+    enable_clocks(&RCC_AHB2ENR, GPIOG_CLOCK | RNG_CLOCK);
     enable_clocks(&RCC_APB1ENR2, LPUART1_CLOCK);
     select_pin_function(GPIOG, 7, LPUART_FUNCTION);
     select_pin_function(GPIOG, 8, LPUART_FUNCTION);

@@ -30,6 +30,10 @@ static inline volatile uint32_t *register_at(uintptr_t address) {
 #define TIM2_PSC REGISTER(0x40000028)
 #define TIM2_ARR REGISTER(0x4000002C)
 
+#define RNG_CR REGISTER(0x50060800)
+#define RNG_SR REGISTER(0x50060804)
+#define RNG_DR REGISTER(0x50060808)
+
 #define FLASH_PREFETCH_AND_CACHES (BIT(8) | BIT(9) | BIT(10))
 #define RCC_PLL_ON BIT(24)
 #define RCC_PLL_READY BIT(25)

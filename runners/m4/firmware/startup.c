@@ -3,6 +3,7 @@
 
 #include "board.h"
 #include "frames.h"
+#include "masks.h"
 #include "memory_map.h"
 #include "registers.h"
 #include "requests.h"
@@ -31,6 +32,7 @@ _Noreturn void firmware_reset(void) {
     memcpy(data_start, data_in_flash, (uintptr_t)data_end - (uintptr_t)data_start);
     memset(data_end, 0, (uintptr_t)bss_end - (uintptr_t)data_end);
     board_start();
+    masks_start();
 
     uint32_t unique_id[UNIQUE_ID_WORDS];
     for (int i = 0; i < UNIQUE_ID_WORDS; i++) {

@@ -7,6 +7,7 @@
 #define RCC_PLLCFGR REGISTER(0x40023804)
 #define RCC_CFGR REGISTER(0x40023808)
 #define RCC_AHB1ENR REGISTER(0x40023830)
+#define RCC_AHB2ENR REGISTER(0x40023834)
 #define RCC_APB1ENR REGISTER(0x40023840)
 #define USART2_SR REGISTER(0x40004400)
 #define USART2_DR REGISTER(0x40004404)
@@ -23,6 +24,7 @@
 /* A divided bus gives its timers twice its rate, so TIM2 still counts core cycles. */
 #define APB1_HALVED (4U << 10)
 #define GPIOA_CLOCK BIT(0)
+#define RNG_CLOCK BIT(6)
 #define TIM2_CLOCK BIT(0)
 #define USART2_CLOCK BIT(17)
 #define USART_FUNCTION 7
@@ -49,6 +51,7 @@ static bool start_clock(void) {
 void board_start(void) {
     const uint32_t bus_hertz = (start_clock() ? 24000000U : 16000000U) / 2;
     enable_clocks(&RCC_AHB1ENR, GPIOA_CLOCK);
+    enable_clocks(&RCC_AHB2ENR, RNG_CLOCK);
     enable_clocks(&RCC_APB1ENR, TIM2_CLOCK | USART2_CLOCK);
     select_pin_function(GPIOA, 2, USART_FUNCTION);
     select_pin_function(GPIOA, 3, USART_FUNCTION);

@@ -33,6 +33,8 @@ def measure_memory(build: EngineBuild, samples: int, message_bytes: int, seed: i
     operations = {}
     for step, name in enumerate(IDENTIFICATION_OPERATIONS if interactive else SIGNATURE_OPERATIONS):
         rows = (row[1:] for row in report.numbers("memory") if row[0] == step)
-        stack, heap, random = map(max, zip(*rows, strict=True))
-        operations[name] = OperationFacts(stack_bytes=stack, heap_bytes=heap, random_bytes=random)
+        stack, heap, random, masks = map(max, zip(*rows, strict=True))
+        operations[name] = OperationFacts(
+            stack_bytes=stack, heap_bytes=heap, random_bytes=random, mask_bytes=masks
+        )
     return MemoryUse(public_key, secret_key, buffers, operations)

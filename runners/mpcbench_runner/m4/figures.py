@@ -17,7 +17,8 @@ def operation_samples(readings: Sequence[Reading], profile: Profile | None) -> O
         samples=[sum(call.cycles for call in reading.outcomes) for reading in readings],
         stack_bytes=max(call.stack_bytes for call in outcomes),
         heap_bytes=max(call.heap_bytes for call in outcomes),
-        random_bytes=max(sum(call.random_bytes for call in r.outcomes) for r in readings),
+        random_bytes=max(sum(c.coin_bytes + c.mask_bytes for c in r.outcomes) for r in readings),
+        mask_bytes=max(sum(call.mask_bytes for call in r.outcomes) for r in readings),
         profile=profile,
     )
 

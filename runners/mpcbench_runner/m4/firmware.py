@@ -30,7 +30,7 @@ _GREETINGS = 3
 _CHUNK = MAX_PAYLOAD - 4
 _IDENTITY = struct.Struct("<8s32s6I")
 _CALL = struct.Struct("<11I")
-_OUTCOME = struct.Struct("<4Qi3I")
+_OUTCOME = struct.Struct("<5Qi3I")
 _SEED = struct.Struct("<Q48s")
 _NIST_GENERATOR, _SEEDED_GENERATOR = range(2)
 _COARSE_TICK = 2**16
@@ -57,7 +57,8 @@ class Outcome:
     cycles: int
     coarse_cycles: int
     length: int
-    random_bytes: int
+    coin_bytes: int
+    mask_bytes: int
     returned: int
     stack_bytes: int
     heap_bytes: int
@@ -166,6 +167,8 @@ class Firmware:
         if kind is Reply.EXITED:
             how = "".join(filter(str.isprintable, payload[:400].decode(errors="replace")))
             raise EngineError(Status.CRASHED, f"{name} {how}")
+        if kind is Reply.NO_MASKS:
+            raise LabFaultError("the chip's random generator keeps failing, so there are no masks")
         if kind is Reply.FAULT:
             raise fault_error(payload, name, self.image.program, layout.stack_top)
 

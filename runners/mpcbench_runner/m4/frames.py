@@ -30,6 +30,7 @@ class Reply(IntEnum):
     FAULT = 0x84
     OUT_OF_HEAP = 0x85
     EXITED = 0x86
+    NO_MASKS = 0x87
 
 
 class LineError(Exception):

@@ -21,7 +21,7 @@ from mpcbench_runner.linker import link_program
 _FIRMWARE = "runners/m4/firmware"
 _SOURCES = (
     *("entry.S", "startup.c", "frames.c", "requests.c", "calls.c", "stopwatch.c"),
-    *("randomness.c", "profile.c", "heap.c", "libc_support.c"),
+    *("randomness.c", "masks.c", "profile.c", "heap.c", "libc_support.c"),
 )
 _SUPPORT_SOURCES = ("drbg.c", "seeded.c")
 # Whatever the toolchain's flags, the firmware must fit its small stack and leave the FPU alone.

@@ -106,7 +106,7 @@ class Trial:
     def _generate_keys(self) -> list[Outcome]:
         outcome = self._call(Operation.KEYPAIR, self._at("public key"), self._at("secret key"))
         _require(outcome.returned == 0, f"key generation returned {outcome.returned}")
-        self.key_random_bytes = outcome.random_bytes
+        self.key_random_bytes = outcome.coin_bytes
         return [outcome]
 
     def _sign(self) -> list[Outcome]:
