@@ -17,6 +17,7 @@ from sqlalchemy import ColumnElement, Engine, and_, func, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
+from mpcbench import pulse
 from mpcbench_api.database import connect, first_line
 from mpcbench_api.nightly import bisection, confirmation, ref_comparisons, runs, webhooks
 from mpcbench_api.nightly.schedules import add_due_runs
@@ -27,6 +28,7 @@ logger = logging.getLogger(__name__)
 _TICK_SECONDS = 1
 _REST_SECONDS = 30
 _STOP_SECONDS = 5
+_LONGEST_OUTAGE_SECONDS = 365 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,11 @@ class Scheduler:
     database: Engine
     settings: Settings
     _resting: dict[str, float] = field(default_factory=dict)
+    _lenient_until: float = 0
+
+    def note_outage(self) -> None:
+        """After one, every agent seems to have been away for as long as it lasted."""
+        self._lenient_until = time.monotonic() + self.settings.lease_seconds
 
     def _attempt(self, name: str, work: Callable[[Session], object]) -> bool:
         """Work that breaks is logged and left for a while, so that it holds up no other."""
@@ -72,24 +79,27 @@ class Scheduler:
     def _step(self, duty: _Duty, key: int, session: Session) -> None:
         query = select(duty.table).where(duty.table.id == key, duty.due)
         if row := session.scalar(query.with_for_update(key_share=True, skip_locked=True)):
-            duty.step(session, self.settings, row)
+            lenient = time.monotonic() < self._lenient_until
+            patience = {"absence_seconds": _LONGEST_OUTAGE_SECONDS} if lenient else {}
+            duty.step(session, self.settings.model_copy(update=patience), row)
 
     def _due(self, duty: _Duty) -> Sequence[int]:
         with Session(self.database) as session:
             return session.scalars(select(duty.table.id).where(duty.due).order_by("id")).all()
 
     def tick(self) -> None:
-        self._attempt("the schedules", add_due_runs)
+        self._attempt("the schedules", partial(add_due_runs, settings=self.settings))
         for duty in _DUTIES:
             for key in self._due(duty):
                 self._attempt(f"{duty.table.__tablename__} {key}", partial(self._step, duty, key))
+        pulse.beat()
 
     def deliver(self) -> None:
         while self._attempt("a delivery", partial(webhooks.deliver_next, settings=self.settings)):
             pass
 
 
-def _repeat(work: Callable[[], None], stopping: threading.Event) -> None:
+def _repeat(scheduler: Scheduler, work: Callable[[], None], stopping: threading.Event) -> None:
     reachable = True
     while not stopping.wait(_TICK_SECONDS):
         try:
@@ -98,6 +108,7 @@ def _repeat(work: Callable[[], None], stopping: threading.Event) -> None:
             if reachable:
                 logger.warning("the scheduler waits for the database: %s", first_line(error))
             reachable = False
+            scheduler.note_outage()
         else:
             reachable = True
 
@@ -107,8 +118,9 @@ def scheduling(settings: Settings) -> Iterator[None]:
     """Deliveries have a thread of their own, so that a slow webhook delays no run."""
     assert settings.database_url is not None
     scheduler, stopping = Scheduler(connect(settings.database_url, 2), settings), threading.Event()
+    scheduler.note_outage()
     threads = [
-        threading.Thread(target=_repeat, args=(work, stopping), daemon=True)
+        threading.Thread(target=_repeat, args=(scheduler, work, stopping), daemon=True)
         for work in (scheduler.tick, scheduler.deliver)
     ]
     for thread in threads:
