@@ -14,7 +14,10 @@ EVERY_ROLE = {"admin", "submitter", "agent"}
 # Any write that is not listed must be an admin's alone, and any such read open to readers.
 ROLES = {
     r"(GET|POST|DELETE) /session|GET /(health|ready)": None,
-    r"(POST|PUT) /(submissions|jobs|imports|staged-imports).*": {"admin", "submitter"},
+    r"(POST|PUT) /(submissions|jobs|leakage-assessments|imports|staged-imports).*": {
+        "admin",
+        "submitter",
+    },
     r"(POST|PUT) /(agents|leases).*": {"agent"},
     r"GET /(tokens|webhooks.*)": {"admin"},
     r"(GET|POST) /ref-comparisons.*": {"admin", "ci"},

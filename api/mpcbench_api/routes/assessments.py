@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from mpcbench.documents import Line, Name
 from mpcbench.leakage import LeakageAssessment, leakage_command
+from mpcbench.protocol.agents import Receipt
 from mpcbench.protocol.assessments import (
     Assessment,
     AssessmentDetail,
@@ -107,9 +108,11 @@ def get_assessment_log(assessment_id: Id, session: Transaction, caller: Caller) 
     return session.scalar(own.where(AssessmentRow.job_id == assessment_id)) or ""
 
 
-@router.put("/leases/{lease_id}/assessment", status_code=HTTPStatus.NO_CONTENT)
+@router.put("/leases/{lease_id}/assessment")
 def upload_assessment(
     lease_id: UUID, body: LeakageAssessment, token: AgentToken, session: Transaction
-) -> None:
+) -> Receipt:
     """What a leakage job gives in place of a result. Its labels come from the job."""
-    assessments.record(session, leases.lock_lease(session, token, lease_id), body)
+    lease = leases.lock_lease(session, token, lease_id)
+    assessments.record(session, lease, body)
+    return Receipt(result_id=lease.job_id)

@@ -89,3 +89,4 @@ class Fault(Document):
 
 class Receipt(Document):
     result_id: int
+    """Of the stored result or, for a leakage job, of the assessment."""

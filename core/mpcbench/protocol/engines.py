@@ -27,6 +27,8 @@ class ImplementationDescription(Document):
     description: str
     platforms: list[Platform]
     cpu_features: list[str]
+    unmasked: list[str]
+    """Empty unless it is masked. Then, the implementations that its overhead is taken against."""
 
 
 class EngineDescription(Document):

@@ -1,10 +1,10 @@
 /** Every figure that can be a column or an axis. For all of them, less is better. */
 
-import { formatCount, formatTime, formatWhole } from "../text/units";
+import { formatCount, formatRatio, formatTime, formatWhole, UNKNOWN } from "../text/units";
 import { type Estimate, OPERATION_LABELS, OPERATIONS, type OperationName, type Row } from "./row";
 
 /** A count is in the unit of its row's counter. */
-export type FigureKind = "count" | "time" | "bytes";
+export type FigureKind = "count" | "time" | "bytes" | "ratio";
 
 export interface Figure {
   key: string;
@@ -19,6 +19,7 @@ export const FORMATS: Record<FigureKind, (value: number | null | undefined) => s
   count: formatCount,
   time: formatTime,
   bytes: formatWhole,
+  ratio: (value) => (value == null ? UNKNOWN : formatRatio(value)),
 };
 
 const exact = (value: number | null | undefined): Estimate | undefined =>
@@ -70,11 +71,30 @@ export const SIGNATURE = size(
 );
 export const SIGN = speed("sign", "Sign", countOf("sign"));
 
+export const provingOf = ({ operations }: Row) => operations.sign ?? operations.prover;
+export const OVERHEAD = family("Speed", "ratio")(
+  "masking-overhead",
+  "Masking overhead",
+  (row) => exact(row.masking?.overhead),
+  "The cost of signing over that of the unmasked implementation, measured in the same way.",
+);
+export const RANDOM_BYTES = size(
+  "random",
+  "Randomness",
+  (row) => exact(provingOf(row)?.randomBytes),
+  "What one signature draws: the signer's coins and any masks.",
+);
+
 export const FIGURES: readonly Figure[] = [
   size("public-key", "Public key", (row) => exact(row.publicKeyBytes)),
   size("secret-key", "Secret key", (row) => exact(row.secretKeyBytes)),
   SIGNATURE,
-  size("signature-max", "Largest signature", (row) => exact(row.signature?.max), "Of those seen."),
+  size(
+    "signature-max",
+    "Largest signature",
+    (row) => exact(row.signature?.max),
+    "Of those seen here, else the maximum that the source gives.",
+  ),
   size("key-and-signature", "Public key + signature", (row) => keysAndSignatures(row, 1, 1)),
   size(
     "tls-handshake",
@@ -83,12 +103,14 @@ export const FIGURES: readonly Figure[] = [
     "Two certificates and the handshake's own signature: 2 public keys and 3 mean signatures.",
   ),
   size("exchanged", "Exchanged", (row) => row.exchanged?.mean, "All moves of an identification."),
+  RANDOM_BYTES,
   ...OPERATIONS.map((name) =>
     name === "sign" ? SIGN : speed(name, OPERATION_LABELS[name], countOf(name)),
   ),
   speed("sign-and-verify", "Sign + verify", (row) =>
     sum(countOf("sign")(row), countOf("verify")(row)),
   ),
+  OVERHEAD,
   ...OPERATIONS.map((name) => time(`${name}-time`, `${OPERATION_LABELS[name]} time`, timeOf(name))),
   time("sign-and-verify-time", "Sign + verify time", (row) =>
     sum(timeOf("sign")(row), timeOf("verify")(row)),
@@ -110,7 +132,12 @@ export const FIGURES: readonly Figure[] = [
     ),
   ),
   memory("static", "Static data", (row) => exact(row.staticBytes)),
-  memory("code", "Code", (row) => exact(row.codeBytes), "Text and constants, hashing included."),
+  memory(
+    "code",
+    "Code",
+    (row) => exact(row.codeBytes),
+    "Text and constants. Ours include hashing; pqm4's do not.",
+  ),
 ];
 
 const BY_KEY = new Map(FIGURES.map((figure) => [figure.key, figure]));
@@ -136,16 +163,21 @@ const USUAL = ["public-key", "signature", "exchanged", ...OPERATIONS]
 /** The columns of a table whose reader has chosen none. */
 export function usualFigures(rows: readonly Row[]): Figure[] {
   const wanted = new Set(USUAL.map((figure) => available(figure, rows)));
+  if (rows.some(({ masking }) => masking)) wanted.add(OVERHEAD).add(RANDOM_BYTES);
   return FIGURES.filter((figure) => wanted.has(figure) && hasFigure(rows, figure));
 }
 
 const TLS_SIGNATURE_LIMIT = 65_535;
+const SAFE_DEVIATIONS = 6;
 
-/** Judged on the signatures that were seen. A mean alone cannot show that all of them fit. */
-export function fitsTls({ signature }: Row): "yes" | "not always" | "no" | undefined {
+/** Neither a mean nor a few samples close under the limit show that all signatures fit. */
+export function fitsTls({ signature }: Row): "yes" | "marginal" | "not always" | "no" | undefined {
   if (!signature) return undefined;
-  const { min, max, mean } = signature;
-  if (max != null && max <= TLS_SIGNATURE_LIMIT) return "yes";
+  const { min, max, mean, deviation } = signature;
+  if (max != null && max <= TLS_SIGNATURE_LIMIT) {
+    const reach = mean.value + SAFE_DEVIATIONS * (deviation ?? 0);
+    return reach <= TLS_SIGNATURE_LIMIT ? "yes" : "marginal";
+  }
   if ((min ?? mean.value) > TLS_SIGNATURE_LIMIT) return "no";
   return max != null || mean.value > TLS_SIGNATURE_LIMIT ? "not always" : undefined;
 }

@@ -2,14 +2,15 @@ import type { Schemas } from "../api/client";
 import { estimateMean } from "./analysis";
 import { OPERATIONS, type Row, type SizeFigures } from "./row";
 
-export function measuredRow({
+function measuredRow({
   id,
   series_id,
   tracked_ref,
   retraction,
+  masking_overhead: overhead,
   result,
 }: Schemas["OverviewEntry"]): Row {
-  const { sizes } = result;
+  const { sizes, unmasked_implementation: against } = result;
   const operations: Row["operations"] = {};
   let samples = 0;
   for (const name of OPERATIONS) {
@@ -25,10 +26,16 @@ export function measuredRow({
       nanoseconds: operation.median_nanoseconds,
       stackBytes: operation.stack_bytes,
       heapBytes: operation.heap_bytes,
+      randomBytes: operation.random_bytes,
     };
   }
   const size = (seen: Schemas["SizeDistribution"] | null): SizeFigures | null =>
-    seen && { mean: estimateMean(seen.mean, seen.stddev, samples), min: seen.min, max: seen.max };
+    seen && {
+      mean: estimateMean(seen.mean, seen.stddev, samples),
+      min: seen.min,
+      max: seen.max,
+      deviation: seen.stddev,
+    };
   return {
     id: String(id),
     series: String(series_id),
@@ -48,7 +55,10 @@ export function measuredRow({
     counter: result.counter,
     counterVersion: result.counter_version,
     messageBytes: result.message_bytes,
-    compiler: result.compiler,
+    // Toolchains with other flags may share a compiler.
+    compiler: result.compiler.includes(result.toolchain)
+      ? result.compiler
+      : `${result.compiler} (${result.toolchain})`,
     statistic: "median",
     source: null,
     from: tracked_ref,
@@ -61,6 +71,23 @@ export function measuredRow({
     exchanged: size(sizes.exchanged),
     codeBytes: result.code_bytes,
     staticBytes: result.static_bytes,
+    masking: against ? { variant: result.implementation, against, overhead } : undefined,
     operations,
   };
+}
+
+/** Two versions of an added engine spell their sets alike, so those rows name theirs. */
+export function measuredRows(entries: readonly Schemas["OverviewEntry"][]): Row[] {
+  const first = new Map(entries.map(({ result }) => [result.spec, result.version]));
+  const ambiguous = new Set(
+    entries.flatMap(({ result: { spec, version } }) => (first.get(spec) === version ? [] : spec)),
+  );
+  return entries.map((entry) => {
+    const row = measuredRow(entry);
+    if (!ambiguous.has(row.spec)) return row;
+    return {
+      ...row,
+      from: [`version ${entry.result.version}`, row.from].filter(Boolean).join(", "),
+    };
+  });
 }

@@ -18,11 +18,13 @@ export function quotedRow(quoted: Quoted): Row {
       stackBytes: operation.stack_bytes,
       heapBytes: operation.heap_bytes,
       peakMemoryBytes: operation.peak_memory_bytes,
+      randomKilobytes: operation.random_kilobytes,
     };
   }
   const { typical, min, max } = quoted.sizes.signature;
   const size = typical === null ? null : { mean: { value: typical }, min, max };
   const interactive = "prover" in operations || "verifier" in operations;
+  const { our_implementation: variant, masking_overhead: overhead } = quoted;
   const id = `q${quoted.id}`;
   return {
     id,
@@ -61,6 +63,7 @@ export function quotedRow(quoted: Quoted): Row {
     exchanged: interactive ? size : null,
     codeBytes: quoted.code_bytes,
     staticBytes: quoted.static_bytes,
+    masking: variant ? { variant, against: null, overhead } : undefined,
     operations,
   };
 }

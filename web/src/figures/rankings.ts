@@ -29,7 +29,9 @@ export function counterName(counter: string | null): string {
 }
 
 export function unitOf(figure: Figure, counterUnit: string): string {
-  return { count: counterUnit, time: "wall clock", bytes: "bytes" }[figure.kind];
+  return { count: counterUnit, time: "wall clock", bytes: "bytes", ratio: "over unmasked" }[
+    figure.kind
+  ];
 }
 
 const keys = new WeakMap<Row, string>();
@@ -43,7 +45,7 @@ function rankingKey(row: Row): string {
   return key;
 }
 
-function describeConditions(row: Row): string {
+export function describeCounting(row: Row): string {
   const model = row.counterVersion ? ` (model ${row.counterVersion})` : "";
   return [
     row.counter && counterName(row.counter) + model,
@@ -53,6 +55,12 @@ function describeConditions(row: Row): string {
   ]
     .filter(Boolean)
     .join(" · ");
+}
+
+const WITHOUT_WAITING = "masked rows leave out waiting for the chip’s generator";
+
+function omitsGeneratorWait({ warnings }: Row): boolean {
+  return warnings.some(({ id }) => id === "generator-wait");
 }
 
 const ORIGIN_ORDER = ["measured", "imported", "published", "mixed"];
@@ -66,13 +74,16 @@ export function splitIntoRankings(rows: readonly Row[]): Ranking[] {
       key,
       title: row.source ? `${row.source}: ${row.testbed}` : row.testbed,
       description: row.testbedDescription,
-      conditions: describeConditions(row),
+      conditions: describeCounting(row),
       unit: counterName(row.counter),
       origin: row.origin,
       rows: [],
     };
     ranking.rows.push(row);
     rankings.set(key, ranking);
+  }
+  for (const ranking of rankings.values()) {
+    if (ranking.rows.some(omitsGeneratorWait)) ranking.conditions += ` · ${WITHOUT_WAITING}`;
   }
   const place = ({ origin, rows }: Ranking): number =>
     2 * ORIGIN_ORDER.indexOf(origin) + (rows[0]?.target === "host" ? 0 : 1);

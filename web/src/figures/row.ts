@@ -24,12 +24,26 @@ export interface OperationFigures {
   stackBytes?: number | null;
   heapBytes?: number | null;
   peakMemoryBytes?: number | null;
+  randomBytes?: number | null;
+  /** As a source prints it, without saying whether its KB is 1000 or 1024 bytes. */
+  randomKilobytes?: number | null;
 }
 
 export interface SizeFigures {
   mean: Estimate;
   min?: number | null;
   max?: number | null;
+  /** Given where `max` is only the largest of our samples. */
+  deviation?: number | null;
+}
+
+export interface MaskingFigures {
+  /** Our implementation: the row's own, or the one that masks in the same way as a paper's. */
+  variant: string;
+  /** What a measured row's overhead is taken against. A paper's is against its own code. */
+  against: string | null;
+  /** The cost of signing over that of the unmasked code, where both are known. */
+  overhead: number | null;
 }
 
 export interface SetFacts {
@@ -82,5 +96,6 @@ export interface Row extends SetFacts {
   exchanged: SizeFigures | null;
   codeBytes: number | null;
   staticBytes: number | null;
+  masking?: MaskingFigures;
   operations: Partial<Record<OperationName, OperationFigures>>;
 }

@@ -19,6 +19,7 @@ function JobState({ job }: { job: Job }): ReactNode {
   return (
     <>
       <StatusBadge status={job.result_status ?? job.state} />{" "}
+      {job.leakage && <Badge tone="info">leakage</Badge>}
       {job.reused && <Badge tone="neutral">reused</Badge>}
       {job.blocked && <Badge tone="warn">blocked</Badge>}
       <span className="under">{job.blocked ?? job.stage}</span>
@@ -49,11 +50,17 @@ const COLUMNS: Column<Job>[] = [
 export const RESULT_COLUMN: Column<Job> = {
   id: "result",
   label: "Result",
-  cell: ({ result_id: id }) =>
-    id !== null && (
-      <Link to="/results/$id" params={{ id: String(id) }} className="unbroken">
-        Result {id}
+  cell: ({ id, leakage, result_id }) =>
+    leakage ? (
+      <Link to="/leakage/$id" params={{ id: String(id) }} className="unbroken">
+        Assessment {id}
       </Link>
+    ) : (
+      result_id !== null && (
+        <Link to="/results/$id" params={{ id: String(result_id) }} className="unbroken">
+          Result {result_id}
+        </Link>
+      )
     ),
 };
 

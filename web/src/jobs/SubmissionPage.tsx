@@ -25,31 +25,35 @@ function Results({ submission: { id, progress } }: { submission: Submission }): 
           params: { query: { ...window, submission_id: id, state: ["done"], order: "oldest" } },
         }),
       );
-      return fetchRows({ ids: done.slice(0, MOST_PINNED).map((job) => String(job.result_id)) });
+      const ids = done.flatMap((job) => job.result_id ?? []).map(String);
+      // A leakage assessment has no result, and naming none would fetch them all.
+      return ids.length ? fetchRows({ ids: ids.slice(0, MOST_PINNED) }) : { rows: [] };
     },
     placeholderData: keepPreviousData,
   });
   useEffect(() => void queryClient.invalidateQueries({ queryKey: ["rows"] }), [progress.done]);
   return (
     <Loaded query={results} what="the results">
-      {({ rows }) => (
-        <Card
-          title="Results"
-          lead={progress.done > MOST_PINNED && `The first ${MOST_PINNED}.`}
-          actions={
-            <>
-              <Link to="/" search={{ pin: rows.map((row) => row.id).join() }} className="button">
-                Plot these
-              </Link>
-              <Link to="/" className="button primary">
-                Compare with all
-              </Link>
-            </>
-          }
-        >
-          <RowTables rows={rows} named />
-        </Card>
-      )}
+      {({ rows }) =>
+        rows.length > 0 && (
+          <Card
+            title="Results"
+            lead={progress.done > MOST_PINNED && `The first ${MOST_PINNED}.`}
+            actions={
+              <>
+                <Link to="/" search={{ pin: rows.map((row) => row.id).join() }} className="button">
+                  Plot these
+                </Link>
+                <Link to="/" className="button primary">
+                  Compare with all
+                </Link>
+              </>
+            }
+          >
+            <RowTables rows={rows} named />
+          </Card>
+        )
+      }
     </Loaded>
   );
 }

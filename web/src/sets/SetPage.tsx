@@ -12,6 +12,8 @@ import { LevelBadge, Warnings } from "../components/sets";
 import { Empty, Loaded } from "../components/states";
 import { counterName, hasFailed } from "../figures/rankings";
 import type { Row } from "../figures/row";
+import { SetLeakage } from "../leakage/SetLeakage";
+import { Masking } from "../masking/Masking";
 import { Memory } from "../results/Memory";
 import { Phases } from "../results/Phases";
 import { Samples } from "../results/Samples";
@@ -96,6 +98,8 @@ function Figures({ spec, rows }: { spec: string; rows: Row[] }): ReactNode {
             Timings, memory and history appear once an agent has run this set.
           </Empty>
         )}
+        <Masking rows={rows} />
+        <SetLeakage spec={spec} />
         {others.length > 0 && (
           <Card
             title="Published and imported"

@@ -26,18 +26,22 @@ const nightly = createRoute({
 });
 const inNightly = { getParentRoute: () => nightly };
 
+const leakagePages = () => import("../leakage");
+
 // Written in place of the argument below, these would lose the types of their paths.
 const labTabs = [
   createRoute({ ...inLab, path: "/", component: lazy(labPages, "Agents") }),
   createRoute({ ...inLab, path: "queue", component: lazy(labPages, "Queue") }),
   createRoute({ ...inLab, path: "engines", component: lazy(labPages, "Engines") }),
   createRoute({ ...inLab, path: "imports", component: lazy(labPages, "Imports") }),
+  createRoute({ ...inLab, path: "retractions", component: lazy(labPages, "Retractions") }),
   createRoute({ ...inLab, path: "tokens", component: lazy(labPages, "Tokens") }),
 ];
 const nightlyTabs = [
   createRoute({ ...inNightly, path: "/", component: lazy(nightlyPages, "Runs") }),
   createRoute({ ...inNightly, path: "alerts", component: lazy(nightlyPages, "Alerts") }),
   createRoute({ ...inNightly, path: "schedules", component: lazy(nightlyPages, "Schedules") }),
+  createRoute({ ...inNightly, path: "webhooks", component: lazy(nightlyPages, "Webhooks") }),
 ];
 const pages = [
   createRoute({ ...inRoot, path: "/", component: ComparePage }),
@@ -68,6 +72,8 @@ const pages = [
     path: "nightly/alerts/$id",
     component: lazy(nightlyPages, "AlertPage"),
   }),
+  createRoute({ ...inRoot, path: "leakage", component: lazy(leakagePages, "LeakagePage") }),
+  createRoute({ ...inRoot, path: "leakage/$id", component: lazy(leakagePages, "AssessmentPage") }),
   nightly.addChildren(nightlyTabs),
   lab.addChildren(labTabs),
 ];

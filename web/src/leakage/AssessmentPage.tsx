@@ -1,0 +1,176 @@
+import "./leakage.css";
+
+import { useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+
+import { answer, api } from "../api/client";
+import { LIVE_MILLISECONDS, useToken, useWrite } from "../api/queries";
+import { CopyButton, Verbatim } from "../components/controls";
+import { Card, Facts, Notice, Page } from "../components/layout";
+import { LevelBadge, StatusBadge, Warnings } from "../components/sets";
+import { Loaded, Refusal } from "../components/states";
+import { counted, formatMoment, formatWhole } from "../text/units";
+import { ModelCard } from "./ModelCard";
+import { SimulationNotice } from "./parts";
+import { Regions, Verdicts } from "./Verdicts";
+import { type Detail, isUnfinished, MODELS, TEST_NAMES } from "./words";
+
+const ofAssessment = (id: number) => ({ params: { path: { assessment_id: id } } });
+
+function Waiting({ assessment }: { assessment: Detail }): ReactNode {
+  const { job } = assessment;
+  const token = useToken();
+  const action = isUnfinished(assessment) ? "cancel" : "retry";
+  const act = useWrite(() =>
+    answer(api.POST(`/api/v1/jobs/{job_id}/${action}`, { params: { path: { job_id: job.id } } })),
+  );
+  return (
+    <Card
+      title={action === "cancel" ? "In progress" : "Not assessed"}
+      actions={
+        token && (
+          <button disabled={act.isPending} onClick={() => act.mutate(undefined)}>
+            {action === "cancel" ? "Cancel" : "Retry"}
+          </button>
+        )
+      }
+    >
+      <p role="status">
+        <StatusBadge status={job.state} /> {job.blocked ?? job.stage}
+      </p>
+      {job.fault && (
+        <p className="muted">
+          Fault of the lab, after {counted(job.attempt_count, "attempt")}: {job.fault}
+        </p>
+      )}
+      <Refusal error={act.error} />
+    </Card>
+  );
+}
+
+function Log({ id }: { id: number }): ReactNode {
+  const log = useQuery({
+    queryKey: ["assessment-log", id],
+    queryFn: async () =>
+      (await answer<string | undefined>(
+        api.GET("/api/v1/leakage-assessments/{assessment_id}/log", {
+          ...ofAssessment(id),
+          parseAs: "text",
+        }),
+      )) ?? "",
+  });
+  return (
+    <Card title="Log">
+      <Loaded query={log} what="the log">
+        {(text) => (text ? <Verbatim>{text}</Verbatim> : <p className="muted">It is empty.</p>)}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Method({
+  assessment: { job, options, report, command },
+}: {
+  assessment: Detail;
+}): ReactNode {
+  const findings = report?.findings;
+  const [first, second] = (findings?.group_traces ?? []).map(formatWhole);
+  const groups =
+    options.test === "fixed-vs-random"
+      ? `${first} with the fixed key, ${second} with random keys`
+      : `${first} where the sorting bit is 0, ${second} where it is 1`;
+  return (
+    <Card title="Method" actions={<CopyButton label="Copy the command" text={() => command} />}>
+      <Verbatim>{command}</Verbatim>
+      <Facts
+        facts={[
+          ["Test", `Welch’s t-test, ${TEST_NAMES[options.test]}`],
+          ["Traces", findings ? groups : formatWhole(options.traces)],
+          [
+            "Masks",
+            findings && `${counted(findings.mask_bytes, "byte")} a trace, ${options.masks}`,
+          ],
+          ["Seed", String(options.seed)],
+          ["Testbed", job.testbed ?? options.target],
+          ["Compiler", report && [report.build.compiler, ...report.build.flags].join(" ")],
+          ["Snapshot", <code>{job.snapshot}</code>],
+          ["Binary", report?.build.binary_digest && <code>{report.build.binary_digest}</code>],
+          ["Assessed", report && formatMoment(report.measured_at)],
+        ]}
+      />
+    </Card>
+  );
+}
+
+function Shown({ assessment }: { assessment: Detail }): ReactNode {
+  const { id, job, options, report } = assessment;
+  const findings = report?.findings;
+  return (
+    <Page
+      title={`Leakage of ${options.implementation ?? job.spec}`}
+      lead={
+        <>
+          Assessment {id}:{" "}
+          <Link to="/set" search={{ spec: job.spec }}>
+            {job.spec}
+          </Link>{" "}
+          <LevelBadge set={job} /> {TEST_NAMES[options.test]}, {counted(options.traces, "trace")},{" "}
+          {options.masks} masks
+        </>
+      }
+      actions={
+        <>
+          {report && (
+            <a
+              className="button"
+              href={`/api/v1/leakage-assessments/${id}`}
+              download={`leakage-${id}.json`}
+            >
+              Download as JSON
+            </a>
+          )}
+          <Link to="/leakage" activeOptions={{ exact: true }} className="button">
+            All assessments
+          </Link>
+        </>
+      }
+    >
+      <SimulationNotice />
+      {!report && <Waiting assessment={assessment} />}
+      {report && !findings && (
+        <Notice tone="bad">
+          <StatusBadge status={report.status} /> The test did not run, so this says nothing about
+          leakage. {report.detail}
+        </Notice>
+      )}
+      {findings && <Verdicts findings={findings} options={options} />}
+      <Warnings warnings={job.warnings} />
+      {findings && (
+        <>
+          {MODELS.map((model) => (
+            <ModelCard key={model} findings={findings} model={model} />
+          ))}
+          <Regions findings={findings} />
+        </>
+      )}
+      <Method assessment={assessment} />
+      {report && !findings && <Log id={id} />}
+    </Page>
+  );
+}
+
+export function AssessmentPage(): ReactNode {
+  const id = Number(useParams({ from: "/leakage/$id" }).id);
+  const query = useQuery({
+    queryKey: ["assessment", id],
+    queryFn: () => answer(api.GET("/api/v1/leakage-assessments/{assessment_id}", ofAssessment(id))),
+    refetchInterval: ({ state }) =>
+      Boolean(state.data && isUnfinished(state.data)) && LIVE_MILLISECONDS,
+  });
+  return (
+    <Loaded query={query} what="the assessment">
+      {(assessment) => <Shown assessment={assessment} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,2 @@
+export { AssessmentPage } from "./AssessmentPage";
+export { LeakagePage } from "./LeakagePage";
