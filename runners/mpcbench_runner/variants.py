@@ -17,6 +17,7 @@ SANITIZERS = Variant(("-O1", "-g", "-fno-omit-frame-pointer", *_SANITIZE), _SANI
 FUZZER = Variant(("-fsanitize=fuzzer-no-link",), ("-fsanitize=fuzzer",))
 """libFuzzer supplies `main`. It needs Clang, and goes well with SANITIZERS."""
 PROFILE = Variant(("-DMPCBENCH_PROFILE",))
+LEAKAGE = Variant(("-DMPCBENCH_LEAKAGE",))
 EMULATED_SIMD = Variant(("-DMPCBENCH_EMULATED_SIMD", "-Wno-psabi"))
 """Intrinsics come from SIMDe, and options for instructions that this CPU lacks are dropped."""
 WARNINGS = Variant(("-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"))

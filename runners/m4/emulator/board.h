@@ -100,6 +100,7 @@ struct board {
 
     const struct chip *chip;
     uc_engine *engine;
+    uc_hook block_hook;
     uc_context *after_reset, *at_fault;
     uint8_t *flash, *ram, *side_ram;
     bool slow_ram, runs_from_ram;
@@ -107,12 +108,13 @@ struct board {
 
     uint64_t budget_end;
     enum stop to_report;
-    bool stopping, interrupted, reset_requested, fault_raised;
+    bool stopping, interrupted, reset_requested, traces_requested, fault_raised;
     uint32_t fault_cause, fault_address;
 
     struct registers registers;
     struct serial_line serial;
     uint64_t random_state;
+    uint32_t random_words; /* read from the generator */
     struct fault_record first_fault;
     struct complaint complaints[MAX_COMPLAINTS];
     unsigned complaint_count;
@@ -204,7 +206,12 @@ uint32_t read_uart(struct board *board, uint32_t offset);
 void write_uart(struct board *board, uint32_t offset, uint32_t value);
 uint32_t uart_baud(struct board *board);
 
+/* trace_link.c */
+_Noreturn void serve_traces(struct board *board);
+
 /* link.c */
+void receive_bytes(void *buffer, size_t bytes);
+void send_bytes(const void *buffer, size_t bytes);
 void receive_setup(struct board *board, struct chip *chip, uint8_t unique_id[UNIQUE_ID_BYTES]);
 /* Reports to the host, and returns when it asks for more cycles. */
 void serve_host(struct board *board, enum stop stop);

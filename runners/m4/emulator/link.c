@@ -17,7 +17,12 @@ struct setup {
         ram_bytes; /* to find how much a program lacks, it may be given more than the chip has */
 };
 
-enum command_flag { COMMAND_RESET = 1, COMMAND_MORE_INPUT = 2, COMMAND_PROFILE = 4 };
+enum command_flag {
+    COMMAND_RESET = 1,
+    COMMAND_MORE_INPUT = 2,
+    COMMAND_PROFILE = 4,
+    COMMAND_TRACES = 8
+};
 
 enum { MOST_RAM_BYTES = 32 * 1024 * 1024 };
 
@@ -39,7 +44,7 @@ struct report {
     struct fault_record fault;
 };
 
-static void receive_bytes(void *buffer, size_t bytes) {
+void receive_bytes(void *buffer, size_t bytes) {
     for (size_t done = 0; done < bytes;) {
         const ssize_t count = read(STDIN_FILENO, (uint8_t *)buffer + done, bytes - done);
         if (count == 0 || (count < 0 && errno != EINTR)) {
@@ -49,7 +54,7 @@ static void receive_bytes(void *buffer, size_t bytes) {
     }
 }
 
-static void send_bytes(const void *buffer, size_t bytes) {
+void send_bytes(const void *buffer, size_t bytes) {
     for (size_t done = 0; done < bytes;) {
         const ssize_t count = write(STDOUT_FILENO, (const uint8_t *)buffer + done, bytes - done);
         if (count < 0 && errno != EINTR) {
@@ -144,6 +149,10 @@ void serve_host(struct board *board, enum stop stop) {
     }
     if (command.flags & COMMAND_RESET) {
         press_reset(board);
+    }
+    if (command.flags & COMMAND_TRACES) {
+        board->traces_requested = true;
+        board->reset_requested = true; /* which is what ends every wait and leaves Unicorn */
     }
     if (command.input_bytes > SERIAL_BUFFER_BYTES - serial->input_end) {
         give_up("the host sent more input than there was room for");

@@ -47,6 +47,7 @@ static uint32_t read_rng(struct board *board, uint32_t offset) {
         return rng_status(board);
     }
     if (offset == RNG_DATA) {
+        board->random_words++;
         return rng_status(board) == RNG_READY ? next_random_word(&board->random_state) : 0;
     }
     return *peripheral_register(board, RNG, offset);

@@ -291,6 +291,9 @@ void run_processor(struct board *board) {
         } else {
             report_if_due(board);
         }
+        if (board->traces_requested) {
+            serve_traces(board);
+        }
         if (board->reset_requested) {
             reset(board);
         } else {
@@ -312,6 +315,6 @@ void create_processor(struct board *board) {
     board->flash_blocks = allocate(board->chip->flash_bytes / 2 * sizeof *board->flash_blocks);
 
     uc_hook hook = 0;
-    must(uc_hook_add(engine, &hook, UC_HOOK_BLOCK, on_block, board, 1, 0));
+    must(uc_hook_add(engine, &board->block_hook, UC_HOOK_BLOCK, on_block, board, 1, 0));
     must(uc_hook_add(engine, &hook, UC_HOOK_INTR, on_event, board, 1, 0));
 }

@@ -10,6 +10,7 @@ from mpcbench_runner import quiet
 from mpcbench_runner.emulator.faults import Fault
 from mpcbench_runner.emulator.image import Image
 from mpcbench_runner.emulator.link import Flag, Link, Setup
+from mpcbench_runner.emulator.tracing import TracePlan, Tracer
 from mpcbench_runner.watch import Watch
 
 UNIQUE_ID_BYTES = 12
@@ -112,6 +113,10 @@ class EmulatedBoard:
     def take_profile(self) -> dict[int, int]:
         """Cycles since the last call, by the address of each basic block in flash."""
         return self._link.take_profile()
+
+    def start_tracing(self, plan: TracePlan) -> Tracer:
+        """Ends the firmware's run. Each trace starts from RAM as it is now."""
+        return Tracer(self._link, plan)
 
     @property
     def cycles(self) -> int:

@@ -37,10 +37,17 @@ class Image:
         return [addresses.start for addresses, _ in self.functions]
 
     def function_at(self, address: int) -> str | None:
+        found = self._entry_at(address)
+        return found[1] if found else None
+
+    def place_of(self, address: int) -> tuple[str, int]:
+        """The function, and the offset in it."""
+        found = self._entry_at(address)
+        return (found[1], address - found[0].start) if found else ("(no symbol)", address)
+
+    def _entry_at(self, address: int) -> tuple[range, str] | None:
         index = bisect.bisect_right(self._starts, address) - 1
-        if index < 0 or address not in self.functions[index][0]:
-            return None
-        return self.functions[index][1]
+        return self.functions[index] if index >= 0 and address in self.functions[index][0] else None
 
     def cycles_by_function(self, profile: Mapping[int, int]) -> Counter[str]:
         totals: Counter[str] = Counter()

@@ -34,6 +34,7 @@ class Flag(IntFlag):
     RESET = 1
     MORE_INPUT = 2
     PROFILE = 4
+    TRACES = 8
 
 
 @dataclass(frozen=True)
@@ -87,59 +88,63 @@ class Link:
         self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
         os.set_blocking(self._input, False)
         try:
-            self._write(setup.record(flash))
+            self.write(setup.record(flash))
             self.report = self._read_report()
         except EmulatorError as error:
             # None of the image has run yet, so it is not to blame.
             raise LabFaultError(str(error)) from error
 
     def exchange(self, until_cycle: int, flags: Flag, serial_input: bytes = b"") -> Report:
-        self._write(_COMMAND.pack(until_cycle, flags, len(serial_input)) + serial_input)
+        self.write(_COMMAND.pack(until_cycle, flags, len(serial_input)) + serial_input)
         self.report = self._read_report()
         return self.report
 
     def take_profile(self) -> dict[int, int]:
-        self._write(_COMMAND.pack(0, Flag.PROFILE, 0))
+        self.write(_COMMAND.pack(0, Flag.PROFILE, 0))
         profile: dict[int, int] = {}
         for _ in range(_MOST_BLOCKS + 1):
-            address, cycles = _PROFILE_ENTRY.unpack(self._read(_PROFILE_ENTRY.size))
+            address, cycles = _PROFILE_ENTRY.unpack(self.read(_PROFILE_ENTRY.size))
             if address == 0:
                 return profile
             profile[address] = cycles
-        raise self._failure("sent an endless profile")
+        raise self.failure("sent an endless profile")
+
+    def turn_to_traces(self) -> None:
+        """From here on the emulator speaks the records of trace_link.c."""
+        self.write(_COMMAND.pack(0, Flag.TRACES, 0))
 
     def close(self) -> None:
         with self._process:
             self._process.kill()
 
     def _read_report(self) -> Report:
-        fields = _REPORT.unpack(self._read(_REPORT.size))
+        fields = _REPORT.unpack(self.read(_REPORT.size))
         cycles, instructions, stop, hertz, baud, room, output_bytes, complaint_bytes = fields[:8]
         faulted, cfsr, address, xpsr = fields[8:12]
         if stop not in _STOPS or max(room, output_bytes, complaint_bytes) > _MOST_BYTES:
-            raise self._failure("sent a malformed report")
-        output = self._read(output_bytes)
-        complaints = self._read(complaint_bytes).decode("ascii", "replace").splitlines()
+            raise self.failure("sent a malformed report")
+        output = self.read(output_bytes)
+        complaints = self.read(complaint_bytes).decode("ascii", "replace").splitlines()
         fault = Fault(cfsr, address, xpsr, fields[12:]) if faulted else None
         return Report(cycles, instructions, stop, hertz, baud, room, output, complaints, fault)
 
-    def _write(self, data: bytes) -> None:
+    def write(self, data: bytes) -> None:
         unsent = memoryview(data)
         while unsent:
             self._wait(self._input, selectors.EVENT_WRITE)
             try:
                 unsent = unsent[os.write(self._input, unsent) :]
             except BrokenPipeError:
-                raise self._failure(self._ending()) from None
+                raise self.failure(self._ending()) from None
 
-    def _read(self, count: int) -> bytes:
-        data = b""
+    def read(self, count: int) -> bytes:
+        data = bytearray()
         while len(data) < count:
             self._wait(self._output, selectors.EVENT_READ)
-            if not (chunk := os.read(self._output, count - len(data))):
-                raise self._failure(self._ending())
+            if not (chunk := os.read(self._output, min(count - len(data), _MOST_BYTES))):
+                raise self.failure(self._ending())
             data += chunk
-        return data
+        return bytes(data)
 
     def _wait(self, descriptor: int, event: int) -> None:
         if self._process.returncode is not None:
@@ -147,7 +152,7 @@ class Link:
         with selectors.PollSelector() as selector:
             selector.register(descriptor, event)
             if not selector.select(_SILENCE_SECONDS):
-                raise self._failure(f"made no progress for {_SILENCE_SECONDS} s")
+                raise self.failure(f"made no progress for {_SILENCE_SECONDS} s")
 
     def _ending(self) -> str:
         """The pipes close only when the process ends, since it is not allowed to close them."""
@@ -159,6 +164,6 @@ class Link:
             ending = f"was ended by {signal.Signals(-status).name}"
         return f"{ending}: {last_words[-1]}" if last_words else ending
 
-    def _failure(self, what: str) -> EmulatorError:
+    def failure(self, what: str) -> EmulatorError:
         self.close()
         return EmulatorError(f"the emulator {what}")

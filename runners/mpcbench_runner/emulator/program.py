@@ -51,6 +51,7 @@ def _compile() -> SourceTree:
                 *("-isystem", unicorn / "include"),
                 *sorted(SOURCES.glob("*.c")),
                 unicorn / "lib" / "libunicorn.so.2",
+                "-lm",
                 *("-o", folder / _NAME),
             ],
             capture_output=True,

@@ -1,6 +1,7 @@
 """Runs an image on an emulated board, through the driver that physical boards use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from mpcbench.measurement import Counter, Status, Testbed
@@ -48,13 +49,18 @@ class Emulation:
         return emulated_testbed(self.target)
 
     def run(self, image: Image, work: Callable[[Firmware], T]) -> T:
+        with self.started(image) as (_, firmware):
+            return work(firmware)
+
+    @contextmanager
+    def started(self, image: Image) -> Iterator[tuple[EmulatedBoard, Firmware]]:
         """An emulated line has no noise, so whatever goes wrong on it is the engine's doing."""
         with EmulatedBoard(self.target, ram_bytes=image.ram_bytes, watch=self.watch) as board:
             board.flash(image.program)
             firmware = Firmware(EmulatedLine(board), image)
             try:
                 firmware.greet()
-                done = work(firmware)
+                yield board, firmware
             except OverdueError as error:
                 raise EngineError(Status.TIMED_OUT, str(error)) from error
             except EmulatorError as error:
@@ -66,4 +72,3 @@ class Emulation:
             if board.complaints:
                 detail = f"the emulated board cannot vouch for this run: {board.complaints[0]}"
                 raise EngineError(Status.UNSUPPORTED, detail)
-            return done

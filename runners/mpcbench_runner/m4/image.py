@@ -17,12 +17,14 @@ from mpcbench_runner import emulator
 from mpcbench_runner.builder import BuildError, EngineBuild
 from mpcbench_runner.emulator.image import FLASH_START, RAM_START
 from mpcbench_runner.linker import link_program
+from mpcbench_runner.variants import LEAKAGE
 
 _FIRMWARE = "runners/m4/firmware"
 _SOURCES = (
     *("entry.S", "startup.c", "frames.c", "requests.c", "calls.c", "stopwatch.c"),
     *("randomness.c", "masks.c", "profile.c", "heap.c", "libc_support.c"),
 )
+TRACE_ENTRIES = ("firmware_trace_keypair", "firmware_trace_sign")
 _SUPPORT_SOURCES = ("drbg.c", "seeded.c")
 # Whatever the toolchain's flags, the firmware must fit its small stack and leave the FPU alone.
 _FLAGS = ("-O2", "-fno-lto", "-mgeneral-regs-only")
@@ -51,6 +53,7 @@ class Image:
     target: Target
     program: emulator.Image = field(repr=False)
     """It may be longer than the board's flash."""
+    elf: Path
     identity: bytes
     """The digest of the program without this digest, which the running firmware echoes."""
     ram_bytes: int
@@ -79,6 +82,7 @@ def link_image(build: EngineBuild, target: Target, ram_bytes: int | None = None)
     return Image(
         target=target,
         program=replace(program, flash=flash),
+        elf=path,
         identity=identity,
         ram_bytes=ram_bytes,
         static_bytes=static_bytes,
@@ -91,11 +95,15 @@ def _link(build: EngineBuild, target: Target, static_start: int) -> Path:
     firmware, support = locations.bundled(_FIRMWARE), locations.bundled("runners/support")
     sources = [firmware / name for name in (*_SOURCES, f"{target.board}.c")]
     placement = f"-Wl,--defsym=ram_static_start={static_start:#x}"
+    kept = []
+    if LEAKAGE in build.variants:
+        sources.append(firmware / "tracing.c")
+        kept = [f"-Wl,--undefined={entry}" for entry in TRACE_ENTRIES]
     return link_program(
         build,
         [*sources, *(support / name for name in _SUPPORT_SOURCES)],
         flags=_FLAGS,
-        link_flags=["-nostartfiles", "--specs=nosys.specs", placement, "-lm"],
+        link_flags=["-nostartfiles", "--specs=nosys.specs", placement, *kept, "-lm"],
         linker_script=firmware / "firmware.ld",
     ).path
 

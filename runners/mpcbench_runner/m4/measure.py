@@ -40,7 +40,7 @@ from mpcbench_runner.variants import PROFILE, Variant
 
 
 @dataclass(frozen=True)
-class _Job:
+class BoardJob:
     parameter_set: ParameterSet
     options: RunOptions
     implementation: str
@@ -93,7 +93,7 @@ def measure_m4(
     board: LabBoard | None = None,
 ) -> Measurement:
     """Without `board`, a physical target takes the first free one of the machine's lab file."""
-    job = _Job(parameter_set, options, implementation, sandbox)
+    job = BoardJob(parameter_set, options, implementation, sandbox)
     compiler = find_toolchain(options.toolchain, "cortex-m4").compiler
     found: dict[str, Any] = {"build": Build(compiler=compiler, sandbox=sandbox.mode), "log": ""}
     with job.board(board) as claimed:
@@ -129,7 +129,7 @@ def sign_records(
     requests: Sequence[tuple[bytes, bytes]],
 ) -> list[Answer]:
     """Each answer has been opened again. Raises EngineError if that, or anything else, fails."""
-    job = _Job(parameter_set, options, implementation, sandbox)
+    job = BoardJob(parameter_set, options, implementation, sandbox)
 
     def answer_all(trial: Trial) -> list[Answer]:
         answers = []
@@ -147,7 +147,7 @@ def _failure(status: Status, error: Exception, log: str) -> dict[str, Any]:
     return {"status": status, "detail": str(error).replace("\0", "")[:2000], "log": log}
 
 
-def _measure(job: _Job, fitting: Fitting, board: Board) -> dict[str, Any]:
+def _measure(job: BoardJob, fitting: Fitting, board: Board) -> dict[str, Any]:
     known = find_known_answer(job.parameter_set, job.sandbox)
 
     def gate_and_samples(trial: Trial) -> tuple[Trial, list[Check], list[Sample]]:
@@ -180,6 +180,6 @@ def _measure(job: _Job, fitting: Fitting, board: Board) -> dict[str, Any]:
     }
 
 
-def _profile(job: _Job, board: Board) -> dict[OperationName, Profile]:
+def _profile(job: BoardJob, board: Board) -> dict[OperationName, Profile]:
     fitting = job.build(job.options.message_bytes, PROFILE)
     return figures.profiles(fitting.run(board, lambda trial: job.take_samples(trial, profile=True)))

@@ -1,0 +1,102 @@
+"""`mpcbench leakage`"""
+
+from typing import Any, get_args
+
+import click
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.leakage import (
+    MAX_TRACES,
+    MIN_TRACES,
+    LeakageOptions,
+    LeakageReport,
+    LeakageStatus,
+    LeakageTest,
+    make_leakage_report,
+)
+from mpcbench.options import MAX_SEED
+from mpcbench.results import describe_implementation
+from mpcbench.targets import find_target
+from mpcbench_cli.leakage_report import print_leakage_report, require_expected_verdict
+from mpcbench_cli.local_options import print_log, unsandboxed_option
+from mpcbench_cli.options import implementation_option, json_option, toolchain_option
+from mpcbench_cli.output import print_json
+from mpcbench_cli.progress import progress_bar
+
+_DEFAULTS = LeakageOptions()
+
+
+@click.command()
+@click.argument("spec")
+@implementation_option
+@click.option(
+    "--target",
+    default=_DEFAULTS.target,
+    show_default=True,
+    callback=lambda _context, _option, name: find_target(name).name,
+    help="An emulated board.",
+)
+@toolchain_option
+@click.option(
+    "--test",
+    type=click.Choice(get_args(LeakageTest)),
+    default=_DEFAULTS.test,
+    show_default=True,
+    help="A fixed key against random keys, or one key with traces sorted by a revealed bit.",
+)
+@click.option(
+    "--masks",
+    type=click.Choice(["fresh", "fixed"]),
+    default=_DEFAULTS.masks,
+    show_default=True,
+    help="With fixed masks, masked code must leak: a control.",
+)
+@click.option(
+    "--traces",
+    type=click.IntRange(MIN_TRACES, MAX_TRACES),
+    default=_DEFAULTS.traces,
+    show_default=True,
+    help="Of both groups together.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0, MAX_SEED),
+    default=0,
+    help="Fixes every key, message, coin and mask.",
+)
+@click.option(
+    "--expect",
+    type=click.Choice(["none-found", "leaks"]),
+    help="Exit with 1 unless this is the value model's verdict.",
+)
+@unsandboxed_option
+@json_option
+def command(
+    spec: str, expect: str | None, allow_unsandboxed: bool, as_json: bool, **chosen: Any
+) -> None:
+    """Test simulated traces of signing for first-order leakage.
+
+    The traces are register values on an emulated board, and no evidence about a physical chip.
+    """
+    report = _assess_here(spec, LeakageOptions(**chosen), allow_unsandboxed)
+    (print_json if as_json else print_leakage_report)(report)
+    require_expected_verdict(report, expect)
+
+
+def _assess_here(spec: str, options: LeakageOptions, allow_unsandboxed: bool) -> LeakageReport:
+    # Imported late, so that `mpcbench --help` does not wait for NumPy and the emulator.
+    from mpcbench_runner.leakage.assess import assess
+
+    parameter_set = Catalogue.local().resolve(spec)
+    with progress_bar() as show:
+        assessment = assess(
+            parameter_set,
+            options,
+            progress=lambda now: show(f"{parameter_set.spec}: {now.stage}", now.done, now.total),
+            allow_unsandboxed=allow_unsandboxed,
+        )
+    if assessment.status is LeakageStatus.BUILD_FAILED:
+        print_log(assessment.log)
+    snapshot = parameter_set.engine.sources.digest
+    subject = describe_implementation(parameter_set, assessment.implementation)
+    return make_leakage_report(subject, snapshot, options, assessment)

@@ -1,0 +1,1 @@
+"""Leakage assessment from simulated traces. docs/leakage.md has the method."""
