@@ -108,8 +108,13 @@ def _watch(client: Client, submission: Submission) -> Iterator[Page[Job]]:
     return takewhile(lambda page: page.items, polling(lambda: _unfinished(client, submission)))
 
 
+def _activity(running: Sequence[Job]) -> str:
+    if not running:
+        return "waiting for an agent"
+    return f"{'assessing' if running[0].leakage else 'measuring'} {running[0].spec}"
+
+
 def _wait(client: Client, submission: Submission) -> int:
-    """The number of jobs that are left because no agent can take them."""
     total = submission.progress.total
     told: set[str] = set()
     moved_at = time.monotonic()
@@ -119,8 +124,7 @@ def _wait(client: Client, submission: Submission) -> int:
             _tell(sorted(obstacles - told))
             told |= obstacles
             running = [job for job in unfinished.items if job.state is JobState.RUNNING]
-            label = f"measuring {running[0].spec}" if running else "waiting for an agent"
-            show(label, total - unfinished.total, total)
+            show(_activity(running), total - unfinished.total, total)
             if not all(job.blocked for job in unfinished.items):
                 moved_at = time.monotonic()
             elif time.monotonic() - moved_at > _BLOCKED_SECONDS:
@@ -131,14 +135,19 @@ def _wait(client: Client, submission: Submission) -> int:
     return 0
 
 
-def wait_and_show(client: Client, submission: Submission, *, as_json: bool) -> None:
-    """Exits with status 1 unless every job ends in a result that is `ok`."""
+def wait_for(client: Client, submission: Submission) -> int:
+    """The number of jobs that are left because no agent can take them."""
     _tell([summary(submission)])
     try:
-        stuck = _wait(client, submission)
+        return _wait(client, submission)
     except KeyboardInterrupt:
         _tell([f"\nits jobs go on; `mpcbench submit --cancel {submission.id}` stops them"])
         raise
+
+
+def wait_and_show(client: Client, submission: Submission, *, as_json: bool) -> None:
+    """Exits with status 1 unless every job ends in a result that is `ok`."""
+    stuck = wait_for(client, submission)
     results = list(client.get_all(StoredResult, "/results", submission_id=submission.id))
     lost = _jobs(client, submission, JobState.FAILED, JobState.CANCELLED)
     if as_json:

@@ -28,6 +28,8 @@ def test_the_least_manifest_even_as_windows_saves_it():
 @pytest.mark.parametrize(
     ("more", "cause"),
     [
+        ('implementations.m = {unmasked = ["plane"]}', "plane, which is no unmasked"),
+        ('implementations.m = {unmasked = ["m"]}', "m, which is no unmasked"),
         ("sorces = []", "sorces: Extra inputs"),
         ('sources = ["../a.c"]', "inside the engine's tree"),
         ('sources = ["/etc/passwd"]', "inside the engine's tree"),

@@ -15,8 +15,10 @@ from mpcbench.leakage import (
     make_leakage_report,
 )
 from mpcbench.options import MAX_SEED
+from mpcbench.protocol.assessments import AssessmentRequest
 from mpcbench.results import describe_implementation
 from mpcbench.targets import find_target
+from mpcbench_cli.assessing import assess_on_service
 from mpcbench_cli.leakage_report import print_leakage_report, require_expected_verdict
 from mpcbench_cli.local_options import print_log, unsandboxed_option
 from mpcbench_cli.options import implementation_option, json_option, toolchain_option
@@ -69,18 +71,40 @@ _DEFAULTS = LeakageOptions()
     type=click.Choice(["none-found", "leaks"]),
     help="Exit with 1 unless this is the value model's verdict.",
 )
+@click.option("--submit", is_flag=True, help="Queue it on the service at MPCBENCH_URL.")
+@click.option("--wait", is_flag=True, help="With --submit: wait for the report and show it.")
+@click.option("--again", is_flag=True, help="With --submit: even if it has been assessed already.")
 @unsandboxed_option
 @json_option
 def command(
-    spec: str, expect: str | None, allow_unsandboxed: bool, as_json: bool, **chosen: Any
+    spec: str,
+    expect: str | None,
+    submit: bool,
+    wait: bool,
+    again: bool,
+    allow_unsandboxed: bool,
+    as_json: bool,
+    **chosen: Any,
 ) -> None:
     """Test simulated traces of signing for first-order leakage.
 
     The traces are register values on an emulated board, and no evidence about a physical chip.
     """
-    report = _assess_here(spec, LeakageOptions(**chosen), allow_unsandboxed)
-    (print_json if as_json else print_leakage_report)(report)
-    require_expected_verdict(report, expect)
+    if (wait or again) and not submit:
+        raise click.UsageError("--wait and --again go only with --submit")
+    if submit and expect and not wait:
+        raise click.UsageError("--expect needs a report, so give --wait with --submit")
+    if submit and allow_unsandboxed:
+        raise click.UsageError("with --submit, --allow-unsandboxed is for the agent to give")
+    options = LeakageOptions(**chosen)
+    if submit:
+        request = AssessmentRequest(spec=spec, options=options, again=again)
+        report = assess_on_service(request, wait=wait, as_json=as_json)
+    else:
+        report = _assess_here(spec, options, allow_unsandboxed)
+    if report is not None:
+        (print_json if as_json else print_leakage_report)(report)
+        require_expected_verdict(report, expect)
 
 
 def _assess_here(spec: str, options: LeakageOptions, allow_unsandboxed: bool) -> LeakageReport:

@@ -8,7 +8,8 @@ import click
 from mpcbench.client import Client
 from mpcbench.options import RunOptions
 from mpcbench.protocol.submissions import Submission
-from mpcbench_cli import submitting
+from mpcbench_cli import assessing, submitting
+from mpcbench_cli.leakage_report import print_leakage_report, require_expected_verdict
 from mpcbench_cli.options import json_option, run_options
 from mpcbench_cli.output import print_json
 
@@ -64,7 +65,11 @@ def command(
                 submitting.preview(client, request, as_json=as_json)
                 return
             submission = submitting.send(client, request)
-        if wait:
+        if wait and (assessment_id := assessing.assessment_of(client, submission)):
+            report = assessing.wait_for_report(client, submission, assessment_id)
+            (print_json if as_json else print_leakage_report)(report)
+            require_expected_verdict(report, None)
+        elif wait:
             submitting.wait_and_show(client, submission, as_json=as_json)
         elif as_json:
             print_json(submission)

@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from mpcbench.documents import Document
+from mpcbench.leakage import LeakageAssessment
 from mpcbench.measurement import Measurement
 
 logger = logging.getLogger(__name__)
@@ -19,7 +20,8 @@ class Report(Document):
     lease: UUID
     job_id: int
     spec: str
-    measurement: Measurement
+    # In this order, since a failed measurement has every field of a failed assessment.
+    measurement: Measurement | LeakageAssessment = Field(union_mode="left_to_right")
     log: str
 
 

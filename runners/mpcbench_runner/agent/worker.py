@@ -12,6 +12,7 @@ from uuid import UUID
 from mpcbench.catalogue import Catalogue
 from mpcbench.client import RefusedError
 from mpcbench.errors import LabFaultError, MpcbenchError
+from mpcbench.leakage import LeakageAssessment
 from mpcbench.measurement import Measurement
 from mpcbench.protocol.agents import Assignment, Claim, Fault, Health, Receipt
 from mpcbench_runner.agent.link import Holding, Link, StoppedError
@@ -120,7 +121,7 @@ class Worker:
                 self._deliver(report)
         return True
 
-    def _measure(self, job: Assignment, holding: Holding) -> Measurement:
+    def _measure(self, job: Assignment, holding: Holding) -> Measurement | LeakageAssessment:
         # The server routes by what was announced, but it is this machine that bears the risk.
         if not self.station.admits(job.snapshot):
             raise LabFaultError(f"{self.station.name} runs only its own built-in engines")
@@ -132,6 +133,17 @@ class Worker:
             count = f" {progress.done}/{progress.total}" if progress.total else ""
             holding.stage = _line(progress.stage + count)
 
+        if job.leakage is not None:
+            # Imported late, since a host's agent has no use for the emulator's tracing.
+            from mpcbench_runner.leakage.assess import assess
+
+            return assess(
+                parameter_set,
+                job.leakage,
+                progress=show,
+                cancel=holding.cancel,
+                allow_unsandboxed=self.allow_unsandboxed,
+            )
         return measure(
             parameter_set,
             job.options,
@@ -154,8 +166,9 @@ class Worker:
                     self.link.insist(
                         lambda: client.send("PUT", f"{path}/log", _abridged(report.log))
                     )
+            kind = "result" if isinstance(report.measurement, Measurement) else "assessment"
             self.link.insist(
-                lambda: client.ask(Receipt, "PUT", f"{path}/result", report.measurement)
+                lambda: client.ask(Receipt, "PUT", f"{path}/{kind}", report.measurement)
             )
         except RefusedError as error:
             if error.status == HTTPStatus.UNAUTHORIZED:

@@ -1,0 +1,141 @@
+"""Leakage assessments as jobs. The agents are scripted; cli/tests has a real one."""
+
+from datetime import UTC, datetime
+
+import pytest
+from service_clients import answer, refusal
+
+BOARD = "emu-stm32f407"
+PATH = "/leakage-assessments"
+
+
+def request(spec="toy/small", *, again=False, **options):
+    return {"spec": spec, "again": again, "options": {"traces": 200, **options}}
+
+
+def model(**changes):
+    curve = {"lowest": [-90, -2, -3], "highest": [1, 2, 4], "points_per_bin": 4}
+    curve |= {"judged_lowest": [0, -2, -3], "judged_highest": [0, 2, 4]}
+    growth = [{"traces": 100, "max_t": 3.5}, {"traces": 200, "max_t": 4}]
+    found = {"verdict": "none-found", "max_t": 4, "points_over": 0, "control_max_t": 1000}
+    return found | {"curve": curve, "growth": growth, "peaks": []} | changes
+
+
+def findings(**changes):
+    region = {"name": "public-key", "kind": "public", "reason": "It is public.", "points": 4}
+    region |= {"spans": [[0, 4]], "max_t": {"value": 90, "distance": 90}}
+    sizes = {"points": 10, "judged_points": 6, "truncated": False, "mask_bytes": 8}
+    traces = {"group_traces": [98, 102], "control_traces": 200, "threshold": 5.7}
+    models = {"value": model(), "distance": model(verdict="leaks", max_t=7, points_over=1)}
+    return sizes | traces | models | {"regions": [region]} | changes
+
+
+def upload(agent, job, **changes):
+    seen = {"status": "ok", "implementation": "plain", "findings": findings()}
+    seen |= {"build": {"compiler": "gcc 12", "sandbox": "bubblewrap"}}
+    seen |= {"measured_at": "2001-01-01T00:00:00Z"}
+    return agent.http.put(f"/leases/{job['lease']}/assessment", json=seen | changes)
+
+
+@pytest.fixture
+def agent(service):
+    service.add_toy()
+    return service.scripted_agent("board", target=BOARD, counter_version="1")
+
+
+def test_an_assessment_is_routed_stored_once_reused_and_never_ranked(service, agent):
+    started = datetime.now(UTC)
+    host = service.scripted_agent("desk")
+    queued = answer(service.admin.post(PATH, json=request(target=BOARD.upper())))
+    address = f"{PATH}/{queued['id']}"
+    assert service.get(address)["report"] is None
+    assert host.claim() is None
+    job = agent.claim()
+    assert (job["leakage"]["implementation"], job["leakage"]["target"]) == ("plain", BOARD)
+    assert "takes no measurement" in refusal(agent.report(job), 422)
+    answer(agent.http.put(f"/leases/{job['lease']}/log", content="a warning"))
+    assert answer(upload(agent, job)) == answer(upload(agent, job, findings=findings(points=9)))
+
+    stored = answer(service.anyone.get(address))
+    assert stored["report"]["findings"] == findings()
+    assert stored["report"]["spec"] == "toy/small"
+    assert datetime.fromisoformat(stored["report"]["measured_at"]) >= started
+    assert stored["outcome"]["models"]["distance"] == {"verdict": "leaks", "max_t": 7}
+    assert stored["command"] == "mpcbench leakage toy/small --impl plain --traces 200"
+    assert "no evidence about a physical chip" in stored["notice"]
+    assert (stored["job"]["state"], stored["job"]["testbed"]) == ("done", "board")
+    assert service.admin.get(f"{address}/log").text == "a warning"
+    refusal(service.anyone.get(f"{address}/log"), 401)
+    for path in ("/results", "/series", "/comparison", "/comparison/overview"):
+        assert service.get(path)["total"] == 0
+
+    reused = service.admin.post(PATH, json=request("SMALL", implementation="Plain"))
+    assert (reused.status_code, reused.json()["id"]) == (200, queued["id"])
+    others = [request(seed=1), request(again=True), request("small:rounds=2")]
+    assert [service.admin.post(PATH, json=other).status_code for other in others] == [201] * 3
+    service.add_toy(source="changed")
+    assert service.admin.post(PATH, json=request()).status_code == 201
+    measuring = service.jobs(service.submit("small", options={"target": BOARD}))[0]
+    assert not measuring["reused"]
+    refusal(service.admin.get(f"{PATH}/{measuring['id']}"), 404)
+    assert service.get(PATH)["total"] == 5
+    assert service.get(PATH, spec="small:rounds=2")["total"] == 1
+    assert service.get(PATH, spec="small", implementation="wide")["total"] == 0
+
+
+def test_an_assessment_is_retried_and_cancelled_like_any_job(service, agent):
+    owner, stranger = service.caller("submitter"), service.caller("submitter")
+    job_id = answer(owner.post(PATH, json=request()))["id"]
+    lapsed = agent.claim()
+    service.let_leases_lapse()
+    service.sql("UPDATE procrastinate_jobs SET scheduled_at = NULL")
+    cancelled = agent.claim()
+    assert "has ended" in refusal(upload(agent, lapsed), 409)
+    refusal(upload(service.scripted_agent("other", target=BOARD), cancelled), 403)
+    refusal(stranger.post(f"/jobs/{job_id}/cancel"), 403)
+    answer(owner.post(f"/jobs/{job_id}/cancel"))
+    assert "cancelled" in refusal(upload(agent, cancelled), 409)
+    answer(owner.post(f"/jobs/{job_id}/retry"))
+    answer(upload(agent, agent.claim(), status="misaligned", detail="it branches", findings=None))
+
+    outcome = service.get(f"{PATH}/{job_id}")["outcome"]
+    assert (outcome["status"], outcome["models"]) == ("misaligned", {})
+    assert not answer(owner.post(PATH, json=request()))["reused"]
+
+
+def test_a_report_that_is_not_of_the_job_or_contradicts_itself_is_refused(service, agent):
+    service.submit("small", options={"target": BOARD})
+    assert "is a measurement" in refusal(upload(agent, agent.claim()), 422)
+    answer(service.admin.post(PATH, json=request()))
+    job = agent.claim()
+    assert "for plain, not wide" in refusal(upload(agent, job, implementation="wide"), 422)
+    curve = model()["curve"]
+    for changes, complaint in [
+        ({"group_traces": [50, 50]}, "asks for 200 traces"),
+        ({"threshold": 50}, "threshold 5.7"),
+        ({"judged_points": 11}, "more points"),
+        ({"points": 13}, "4 bins"),
+        ({"value": model(max_t=6)}, "passes the threshold"),
+        ({"value": model(curve=curve | {"judged_lowest": [0, -6, 0]})}, "passes the threshold"),
+        ({"distance": model(control_max_t=5)}, "control did not leak"),
+    ]:
+        assert complaint in refusal(upload(agent, job, findings=findings(**changes)), 422)
+    assert service.sql("SELECT FROM assessments") == []
+
+
+def test_a_bad_or_costly_request_queues_nothing(start_service):
+    service = start_service(max_waiting_jobs=1)
+    service.add_toy()
+    for body, complaint in [
+        (request(target="host"), "must be emu-stm32f407"),
+        (request(target="stm32f407"), "must be emu-stm32f407"),
+        (request(implementation="wide"), "no implementation 'wide'"),
+        (request("small:rounds=1,2"), "of one set"),
+        (request("smal"), "did you mean"),
+        (request(traces=100_001), "MPCBENCH_MAX_TRACES"),
+        (request("picnic3-L1:N=256,M=60000"), "past the limit"),
+    ]:
+        assert complaint in refusal(service.admin.post(PATH, json=body), 422)
+    assert service.get("/jobs")["total"] == 0
+    assert "no agent serves" in answer(service.admin.post(PATH, json=request()))["job"]["blocked"]
+    refusal(service.admin.post(PATH, json=request()), 429)

@@ -1,0 +1,96 @@
+"""The overhead of masking, in every form that a comparison takes."""
+
+import csv
+import io
+
+import pytest
+from service_clients import answer, toy_tree
+
+from mpcbench.sources import SourceFile, SourceTree
+
+BOARD = "emu-stm32f407"
+_MASKED = b"""
+implementations.masked = { platforms = ["cortex-m4"], unmasked = ["plain"], preference = -1 }
+"""
+
+
+@pytest.fixture
+def measure(service):
+    files = dict(toy_tree().files)
+    files["engine.toml"] = SourceFile(files["engine.toml"].content + _MASKED)
+    answer(service.admin.post("/snapshots", content=SourceTree(files).pack()))
+    able = {"target": BOARD, "counter_version": "1", "toolchains": ["gcc", "clang"]}
+    agents = {name: service.scripted_agent(name, **able) for name in ("board", "other")}
+
+    def run(implementation, cost, spec="small", testbed="board", status="ok", **options):
+        options |= {"target": BOARD, "implementation": implementation}
+        service.submit(spec, options=options, testbed=testbed, again=True)
+        masked = implementation == "masked"
+        operations = {name: {"samples": [7] * 3} for name in ("keygen", "verify")}
+        operations["sign"] = {"samples": [cost] * 3, "random_bytes": 4128 if masked else 32}
+        seen = {"status": status, "operations": operations}
+        if status != "ok":
+            seen |= {"operations": {}, "signature_bytes": []}
+        seen["unmasked_implementation"] = "plain" if masked else None
+        return answer(agents[testbed].report(agents[testbed].claim(), **seen))["result_id"]
+
+    return run
+
+
+def overhead(service, result_id, **query):
+    rankings = service.get("/comparison", **query)["rankings"]
+    full = {row["id"]: row["masking_overhead"] for ranking in rankings for row in ranking["rows"]}
+    brief = service.get("/comparison/overview", **query)["items"]
+    assert {entry["id"]: entry["masking_overhead"] for entry in brief} == full
+    assert [key for key, ratio in full.items() if ratio and key != result_id] == []
+    return full[result_id]
+
+
+def test_an_overhead_is_taken_only_against_a_sound_result_that_was_measured_alike(service, measure):
+    masked = measure("masked", 3000)
+    for difference in (
+        {"spec": "small:rounds=2"},
+        {"testbed": "other"},
+        {"toolchain": "clang"},
+        {"message_bytes": 60},
+    ):
+        measure("plain", 100, **difference)
+    assert overhead(service, masked) is None
+    first = measure("plain", 2000)
+    assert overhead(service, masked) == overhead(service, masked, implementation="masked") == 1.5
+    second = measure("plain", 1000)
+    assert overhead(service, masked) == 3
+    assert overhead(service, masked, id=[masked, first]) == 1.5
+    assert overhead(service, masked, id=[masked]) is None
+
+    answer(service.admin.post("/retractions", json={"results": [second], "reason": "wrong"}))
+    assert overhead(service, masked) == 1.5
+    assert overhead(service, masked, id=[masked, second]) is None
+    service.sql(f"UPDATE series SET tracked_ref = 'main' WHERE latest_result_id = {first}")
+    assert overhead(service, masked) is None
+    service.sql("UPDATE series SET tracked_ref = NULL")
+    measure("plain", 0, status="incorrect")
+    assert overhead(service, masked) is None
+
+
+def test_every_export_says_what_masked_modelled_cycles_leave_out(service, measure, mpcbench):
+    measure("plain", 2000)
+    measure("masked", 3000)
+
+    def export(name, **query):
+        return service.admin.get("/comparison/export", params={"format": name, **query}).text
+
+    columns = ("implementation", "unmasked_implementation", "masking_overhead", "random_bytes")
+    assert [
+        [row[name] for name in columns] for row in csv.DictReader(io.StringIO(export("csv")))
+    ] == [
+        ["plain", "", "", "32"],
+        ["masked", "plain", "1.5", "4128"],
+    ]
+    assert "| 1.50 | 4,128 |" in export("markdown")
+    for name in ("csv", "json", "markdown", "latex", "pqm4", "supercop"):
+        assert "generator" in export(name), name
+        assert "generator" not in export(name, implementation="plain"), name
+    shown = mpcbench("compare", "--impl=masked", env=service.environment).stdout
+    assert "toy/small [1] masked plain 1.50 4,128" in " ".join(shown.split())
+    assert "[1] Modelled cycles leave out waiting" in shown
