@@ -1,9 +1,9 @@
 """Each series' latest point, in groups whose figures can fairly be ranked."""
 
-import io
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Annotated, Any
+from itertools import chain
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field
 from pydantic_core import from_json
@@ -20,10 +20,11 @@ from mpcbench.targets import find_target
 from mpcbench_api.calculations import over_sets
 from mpcbench_api.dependencies import MAX_OFFSET
 from mpcbench_api.overheads import masking_overheads
-from mpcbench_api.results import results_as_json, with_keys
+from mpcbench_api.results import open_object, results_as_json
 from mpcbench_api.snapshots import load_catalogue
 from mpcbench_api.tables import ResultRow, SeriesRow
 
+Item = TypeVar("Item")
 MAX_ROWS = 10_000
 _BATCH = 500
 _RANKING = (
@@ -104,52 +105,67 @@ def _page(session: Session, query: ComparisonQuery, points: Select[int]) -> Sequ
     cost = case((ResultRow.retraction_id.is_(None), ResultRow.cost))
     ranked = cost if query.rank_below_level else case((SeriesRow.meets_level.is_not(False), cost))
     rank = case((ranked.is_not(None), func.rank().over(partition_by=_RANKING, order_by=ranked)))
-    return session.execute(
-        points.add_columns(rank, func.count().over(), *_RANKING)
-        .order_by(SeriesRow.target != "host", *_RANKING[:-1], ResultRow.kind.desc())
-        .order_by(ranked, cost, ResultRow.id)
-        .limit(query.limit)
-        .offset(query.offset)
-    ).all()
+    return (
+        session.connection()
+        .execute(
+            points.add_columns(rank, func.count().over(), *_RANKING)
+            .order_by(SeriesRow.target != "host", *_RANKING[:-1], ResultRow.kind.desc())
+            .order_by(ranked, cost, ResultRow.id)
+            .limit(query.limit)
+            .offset(query.offset)
+        )
+        .all()
+    )
 
 
-def _rows_as_json(session: Session, query: ComparisonQuery, page: Sequence[Any]) -> Iterator[str]:
+def batches(page: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """Few enough to keep a request's memory small, and enough to spare round trips."""
+    return (page[start : start + _BATCH] for start in range(0, len(page), _BATCH))
+
+
+def _rows_as_json(
+    session: Session, query: ComparisonQuery, page: Sequence[Any]
+) -> Iterator[list[str]]:
+    """For each batch of the page."""
     overheads = masking_overheads(session, query.id)
-    for start in range(0, len(page), _BATCH):
-        batch = page[start : start + _BATCH]
-        results = results_as_json(session, [point[0] for point in batch])
-        for point, result in zip(batch, results, strict=True):
-            yield with_keys(result, rank=point[1], masking_overhead=overheads.get(point[0]))
+    for batch in batches(page):
+        added = {
+            key: {"rank": rank, "masking_overhead": overheads.get(key)} for key, rank, *_ in batch
+        }
+        yield results_as_json(session, list(added), added)
 
 
 def comparison_rows(session: Session, query: ComparisonQuery) -> Iterator[ComparisonRow]:
     """One at a time, since a parsed row takes ten times the memory of its text."""
     page = _page(session, query, _points(query, resolve_specs(session, query.spec)))
-    return map(ComparisonRow.model_validate_json, _rows_as_json(session, query, page))
+    rows = chain.from_iterable(_rows_as_json(session, query, page))
+    return map(ComparisonRow.model_validate_json, rows)
 
 
-def comparison_as_json(session: Session, query: ComparisonQuery) -> bytes:
-    """A `Comparison`."""
+def comparison_as_json(session: Session, query: ComparisonQuery) -> Iterator[str]:
+    """A `Comparison`, in pieces."""
     sets = resolve_specs(session, query.spec)
     points = _points(query, sets)
     page = _page(session, query, points)
     fingerprints = points.with_only_columns(SeriesRow.set_fingerprint).distinct()
     measured = set(session.scalars(fingerprints)) if sets else set()
-    opening = with_keys(
-        '{"rankings":[',
+    yield open_object(
         total=page[0][2] if page else session.scalar(points.with_only_columns(func.count())),
         unmeasured=[spec for fingerprint, spec in sets.items() if fingerprint not in measured],
     )
-    written = io.BytesIO()
-    written.write(opening.encode())
+    yield '"rankings":['
     current = None
-    for point, row in zip(page, _rows_as_json(session, query, page), strict=True):
-        before = ","
-        if point[3:] != current:
-            labels = {column.key: value for column, value in zip(_RANKING, point[3:], strict=True)}
-            labels["testbed_description"] = from_json(row)["testbed_description"]
-            before = ("]}," if current else "") + with_keys('{"rows":[', **labels)
-            current = point[3:]
-        written.write((before + row).encode())
-    written.write(b"]}]}" if page else b"]}")
-    return written.getvalue()
+    for batch, rows in zip(batches(page), _rows_as_json(session, query, page), strict=True):
+        written = []
+        for point, row in zip(batch, rows, strict=True):
+            before, ranking = ",", point[3:]
+            if ranking != current:
+                labels = {
+                    column.key: label for column, label in zip(_RANKING, ranking, strict=True)
+                }
+                labels["testbed_description"] = from_json(row)["testbed_description"]
+                before = ("]}," if current else "") + open_object(**labels) + '"rows":['
+                current = ranking
+            written += before, row
+        yield "".join(written)
+    yield "]}]}" if page else "]}"

@@ -67,8 +67,8 @@ def lock_jobs(session: Session, *conditions: ColumnElement[bool]) -> Sequence[Jo
 
 def finish(session: Session, job: JobRow, state: JobState) -> None:
     if job.ticket is not None:
-        Tickets(session).discard(job)
-    job.state, job.stage, job.finished_at = state, None, func.now()
+        Tickets(session).discard(job.ticket)
+    job.state, job.stage, job.ticket, job.finished_at = state, None, None, func.now()
 
 
 def requeue(session: Session, job: JobRow, delay_seconds: float) -> None:

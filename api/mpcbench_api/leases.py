@@ -1,21 +1,26 @@
 """Lends jobs to agents, and takes them back from agents that fail or fall silent."""
 
+from datetime import datetime
 from http import HTTPStatus
 from uuid import UUID, uuid4
 
-from sqlalchemy import bindparam, func, select, text
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy import func, select, text
+from sqlalchemy.orm import Session
 from starlette.exceptions import HTTPException
 
+from mpcbench.documents import Document
+from mpcbench.measurement import Testbed
+from mpcbench.options import RunOptions
 from mpcbench.protocol.agents import Assignment, Fault
 from mpcbench.protocol.submissions import JobState, LeaseOutcome
+from mpcbench.results import SetDescription
 from mpcbench.targets import find_target
 from mpcbench_api import jobs
 from mpcbench_api.problems import conflict, forbidden
-from mpcbench_api.routing import Worker, waiting_queues
+from mpcbench_api.routing import WAITING_QUEUES, Needs, Worker
 from mpcbench_api.settings import Settings
 from mpcbench_api.submissions import board_time_spent
-from mpcbench_api.tables import AgentRow, JobRow, LeaseRow, SubmissionRow, TokenRow
+from mpcbench_api.tables import AgentRow, JobRow, LeaseRow, TokenRow
 from mpcbench_api.tickets import Tickets
 
 _BOARD_WAIT_SECONDS = 600
@@ -24,6 +29,7 @@ _BOARD_WAIT_SECONDS = 600
 _NOTING_ALIVE = """UPDATE agents SET last_seen_at = now()
     WHERE id = {} AND last_seen_at < now() - make_interval(secs => :lease_seconds / 10)"""
 _NOTE_ALIVE = text(_NOTING_ALIVE.format(":agent"))
+_ASK = text(f"WITH alive AS ({_NOTING_ALIVE.format(':agent')}) {WAITING_QUEUES}")
 _DRAWN_JOB = text("""
     SELECT subject->>'spec' AS spec, subject->>'set_fingerprint' AS set_fingerprint, options,
         leakage, snapshot_digest AS snapshot, built_in
@@ -45,18 +51,48 @@ _RENEW = text(f"""
         RETURNING job_id, agent_id),
     alive AS ({_NOTING_ALIVE.format("(SELECT agent_id FROM renewed)")})
     UPDATE jobs SET stage = :stage FROM renewed WHERE id = job_id RETURNING id""")
-_WHOLE_LEASE = (
-    select(LeaseRow)
-    .where(LeaseRow.id == bindparam("lease"))
-    .options(
-        joinedload(LeaseRow.agent, innerjoin=True),
-        joinedload(LeaseRow.job, innerjoin=True).options(
-            joinedload(JobRow.queue, innerjoin=True),
-            joinedload(JobRow.snapshot, innerjoin=True),
-            joinedload(JobRow.submission, innerjoin=True).lazyload(SubmissionRow.token),
-        ),
-    )
-)
+_HOLDING = text("""
+    SELECT leases.id AS lease_id, outcome, started_at, now() AS now, agents.token_id,
+        capabilities->>'counter_version' AS counter_version, to_json(testbeds) AS testbed,
+        job_id, state, ticket, result_id, subject, options, leakage IS NOT NULL AS is_assessment,
+        in_series, needs, tracked_ref, digest AS snapshot, built_in,
+        coalesce(jobs.commit, snapshots.commit) AS commit
+    FROM leases
+        JOIN agents ON agents.id = agent_id
+        JOIN testbeds ON testbeds.name = agents.testbed_name
+        JOIN jobs ON jobs.id = job_id
+        JOIN queues ON queues.name = queue_name
+        JOIN submissions ON submissions.id = submission_id
+        JOIN snapshots ON digest = snapshot_digest
+    WHERE leases.id = :lease""")
+
+
+class Holding(Document):
+    """A lease with all that its result needs. Loading it as seven rows cost more than the rest."""
+
+    lease_id: UUID
+    outcome: LeaseOutcome | None
+    started_at: datetime
+    now: datetime
+    counter_version: str | None
+    """As the agent enrolled."""
+    testbed: Testbed
+    job_id: int
+    state: JobState
+    ticket: int | None
+    result_id: int | None
+    subject: SetDescription
+    options: RunOptions
+    is_assessment: bool
+    in_series: bool
+    needs: Needs
+    tracked_ref: str | None
+    snapshot: str
+    built_in: bool
+    commit: str | None
+
+    def require_right_to_report(self) -> None:
+        _require_right(self.job_id, self.state, self.outcome)
 
 
 def note_alive(session: Session, settings: Settings, agent_id: int) -> None:
@@ -65,17 +101,18 @@ def note_alive(session: Session, settings: Settings, agent_id: int) -> None:
 
 
 def claim(session: Session, settings: Settings, agent: AgentRow) -> Assignment | None:
-    note_alive(session, settings, agent.id)
-    if agent.quarantine:
-        return None
     worker = Worker.of(agent, online=True)
     target = find_target(worker.capabilities.target)
-    waiting = waiting_queues(session, target.name)
-    queues = [needs.queue_name for needs in waiting if worker.suits(needs)]
+    connection = session.connection()
+    asking = {"agent": agent.id, "lease_seconds": settings.lease_seconds, "target": target.name}
+    waiting = connection.execute(_ASK, asking).all()
+    if agent.quarantine:
+        return None
+    queues = [name for needs, name in waiting if worker.suits(Needs.model_validate(needs))]
     job_id = Tickets(session).draw(queues) if queues else None
     if job_id is None:
         return None
-    drawn = session.execute(_DRAWN_JOB, {"job": job_id}).mappings().first()
+    drawn = connection.execute(_DRAWN_JOB, {"job": job_id}).mappings().first()
     if drawn is None:
         # Whoever holds the job may be waiting for its ticket, so waiting here would deadlock.
         session.rollback()
@@ -88,41 +125,53 @@ def claim(session: Session, settings: Settings, agent: AgentRow) -> Assignment |
             return None
     terms = {"lease": uuid4(), "lease_seconds": settings.lease_seconds}
     parties = {"job": job_id, "agent": agent.id, "testbed": agent.testbed_name}
-    session.execute(_LEND, terms | parties)
+    connection.execute(_LEND, terms | parties)
     return Assignment(**drawn, **terms, job_id=job_id)
 
 
-def lock_lease(session: Session, token: TokenRow, lease_id: UUID) -> LeaseRow:
+def hold(session: Session, token: TokenRow, lease_id: UUID) -> Holding:
     """The caller's own lease as it stands, with its job locked."""
-    session.execute(_LOCK_JOB, {"lease": lease_id})
-    lease = session.scalar(_WHOLE_LEASE, {"lease": lease_id})
-    if lease is None:
+    connection = session.connection()
+    connection.execute(_LOCK_JOB, {"lease": lease_id})
+    found = connection.execute(_HOLDING, {"lease": lease_id}).first()
+    if found is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, f"there is no lease {lease_id}")
-    if lease.agent.token_id != token.id:
+    if found.token_id != token.id:
         raise forbidden("an agent can report only on a job that it holds")
-    return lease
+    return Holding.model_validate(found._asdict())
 
 
-def _lost(lease: LeaseRow) -> HTTPException:
-    if lease.job.state == JobState.CANCELLED:
-        return conflict(f"job {lease.job_id} has been cancelled")
-    return conflict(f"the lease on job {lease.job_id} has ended ({lease.outcome})")
+def lock_lease(session: Session, token: TokenRow, lease_id: UUID) -> LeaseRow:
+    """As `hold`, for those who change the rows."""
+    return session.get_one(LeaseRow, hold(session, token, lease_id).lease_id)
+
+
+def _lost(job_id: int, state: str, outcome: str | None) -> HTTPException:
+    if state == JobState.CANCELLED:
+        return conflict(f"job {job_id} has been cancelled")
+    return conflict(f"the lease on job {job_id} has ended ({outcome})")
 
 
 def renew(
     session: Session, settings: Settings, token: TokenRow, lease_id: UUID, stage: str | None
 ) -> None:
-    session.execute(_LOCK_JOB, {"lease": lease_id})
+    connection = session.connection()
+    connection.execute(_LOCK_JOB, {"lease": lease_id})
     terms = {"lease": lease_id, "lease_seconds": settings.lease_seconds}
-    if session.scalar(_RENEW, terms | {"token": token.id, "stage": stage}) is None:
-        raise _lost(lock_lease(session, token, lease_id))
+    if connection.scalar(_RENEW, terms | {"token": token.id, "stage": stage}) is None:
+        held = hold(session, token, lease_id)
+        raise _lost(held.job_id, held.state, held.outcome)
 
 
 def require_right_to_report(lease: LeaseRow) -> None:
+    _require_right(lease.job_id, lease.job.state, lease.outcome)
+
+
+def _require_right(job_id: int, state: str, outcome: str | None) -> None:
     """A late result is as good as any, so long as the job has gone to no one else."""
-    unclaimed = lease.job.state in (JobState.QUEUED, JobState.FAILED)
-    if lease.outcome is not None and not (lease.outcome == "expired" and unclaimed):
-        raise _lost(lease)
+    unclaimed = state in (JobState.QUEUED, JobState.FAILED)
+    if outcome is not None and not (outcome == "expired" and unclaimed):
+        raise _lost(job_id, state, outcome)
 
 
 def end(lease: LeaseRow, outcome: LeaseOutcome, detail: str | None = None) -> None:

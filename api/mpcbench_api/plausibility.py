@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from mpcbench.errors import InputError
 from mpcbench.measurement import Counter, Footprint, Measurement, Profile, Status
 from mpcbench.options import RunOptions
-from mpcbench.protocol.agents import Capabilities
 from mpcbench.targets import Target, TargetKind, find_target
-from mpcbench_api.routing import Needs
-from mpcbench_api.tables import LeaseRow
+from mpcbench_api.leases import Holding
 
 _COUNTERS: dict[TargetKind, set[Counter]] = {
     "host": {Counter.CORE_CYCLES, Counter.TSC_TICKS, Counter.TIMER_TICKS},
@@ -20,25 +18,24 @@ _MOST_TICKS = 10**15
 _MOST_BYTES = 2**40
 
 
-def check_measurement(lease: LeaseRow, measurement: Measurement) -> None:
-    options = RunOptions.model_validate(lease.job.options)
-    target = find_target(options.target)
-    for field, complaint in _mislabelled(lease, target, measurement):
+def check_measurement(held: Holding, measurement: Measurement) -> None:
+    target = find_target(held.options.target)
+    for field, complaint in _mislabelled(held, target, measurement):
         raise InputError(f"the result is refused: {complaint}", field)
     if measurement.status is Status.OK:
-        for field, complaint in _absurd(options, target, measurement):
+        for field, complaint in _absurd(held.options, target, measurement):
             raise InputError(f"the result is refused: {complaint}", field)
 
 
-def _mislabelled(lease: LeaseRow, target: Target, seen: Measurement) -> Iterator[tuple[str, str]]:
-    if seen.testbed.name != lease.agent.testbed_name:
-        yield "testbed", f"the job ran on {lease.agent.testbed_name}, not {seen.testbed.name}"
-    allowed = Needs.model_validate(lease.job.queue.needs).implementations
+def _mislabelled(held: Holding, target: Target, seen: Measurement) -> Iterator[tuple[str, str]]:
+    if seen.testbed.name != held.testbed.name:
+        yield "testbed", f"the job ran on {held.testbed.name}, not {seen.testbed.name}"
+    allowed = held.needs.implementations
     if seen.implementation not in allowed:
         yield "implementation", f"the job is for {' or '.join(allowed)}, not {seen.implementation}"
     if seen.counter not in _COUNTERS[target.kind]:
         yield "counter", f"{target.name} has no counter {seen.counter}"
-    model = Capabilities.model_validate(lease.agent.capabilities).counter_version
+    model = held.counter_version
     # For failures too: one in a series of its own would leave the last `ok` figure standing.
     if seen.counter_version != model:
         yield "counter_version", f"the agent enrolled with cycle model {model}"
@@ -47,8 +44,8 @@ def _mislabelled(lease: LeaseRow, target: Target, seen: Measurement) -> Iterator
     if target.kind == "host" and seen.gate and seen.gate.name != "full":
         yield "gate", "a host's binary must pass the full gate"
     # Only our own engines are known to say so by this parameter.
-    interactive = lease.job.subject["parameters"].get("interactive") is True
-    if ("prover" in seen.operations) != interactive and lease.job.snapshot.built_in:
+    interactive = held.subject.parameters.get("interactive") is True
+    if ("prover" in seen.operations) != interactive and held.built_in:
         yield "operations", f"the job is for {'identification' if interactive else 'a signature'}"
 
 

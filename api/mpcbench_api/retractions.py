@@ -25,6 +25,7 @@ from mpcbench.protocol.retractions import (
     RetractionRequest,
     Selection,
 )
+from mpcbench_api.briefs import refresh_briefs
 from mpcbench_api.database import take_turns
 from mpcbench_api.imports.tables import ImportRow
 from mpcbench_api.problems import conflict
@@ -195,3 +196,4 @@ def _refresh_results(session: Session, touched: ColumnElement[bool]) -> None:
     )
     pointing = update(SeriesRow).where(affected).values(latest_result_id=latest.scalar_subquery())
     session.execute(pointing, execution_options=_IN_DATABASE_ONLY)
+    refresh_briefs(session, affected)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from sqlalchemy import ColumnElement, and_, bindparam, exists, select, text
+from sqlalchemy import ColumnElement, and_, select, text
 from sqlalchemy.orm import Session
 
 from mpcbench.documents import Document
@@ -16,7 +16,7 @@ from mpcbench.protocol.agents import Capabilities
 from mpcbench.targets import find_target
 from mpcbench_api.database import from_now
 from mpcbench_api.settings import Settings
-from mpcbench_api.tables import AgentRow, JobRow, QueueRow, TokenRow
+from mpcbench_api.tables import AgentRow, TokenRow
 
 
 class Hardware(Document):
@@ -159,13 +159,11 @@ class Fleet:
         return options.model_copy(update=names)
 
 
-_WAITING_QUEUES = select(QueueRow.needs).where(
-    QueueRow.target == bindparam("target"),
-    # Spelt out, so that a prepared statement's plan can use the index of waiting jobs.
-    exists().where(JobRow.queue_name == QueueRow.name, text("jobs.state = 'queued'")),
-)
+# The state is spelt out, so that a prepared statement's plan can use the index of waiting jobs.
+WAITING_QUEUES = """SELECT needs, name FROM queues WHERE target = :target
+    AND EXISTS (SELECT FROM jobs WHERE queue_name = queues.name AND state = 'queued')"""
 
 
 def waiting_queues(session: Session, target: str) -> Sequence[Needs]:
-    found = session.scalars(_WAITING_QUEUES, {"target": target})
+    found = session.scalars(text(WAITING_QUEUES), {"target": target})
     return [Needs.model_validate(needs) for needs in found]

@@ -280,6 +280,17 @@ class AssessmentRow(Row):
     """The `LeakageReport`."""
 
 
+class BriefRow(Row):
+    """Spares the comparison's table reading thousands of whole results."""
+
+    __tablename__ = "briefs"
+
+    series_id: Mapped[int] = mapped_column(ForeignKey("series.id"), primary_key=True)
+    result_id: Mapped[int] = mapped_column(ForeignKey("results.id"))
+    document: Mapped[str]
+    """A `BriefResult`."""
+
+
 class RetractionRow(Row):
     """An entry of the audit log: a retraction or a restoration."""
 

@@ -86,8 +86,6 @@ class Tickets:
         assert job.ticket is not None
         _at_once(self._manager.retry_job_by_id_async(job.ticket, not_before))
 
-    def discard(self, job: JobRow) -> None:
+    def discard(self, ticket: int) -> None:
         """Our own tables keep the history, so Procrastinate's holds only unfinished jobs."""
-        assert job.ticket is not None
-        _at_once(self._manager.finish_job_by_id_async(job.ticket, Status.SUCCEEDED, True))
-        job.ticket = None
+        _at_once(self._manager.finish_job_by_id_async(ticket, Status.SUCCEEDED, True))

@@ -1,6 +1,6 @@
 """The overview is the comparison with keys left out, and never says anything else."""
 
-from service_clients import refusal
+from service_clients import answer, refusal
 
 
 def assert_part_of(part, whole):
@@ -29,3 +29,49 @@ def test_it_holds_the_latest_points_or_the_pinned_ones(service):
     page = service.get("/comparison/overview", limit=1, offset=1)
     assert (page["items"], page["total"]) == (entries[1:], 2)
     refusal(service.anyone.get("/comparison/overview", params={"spec": "none"}), 422)
+
+
+def signing_medians(service):
+    entries = service.get("/comparison/overview")["items"]
+    return {entry["id"]: entry["result"]["operations"]["sign"]["median"] for entry in entries}
+
+
+def test_a_stored_brief_is_shown_only_for_its_own_result(service):
+    agent = service.scripted_agent()
+    for cost in (500, 700):
+        service.submit("picnic3-L1", again=True)
+        agent.work(cost=cost)
+    assert service.sql("SELECT result_id FROM briefs") == [(2,)]
+    assert signing_medians(service) == {2: 701}
+    service.sql("UPDATE series SET latest_result_id = 1")
+    assert signing_medians(service) == {1: 501}
+    service.sql("DELETE FROM briefs")
+    assert signing_medians(service) == {1: 501}
+
+
+def test_a_retraction_stores_the_brief_of_the_point_before(service):
+    agent = service.scripted_agent()
+    for cost in (500, 700):
+        service.submit("picnic3-L1", again=True)
+        agent.work(cost=cost)
+    answer(service.admin.post("/retractions", json={"reason": "fan failed", "results": [2]}))
+    assert service.sql("SELECT result_id FROM briefs") == [(1,)]
+    assert signing_medians(service) == {1: 501}
+
+
+def test_answers_are_the_same_however_they_are_cut_and_packed(service, monkeypatch):
+    def fetch(path, encoding):
+        response = service.anyone.get(path, headers={"Accept-Encoding": encoding})
+        assert response.headers.get("Content-Encoding", "identity") == encoding
+        return answer(response)
+
+    agent = service.scripted_agent()
+    for message_bytes in (59, 60):
+        service.submit("picnic3-L1:M=250..252", options={"message_bytes": message_bytes})
+        agent.work()
+    paths = ("/comparison", "/comparison/overview", "/series/1/history")
+    whole = [fetch(path, "identity") for path in paths]
+    assert [len(ranking["rows"]) for ranking in whole[0]["rankings"]] == [3, 3]
+    for batch in (1, 2, 3, 4, 6):
+        monkeypatch.setattr("mpcbench_api.comparison._BATCH", batch)
+        assert [fetch(path, "gzip") for path in paths] == whole

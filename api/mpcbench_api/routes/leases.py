@@ -31,11 +31,11 @@ def renew_lease(
 @router.put("/log", status_code=HTTPStatus.NO_CONTENT, openapi_extra=raw_body("text/plain"))
 def upload_log(lease_id: UUID, token: AgentToken, log: LogText, session: Transaction) -> None:
     """Comes before the result, after which it cannot be changed."""
-    lease = leases.lock_lease(session, token, lease_id)
-    if lease.outcome != "result":
-        leases.require_right_to_report(lease)
+    held = leases.hold(session, token, lease_id)
+    if held.outcome != "result":
+        held.require_right_to_report()
         content = log.decode(errors="replace").replace("\0", "\N{REPLACEMENT CHARACTER}")
-        session.merge(LogRow(lease_id=lease.id, content=content))
+        session.merge(LogRow(lease_id=lease_id, content=content))
 
 
 @router.put("/result", response_model=Receipt)
@@ -43,7 +43,7 @@ def upload_result(
     lease_id: UUID, body: Measurement, token: AgentToken, session: Transaction
 ) -> Response:
     """Takes raw samples. Labels come from the job, and statistics are computed here."""
-    result_id = results.record(session, leases.lock_lease(session, token, lease_id), body)
+    result_id = results.record(session, leases.hold(session, token, lease_id), body)
     return committed(session, Receipt(result_id=result_id))
 
 

@@ -16,8 +16,9 @@ from mpcbench_api.comparison import (
     resolve_specs,
 )
 from mpcbench_api.dependencies import Id, Paging, Transaction, Window
+from mpcbench_api.packing import Packer
 from mpcbench_api.problems import require
-from mpcbench_api.results import read_results
+from mpcbench_api.results import open_object, results_as_json
 from mpcbench_api.tables import ResultRow, SeriesRow
 
 router = APIRouter(tags=["series"], dependencies=[READERS])
@@ -28,9 +29,11 @@ def _describe(row: SeriesRow) -> Series:
 
 
 @router.get("/comparison", response_model=Comparison)
-def get_comparison(query: Annotated[ComparisonQuery, Query()], session: Transaction) -> Response:
+def get_comparison(
+    query: Annotated[ComparisonQuery, Query()], session: Transaction, pack: Packer
+) -> Response:
     """Each series' latest point, grouped into rankings and ordered by signing cost."""
-    return Response(comparison_as_json(session, query), media_type="application/json")
+    return pack(comparison_as_json(session, query))
 
 
 @router.get("/series")
@@ -46,14 +49,16 @@ def get_series(series_id: Id, session: Transaction) -> Series:
     return _describe(require(session, SeriesRow, series_id, "series"))
 
 
-@router.get("/series/{series_id}/history")
+@router.get("/series/{series_id}/history", response_model=Page[StoredResult])
 def get_history(
-    series_id: Id, session: Transaction, window: Paging, retracted: bool = False
-) -> Page[StoredResult]:
+    series_id: Id, session: Transaction, window: Paging, pack: Packer, retracted: bool = False
+) -> Response:
     """Newest first. With `retracted`, retracted points are among them, marked."""
     require(session, SeriesRow, series_id, "series")
     query = select(ResultRow.id).filter_by(series_id=series_id, in_series=True)
     if not retracted:
         query = query.filter_by(retraction_id=None)
     query = query.order_by(ResultRow.id.desc())
-    return window.page(session, query, lambda ids: read_results(session, ids))
+    page = window.page(session, query, lambda ids: results_as_json(session, ids))
+    opening = open_object(total=page.total, total_is_exact=page.total_is_exact)
+    return pack([opening, '"items":[', ",".join(page.items), "]}"])

@@ -7,6 +7,17 @@ revision = "0001"
 down_revision = None
 
 _MOMENT = sa.DateTime(timezone=True)
+# LZ4 is several times quicker than the default, both ways, but a server may be built without it.
+_COMPRESSION = """
+DO $$ BEGIN
+    IF EXISTS (
+        SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)
+    ) THEN
+        ALTER TABLE results ALTER document SET COMPRESSION lz4;
+        ALTER TABLE samples ALTER document SET COMPRESSION lz4;
+        ALTER TABLE briefs ALTER document SET COMPRESSION lz4;
+    END IF;
+END $$"""
 
 
 def upgrade() -> None:
@@ -222,6 +233,16 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["result_id"], ["results.id"]),
         sa.PrimaryKeyConstraint("result_id"),
     )
+    op.create_table(
+        "briefs",
+        sa.Column("series_id", sa.BigInteger(), nullable=False),
+        sa.Column("result_id", sa.BigInteger(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["result_id"], ["results.id"]),
+        sa.ForeignKeyConstraint(["series_id"], ["series.id"]),
+        sa.PrimaryKeyConstraint("series_id"),
+    )
+    op.execute(_COMPRESSION)
     op.create_foreign_key("jobs_result_id_fkey", "jobs", "results", ["result_id"], ["id"])
     op.create_foreign_key(
         "series_latest_result_id_fkey", "series", "results", ["latest_result_id"], ["id"]
