@@ -4,6 +4,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 from latency import Latency, run_latency
@@ -12,29 +13,38 @@ from throughput import Throughput, run_throughput
 
 from mpcbench.errors import MpcbenchError
 
-Line = tuple[str, bool]
-"""What was found, and whether it meets its target."""
+
+class Line(NamedTuple):
+    """A row of the table in docs/reliability.md."""
+
+    figure: str
+    target: str
+    measured: str
+    met: bool
 
 
 def _throughput_lines(found: Throughput, agents: int, jobs: int) -> Iterator[Line]:
-    events = ", ".join(f"{count:,} {event}" for event, count in found.events.items())
-    verdict = "; ".join(found.violations) or "each finished exactly once"
-    yield f"{jobs:,} jobs, {agents} agents ({events}): {verdict}", not found.violations
     rate, cost = jobs / found.seconds, 1000 * found.cpu_seconds / jobs
-    yield f"{rate:.1f} jobs a second (target 50), {cost:.1f} ms of CPU time a job", rate >= 50
+    measured = f"{rate:.0f}, at {cost:.0f} ms of CPU time a job"
+    yield Line(f"Jobs a second, {agents} agents", "50 or more", measured, rate >= 50)
+    events = ", ".join(f"{count:,} {event}" for event, count in found.events.items())
+    verdict = f"{'; '.join(found.violations) or 'none'} ({events})"
+    yield Line(f"Jobs lost or doubled, of {jobs:,}", "none", verdict, not found.violations)
 
 
-def _latency_lines(small: Latency, large: Latency) -> Iterator[Line]:
-    for name, slower in large.milliseconds.items():
-        quicker = small.milliseconds[name]
-        yield (
-            f"{name}, 95th percentile: {quicker:.0f} ms with {small.results:,} results in "
-            f"{small.series:,} series, {slower:.0f} ms with {large.results:,} in {large.series:,} "
-            f"(target 200), ratio {slower / quicker:.2f} (target 2)",
-            slower < 200 and slower <= 2 * quicker,
+def _latency_lines(found: Latency) -> Iterator[Line]:
+    for name, after in found.after.items():
+        before = found.before[name]
+        ratio = after.milliseconds / before.milliseconds
+        yield Line(
+            name,
+            "under 200 ms, at most ×2",
+            f"{after.milliseconds:.0f} ms at {after.results:,} results, "
+            f"{before.milliseconds:.0f} ms at {before.results:,} (×{ratio:.1f})",
+            after.milliseconds < 200 and ratio <= 2,
         )
-    peak = large.peak_megabytes
-    yield f"the API's peak memory: {peak:.0f} MB (target 300)", peak < 300
+    peak = found.peak_megabytes
+    yield Line("The API's peak memory", "under 300 MB", f"{peak:.0f} MB", peak < 300)
 
 
 @click.command()
@@ -62,13 +72,14 @@ def main(
             found = run_throughput(folder / "a", model, agents, jobs, lease_seconds, most_seconds)
             yield from _throughput_lines(found, agents, jobs)
         if only != "throughput":
-            yield from _latency_lines(*run_latency(folder / "b", model, results, requests))
+            yield from _latency_lines(run_latency(folder / "b", model, results, requests))
 
     missed = False
     with tempfile.TemporaryDirectory(prefix="mpcbench-scale-") as folder:
         try:
-            for line, met in lines(Path(folder)):
-                click.echo(f"{'met   ' if met else 'MISSED'} {line}")
+            click.echo("| Figure | Target | Measured |\n|---|---|---|")
+            for figure, target, measured, met in lines(Path(folder)):
+                click.echo(f"| {figure} | {target} | {measured}{'' if met else ': MISSED'} |")
                 missed |= not met
         except MpcbenchError as error:
             raise click.ClickException(str(error)) from error

@@ -1,160 +1,137 @@
-"""How quickly the service answers as its database grows tenfold."""
+"""How quickly the service answers the web app and the commands as its database grows tenfold."""
 
 import json
 import random
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 
 from deployment import Connection, Deployment, deployed
-from simulation import SET_COUNT, Ledger, Model, SimulatedAgent, queue_jobs
-from sqlalchemy import Table, text
+from growth import Lab
+from simulation import SET_COUNT, Model
+from sqlalchemy import text
 
 from mpcbench.errors import MpcbenchError
-from mpcbench_api.tables import Row
 
 _FIRST_NIGHTS = 100
 _WARM_UP = 3
-# Their memory counts, but they are no pages for people.
-_LARGEST_REQUESTS = (
-    "/comparison?limit=10000",
-    "/comparison/overview?limit=10000",
-    "/comparison/export?format=csv",
+_WEB_COMPARISON = "/comparison/overview?limit=10000"
+_COMMAND_COMPARISON = "/comparison?limit=10000"
+_FACTS = """SELECT (SELECT count(*) FROM results), (SELECT count(*) FROM series),
+    (SELECT count(DISTINCT testbed) FROM series),
+    ARRAY(SELECT DISTINCT submission_id FROM jobs WHERE state = 'done')"""
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    paths: tuple[str, ...]
+    """Asked in turn, with a random series or submission each time."""
+    least_rows: int | str
+    """What the first answer must hold: a number, or one for each series or testbed."""
+
+
+_PAGES = (
+    Question("Comparison, first 1,000 rows", ("/comparison",), SET_COUNT),
+    Question(
+        "History with its markers",
+        ("/series/{series}/history?limit=200", "/series/{series}/markers"),
+        _FIRST_NIGHTS,
+    ),
+    Question("Job list, newest", ("/jobs",), 100),
+    Question(
+        "Job list, running and waiting",
+        ("/jobs?state=running&state=queued&order=oldest&limit=50",),
+        50,
+    ),
+    Question(
+        "Job list of one night", ("/jobs?submission_id={submission}&order=oldest&limit=50",), 50
+    ),
+)
+# Their answers have a row for every series or testbed, so both timings are with all of those.
+_WHOLES = (
+    Question("Comparison in the web app, every series", (_WEB_COMPARISON,), "series"),
+    Question("`mpcbench compare`, every series", (_COMMAND_COMPARISON,), "series"),
+    Question(
+        "`mpcbench compare`, one set", (f"{_COMMAND_COMPARISON}&spec=picnic3-L1",), "testbeds"
+    ),
 )
 
 
 @dataclass(frozen=True)
-class Latency:
+class Timing:
     results: int
-    series: int
-    milliseconds: dict[str, float]
-    """The 95th percentile, by request."""
+    milliseconds: float
+    """The 95th percentile."""
+
+
+@dataclass(frozen=True)
+class Latency:
+    before: dict[str, Timing]
+    after: dict[str, Timing]
     peak_megabytes: float
 
 
-def run_latency(folder: Path, model: Model, results: int, requests: int) -> list[Latency]:
+def run_latency(folder: Path, model: Model, results: int, requests: int) -> Latency:
     """With a tenth of `results`, then with five times the series and twice the nights."""
     testbeds = max(1, results // (10 * _FIRST_NIGHTS * SET_COUNT))
     with deployed(folder, 1) as deployment:
-        queue_jobs(deployment, SET_COUNT)
-        agent = SimulatedAgent(deployment, model, Ledger(), 0)
-        while agent.take_job():
-            pass
-        found = []
-        for more_testbeds, nights in ((testbeds, _FIRST_NIGHTS), (5 * testbeds, 2 * _FIRST_NIGHTS)):
-            _grow(deployment, more_testbeds, nights)
-            found.append(_time_requests(deployment, requests))
-        return found
+        lab = Lab(deployment, model)
+        lab.grow(testbeds, _FIRST_NIGHTS)
+        before = _time(deployment, _PAGES, requests)
+        lab.grow(5 * testbeds, 1)
+        before |= _time(deployment, _WHOLES, requests)
+        lab.grow(5 * testbeds, 2 * _FIRST_NIGHTS)
+        after = _time(deployment, _WHOLES + _PAGES, requests)
+        return Latency(before, after, _peak_megabytes(deployment))
 
 
-def _copying(name: str, source: str, /, **changes: str) -> str:
-    """An INSERT of copies of the rows called `original`, with some columns changed."""
-    table: Table = Row.metadata.tables[name]
-    columns = [f'"{column.name}"' for column in table.columns]
-    values = [changes.get(column.name, f'original."{column.name}"') for column in table.columns]
-    return f"INSERT INTO {name} ({', '.join(columns)}) SELECT {', '.join(values)} FROM {source}"
+def _fetch(connection: Connection, path: str) -> bytes:
+    status, content = connection.send("GET", path)
+    if status != HTTPStatus.OK:
+        raise MpcbenchError(f"{path} answered {status}: {content[:300]!r}")
+    return content
 
 
-def _grow(deployment: Deployment, testbeds: int, nights: int) -> None:
-    """Copies the first testbed's real rows, night by night as a lab would have written them."""
-    renamed = "replace({0}::text, 'simulated-000', 'simulated-' || to_char(number, 'FM000'))"
-    more = f"generate_series((SELECT count(*) FROM testbeds), {testbeds - 1}) number"
-    steps = [
-        # The rows are consistent by construction, and checking each key would triple the time.
-        "SET LOCAL session_replication_role = replica",
-        "SET LOCAL work_mem = '256MB'",
-        _copying(
-            "series",
-            f"series original, {more} WHERE original.id <= {SET_COUNT}",
-            id=f"original.id + number * {SET_COUNT}",
-            fingerprint="original.fingerprint || number",
-            testbed=renamed.format("original.testbed"),
-        ),
-        _copying(
-            "testbeds",
-            f"testbeds original, {more} WHERE original.name = 'simulated-000'",
-            name=renamed.format("original.name"),
-        ),
-        f"""CREATE TEMPORARY TABLE patterns ON COMMIT DROP AS
-            SELECT series.id AS series_id, testbed, results.id AS result_id, job_id, lease_id,
-                replace(document::text, 'simulated-000', series.testbed)::json AS document,
-                (SELECT count(*) FROM results WHERE series_id = series.id) AS nights
-            FROM series JOIN results ON results.series_id = (series.id - 1) % {SET_COUNT} + 1
-            WHERE results.id <= {SET_COUNT}""",
-        f"""CREATE TEMPORARY TABLE points ON COMMIT DROP AS
-            SELECT (SELECT max(id) FROM results) + row_number() OVER (ORDER BY night, series_id)
-                AS id, series_id, gen_random_uuid() AS lease_id
-            FROM patterns, generate_series(nights + 1, {nights}) night""",
-        "ANALYZE patterns, points",
-    ]
-    each = "points JOIN patterns USING (series_id) JOIN {} original ON original.id = patterns.{}"
-    steps += [
-        _copying(
-            "jobs",
-            each.format("jobs", "job_id"),
-            id="points.id",
-            result_id="points.id",
-            testbed_name="patterns.testbed",
-        ),
-        _copying(
-            "leases", each.format("leases", "lease_id"), id="points.lease_id", job_id="points.id"
-        ),
-        _copying(
-            "results",
-            each.format("results", "result_id"),
-            id="points.id",
-            job_id="points.id",
-            series_id="points.series_id",
-            lease_id="points.lease_id",
-            document="patterns.document",
-        ),
-        "UPDATE series SET latest_result_id = "
-        "(SELECT max(id) FROM results WHERE series_id = series.id)",
-    ]
-    with deployment.database.begin() as connection:
-        for step in steps:
-            connection.execute(text(step))
-    with deployment.database.connect() as connection:
-        settled = connection.execution_options(isolation_level="AUTOCOMMIT")
-        # Otherwise autovacuum would catch up with the filling while requests are timed.
-        settled.execute(text("VACUUM ANALYZE"))
-        settled.execute(text("CHECKPOINT"))
+def _count_rows(answer: bytes) -> int:
+    document = json.loads(answer)
+    if "items" in document:
+        return len(document["items"])
+    return sum(len(ranking["rows"]) for ranking in document["rankings"])
 
 
-def _time_requests(deployment: Deployment, requests: int) -> Latency:
+def _time(
+    deployment: Deployment, questions: Sequence[Question], requests: int
+) -> dict[str, Timing]:
     with deployment.database.connect() as database:
-        results, series = database.execute(
-            text("SELECT (SELECT max(id) FROM results), (SELECT count(*) FROM series)")
-        ).one()
+        results, series, testbeds, submissions = database.execute(text(_FACTS)).one()
+    counts: dict[int | str, int] = {"series": series, "testbeds": testbeds}
     [api] = deployment.apis
-    connection, chance = Connection(api.port), random.Random(0)
-
-    def fetch(path: str) -> bytes:
-        status, content = connection.send("GET", path)
-        if status != HTTPStatus.OK:
-            raise MpcbenchError(f"{path} answered {status}: {content[:300]!r}")
-        return content
-
-    def percentile(path: Callable[[], str], least_total: int) -> float:
-        if (total := json.loads(fetch(path()))["total"]) < least_total:
-            raise MpcbenchError(f"{path()} has {total} items, not {least_total}")
-        times = []
+    chance, timings = random.Random(0), {}
+    for question in questions:
+        connection, times = Connection(api.port), []
         for _ in range(_WARM_UP + requests):
+            chosen = {"series": chance.randint(1, series), "submission": chance.choice(submissions)}
             started = time.perf_counter()
-            fetch(path())
+            answers = [_fetch(connection, path.format(**chosen)) for path in question.paths]
             times.append(1000 * (time.perf_counter() - started))
-        return statistics.quantiles(times[_WARM_UP:], n=20, method="inclusive")[-1]
+        wanted = counts.get(question.least_rows) or int(question.least_rows)
+        if (found := _count_rows(answers[0])) < wanted:
+            raise MpcbenchError(f"{question.paths[0]} has {found:,} rows, not {wanted:,}")
+        percentile = statistics.quantiles(times[_WARM_UP:], n=20, method="inclusive")[-1]
+        timings[question.name] = Timing(results, percentile)
+    return timings
 
-    milliseconds = {
-        "comparison": percentile(lambda: "/comparison", series),
-        "history": percentile(
-            lambda: f"/series/{chance.randint(1, series)}/history", _FIRST_NIGHTS
-        ),
-        "job list": percentile(lambda: "/jobs", min(results, 10_000)),
-    }
-    for path in _LARGEST_REQUESTS:
-        fetch(path)
-    return Latency(results, series, milliseconds, api.peak_megabytes)
+
+def _peak_megabytes(deployment: Deployment) -> float:
+    """After the largest answers, as many at once as the API works on."""
+    [api] = deployment.apis
+    clients = deployment.settings.database_connections
+    paths = ["/comparison/export?format=csv", *clients * [_COMMAND_COMPARISON, _WEB_COMPARISON]]
+    with ThreadPoolExecutor(clients) as pool:
+        list(pool.map(lambda path: len(_fetch(Connection(api.port), path)), paths))
+    return api.peak_megabytes

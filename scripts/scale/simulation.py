@@ -52,6 +52,7 @@ class Model:
 
 
 def queue_jobs(deployment: Deployment, count: int) -> None:
+    """For `SET_COUNT` sets in turn."""
     with Session(deployment.database) as session:
         snapshots = load_catalogue(session).snapshots
         planner = Planner({engine: row.digest for engine, row in snapshots.items()}, _OPTIONS)
@@ -71,8 +72,8 @@ class Ledger:
     """By job, for its first attempt."""
     lethal: frozenset[int] = frozenset()
     """The jobs that kill every agent that takes them."""
-    receipts: set[tuple[int, str, int]] = field(default_factory=set)
-    """Job, lease and result."""
+    receipts: set[tuple[int, str, int, int]] = field(default_factory=set)
+    """Job, lease, result and agent."""
     events: list[str] = field(default_factory=list)
     stopping: threading.Event = field(default_factory=threading.Event)
 
@@ -81,13 +82,17 @@ class Ledger:
         return dict(sorted(Counter(self.events).items()))
 
 
+def testbed_name(number: int) -> str:
+    return f"simulated-{number:03}"
+
+
 class StoppedError(Exception):
     pass
 
 
 class SimulatedAgent:
     def __init__(self, deployment: Deployment, model: Model, ledger: Ledger, number: int) -> None:
-        name = f"simulated-{number:03}"
+        name = testbed_name(number)
         with Session(deployment.database) as session, session.begin():
             secret = create_token(session, TokenRequest(name=name, role=Role.AGENT)).secret
         self._connections = [Connection(api.port, secret) for api in deployment.apis]
@@ -98,7 +103,10 @@ class SimulatedAgent:
         enrolment = Enrolment(name=name, version="1", stations=[station]).model_dump_json()
         self._id = self._insist("POST", "/agents", enrolment)[0]["id"]
         its_time = datetime.now(UTC) + _SKEWS[number % len(_SKEWS)]
-        own = model.measurement.model_copy(update={"testbed": testbed, "measured_at": its_time})
+        # Its own figure, by which a stored result can be traced to the agent that sent it.
+        traits = {"testbed": testbed, "measured_at": its_time, "static_bytes": number}
+        own = model.measurement.model_copy(update=traits)
+        self._number = number
         self._result, self._log = own.model_dump_json(), own.log
 
     def _insist(self, method: str, path: str, body: str | None = None) -> Any:
@@ -150,6 +158,6 @@ class SimulatedAgent:
 
     def _report(self, job: int, lease: str) -> None:
         if receipt := self._insist("PUT", f"/leases/{lease}/result", self._result):
-            self._ledger.receipts.add((job, lease, receipt["result_id"]))
+            self._ledger.receipts.add((job, lease, receipt["result_id"], self._number))
         else:
             self._ledger.events.append("results refused")

@@ -94,12 +94,17 @@ def _supervise(
 
 def _violations(deployment: Deployment, ledger: Ledger, jobs: int) -> Iterator[str]:
     """Sets what the agents were told against what the database holds."""
+    for event in (*_MISHAP_SHARES, "results refused", "requests unanswered", "servers killed"):
+        if event not in ledger.events:
+            yield f"the run had no {event}"
     with deployment.database.connect() as connection:
 
         def rows(query: str) -> set[tuple[object, ...]]:
             return set(map(tuple, connection.execute(text(query))))
 
-        stored = rows("SELECT job_id, lease_id::text, id FROM results")
+        stored = rows(
+            "SELECT job_id, lease_id::text, id, (document->>'static_bytes')::int FROM results"
+        )
         if lost := ledger.receipts - stored:
             yield f"{len(lost)} acknowledged results are not stored"
         if unknown := stored - ledger.receipts:
@@ -110,6 +115,8 @@ def _violations(deployment: Deployment, ledger: Ledger, jobs: int) -> Iterator[s
         if failed != {(job, "failed", _ATTEMPTS) for job in ledger.lethal}:
             yield f"the jobs without a result are not just the lethal ones: {failed}"
         for complaint, query in {
+            "settings give up durability": "SELECT name FROM pg_settings WHERE setting <> 'on' "
+            "AND name IN ('fsync', 'synchronous_commit', 'full_page_writes')",
             "tickets are left": "SELECT id FROM procrastinate_jobs",
             "leases are open": "SELECT id FROM leases WHERE outcome IS NULL",
             "results lack their samples": "SELECT id FROM results EXCEPT "
@@ -118,6 +125,8 @@ def _violations(deployment: Deployment, ledger: Ledger, jobs: int) -> Iterator[s
             "SELECT id, result_id FROM jobs",
             "series name an old point": "SELECT series_id, max(id) FROM results GROUP BY 1 EXCEPT "
             "SELECT id, latest_result_id FROM series",
+            "series lack their brief": "SELECT id, latest_result_id FROM series EXCEPT "
+            "SELECT series_id, result_id FROM briefs",
             "results keep a skewed time": "SELECT id FROM results WHERE "
             "(document->>'measured_at')::timestamptz NOT BETWEEN now() - interval '1h' AND now()",
         }.items():

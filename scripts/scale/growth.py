@@ -1,0 +1,154 @@
+"""Fills a service with years of nightly results, by copying the rows of one real night."""
+
+import hashlib
+import random
+from typing import Any
+
+from deployment import Deployment
+from pydantic_core import from_json, to_json
+from simulation import SET_COUNT, Ledger, Model, SimulatedAgent, queue_jobs, testbed_name
+from sqlalchemy import Connection, Table, text, true
+from sqlalchemy.orm import Session
+
+from mpcbench_api.briefs import refresh_briefs
+from mpcbench_api.tables import Row
+
+_TIMINGS = ("median", "q1", "q3", "ci_low", "ci_high", "mean", "min", "max", "median_nanoseconds")
+_WAITING_JOBS = 200
+
+
+class Lab:
+    """Each testbed measures the same sets every night, and each growth ends with a queue."""
+
+    def __init__(self, deployment: Deployment, model: Model) -> None:
+        self._deployment, self._model = deployment, model
+        self._testbeds = 0
+        queue_jobs(deployment, SET_COUNT)
+        first = SimulatedAgent(deployment, model, Ledger(), 0)
+        while first.take_job():
+            pass
+        with deployment.database.begin() as connection:
+            self._originals = connection.execute(
+                text("SELECT id, document::text FROM results ORDER BY id")
+            ).all()
+            connection.execute(
+                text("""CREATE UNLOGGED TABLE patterns (
+                    series_id bigint, original_id bigint, testbed text, cost float8,
+                    document json COMPRESSION lz4)""")
+            )
+
+    def grow(self, testbeds: int, nights: int) -> None:
+        """Until this many testbeds each have at least this many nights."""
+        for number in range(max(1, self._testbeds), testbeds):
+            SimulatedAgent(self._deployment, self._model, Ledger(), number)
+        with Session(self._deployment.database) as session, session.begin():
+            self._add_patterns(session.connection(), range(self._testbeds, testbeds))
+            for step in _steps(nights):
+                session.execute(text(step))
+            refresh_briefs(session, true())
+        self._testbeds = testbeds
+        with self._deployment.database.connect() as connection:
+            settled = connection.execution_options(isolation_level="AUTOCOMMIT")
+            # Otherwise autovacuum would catch up with the filling while requests are timed.
+            settled.execute(text("VACUUM ANALYZE"))
+            settled.execute(text("CHECKPOINT"))
+        # After the statistics were taken, as when a night begins.
+        queue_jobs(self._deployment, _WAITING_JOBS)
+
+    def _add_patterns(self, connection: Connection, testbeds: range) -> None:
+        patterns = []
+        for number in testbeds:
+            for original_id, original in self._originals:
+                series_id = number * SET_COUNT + original_id
+                document = _varied(from_json(original), testbed_name(number), series_id)
+                patterns.append(
+                    {
+                        "series": series_id,
+                        "original": original_id,
+                        "testbed": document["testbed"],
+                        "cost": document["operations"]["sign"]["median"],
+                        "document": to_json(document).decode(),
+                    }
+                )
+        adding = "INSERT INTO patterns VALUES (:series, :original, :testbed, :cost, :document)"
+        if patterns:
+            connection.execute(text(adding), patterns)
+
+
+def _varied(document: dict[str, Any], testbed: str, seed: int) -> dict[str, Any]:
+    """Equal figures would be quicker to rank and to compress than real ones."""
+    chance = random.Random(seed)
+    for operation in document["operations"].values():
+        factor = chance.uniform(0.5, 2)
+        operation |= {key: type(operation[key])(round(operation[key] * factor)) for key in _TIMINGS}
+    document["code_bytes"] += chance.randrange(10_000)
+    digest = hashlib.sha256(chance.randbytes(8)).hexdigest()
+    return document | {"testbed": testbed, "binary_digest": digest}
+
+
+def _copying(name: str, source: str, /, **changes: str) -> str:
+    """An INSERT of copies of the rows called `original`, with some columns changed."""
+    table: Table = Row.metadata.tables[name]
+    columns = [f'"{column.name}"' for column in table.columns]
+    values = [changes.get(column.name, f'original."{column.name}"') for column in table.columns]
+    return f"INSERT INTO {name} ({', '.join(columns)}) SELECT {', '.join(values)} FROM {source}"
+
+
+def _steps(nights: int) -> list[str]:
+    """Night by night, as a lab would have written them, with a submission for each."""
+    each = "points JOIN {} original ON original.{} = points.original_id"
+    return [
+        # The rows are consistent by construction, and checking each key would triple the time.
+        "SET LOCAL session_replication_role = replica",
+        "SET LOCAL work_mem = '256MB'",
+        _copying(
+            "series",
+            "patterns JOIN series original ON original.id = original_id "
+            "WHERE series_id NOT IN (SELECT id FROM series)",
+            id="series_id",
+            fingerprint="md5(original.fingerprint || series_id)",
+            testbed="patterns.testbed",
+        ),
+        f"""CREATE TEMPORARY TABLE points ON COMMIT DROP AS
+            SELECT (SELECT max(id) FROM jobs) + row_number() OVER (ORDER BY night, series_id) AS id,
+                (SELECT max(id) FROM submissions) + night AS submission_id,
+                series_id, original_id, testbed, gen_random_uuid() AS lease_id
+            FROM patterns, generate_series(
+                (SELECT count(*) + 1 FROM results WHERE series_id = patterns.series_id), {nights}
+            ) night""",
+        "ANALYZE patterns, points",
+        _copying(
+            "submissions",
+            "(SELECT DISTINCT submission_id FROM points) nights, submissions original "
+            "WHERE original.id = 1",
+            id="submission_id",
+        ),
+        _copying(
+            "jobs",
+            each.format("jobs", "id"),
+            id="points.id",
+            submission_id="points.submission_id",
+            result_id="points.id",
+            testbed_name="points.testbed",
+        ),
+        _copying(
+            "leases", each.format("leases", "job_id"), id="points.lease_id", job_id="points.id"
+        ),
+        _copying(
+            "results",
+            each.format("results", "id")
+            + " JOIN patterns ON patterns.series_id = points.series_id",
+            id="points.id",
+            job_id="points.id",
+            series_id="points.series_id",
+            lease_id="points.lease_id",
+            cost="patterns.cost",
+            document="patterns.document",
+        ),
+        "UPDATE series SET latest_result_id = "
+        "(SELECT max(id) FROM results WHERE series_id = series.id)",
+        *(
+            f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
+            for table in ("submissions", "jobs")
+        ),
+    ]
