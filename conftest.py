@@ -23,7 +23,7 @@ os.environ["MPCBENCH_HOME"] = str(ROOT / "build" / "test-home")
 _private = tempfile.TemporaryDirectory(prefix="mpcbench-tests-")
 atexit.register(_private.cleanup)
 os.environ["MPCBENCH_QUIET_LOCK"] = str(Path(_private.name) / "quiet")
-for name in ("DATABASE_URL", "MPCBENCH_URL", "MPCBENCH_TOKEN"):
+for name in ("DATABASE_URL", "MPCBENCH_URL", "MPCBENCH_TOKEN", "MPCBENCH_TOKEN_FILE"):
     os.environ.pop(name, None)
 
 

@@ -14,6 +14,7 @@ from mpcbench.protocol import API_PREFIX
 from mpcbench_api import routes
 from mpcbench_api.bodies import BodyLimit
 from mpcbench_api.database import connect
+from mpcbench_api.monitoring import ObserveRequests, RequestMetrics
 from mpcbench_api.pages import SecurityHeaders, serve_pages
 from mpcbench_api.problems import PROBLEM_RESPONSES, handle_problems
 from mpcbench_api.reaper import reaping
@@ -54,4 +55,6 @@ def create_app(settings: Settings) -> FastAPI:
     app.add_middleware(BodyLimit, most_bytes=settings.max_request_bytes)
     app.add_middleware(GZipMiddleware, compresslevel=2)
     app.add_middleware(SecurityHeaders)
+    app.state.metrics = RequestMetrics()
+    app.add_middleware(ObserveRequests, metrics=app.state.metrics, log=settings.log_requests)
     return app

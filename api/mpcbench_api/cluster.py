@@ -28,10 +28,15 @@ _RETRY_SECONDS = 5
 _OPEN_FILES = Path("/proc/self/fd")
 
 
-def find_binaries(version: str | None = None) -> Path:
-    """The newest installation, or the one of that major version. Most are off the PATH."""
+def installations() -> list[Path]:
+    """The folders in which distributions keep PostgreSQL's programs, newest first."""
     found = [*Path("/usr/lib/postgresql").glob("*/bin"), *Path("/usr").glob("pgsql-*/bin")]
-    found.sort(key=lambda folder: [int(n) for n in re.findall(r"\d+", str(folder))], reverse=True)
+    return sorted(found, key=lambda folder: [-int(n) for n in re.findall(r"\d+", str(folder))])
+
+
+def find_binaries(version: str | None = None) -> Path:
+    """The newest server, or the one of that major version. Most are off the PATH."""
+    found = installations()
     if on_path := shutil.which("initdb"):
         found.append(Path(on_path).resolve().parent)
     for folder in found:

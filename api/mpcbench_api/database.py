@@ -1,7 +1,10 @@
 """Connects to PostgreSQL and brings its schema up to date."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import psycopg
 from alembic import command
@@ -10,7 +13,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
 from pydantic_core import from_json, to_json
-from sqlalchemy import ColumnElement, Engine, create_engine, func, select
+from sqlalchemy import ColumnElement, Engine, create_engine, func, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -20,17 +23,20 @@ from mpcbench_api.tables import QueueMigrationRow
 _CONNECT_SECONDS = 5
 
 
-def connect(url: str, connections: int) -> Engine:
+def connection_parameters(url: str) -> dict[str, Any]:
     """Takes a connection string in any form that libpq does."""
     conninfo = url.replace("postgresql+psycopg://", "postgresql://", 1)
     try:
-        given = psycopg.conninfo.conninfo_to_dict(conninfo)
+        return {"connect_timeout": _CONNECT_SECONDS, **psycopg.conninfo.conninfo_to_dict(conninfo)}
     except psycopg.ProgrammingError:
         # libpq's complaint would quote the password.
         raise InputError("DATABASE_URL must read postgresql://USER:PASSWORD@HOST/NAME") from None
+
+
+def connect(url: str, connections: int) -> Engine:
     return create_engine(
         "postgresql+psycopg://",
-        connect_args={"connect_timeout": _CONNECT_SECONDS, **given},
+        connect_args=connection_parameters(url),
         pool_size=connections,
         # For work outside requests, which must not wait behind them.
         max_overflow=2,
@@ -51,19 +57,48 @@ def take_turns(session: Session, activity: str) -> None:
     session.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(activity, 0))))
 
 
-def migrate(database: Engine) -> None:
+def _alembic() -> Config:
     config = Config()
     config.set_main_option("script_location", f"{__package__}:migrations")
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    return config
+
+
+@cache
+def known_revisions() -> list[str]:
+    """Newest first."""
+    return [script.revision for script in ScriptDirectory.from_config(_alembic()).walk_revisions()]
+
+
+def _queue_scripts() -> list[Path]:
+    return sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
+
+
+def schema_is_current(session: Session) -> bool:
+    found: str | None = session.scalar(text("SELECT version_num FROM alembic_version"))
+    return found == known_revisions()[0]
+
+
+def _is_behind(session: Session) -> bool:
+    """False for an empty database, which has nothing to lose. Refuses one that is ahead."""
+    found = MigrationContext.configure(session.connection()).get_current_revision()
+    if found is None:
+        return False
+    if found in known_revisions():
+        applied = set(session.scalars(select(QueueMigrationRow.name)))
+        shipped = {script.name for script in _queue_scripts()}
+        if applied <= shipped:
+            return found != known_revisions()[0] or applied < shipped
+    raise MpcbenchError("the database was written by a newer mpcbench; upgrade this one")
+
+
+def migrate(database: Engine, before_changing: Callable[[], None] | None = None) -> None:
+    config = _alembic()
     try:
         with Session(database) as session, session.begin():
             take_turns(session, "migration")
+            if _is_behind(session) and before_changing:
+                before_changing()
             config.attributes["connection"] = session.connection()
-            found = MigrationContext.configure(session.connection()).get_current_revision()
-            if found is not None and found not in known:
-                raise MpcbenchError(
-                    "the database was written by a newer mpcbench; upgrade this one"
-                )
             command.upgrade(config, "head")
         _migrate_queue(database)
     except DBAPIError as error:
@@ -71,7 +106,7 @@ def migrate(database: Engine) -> None:
 
 
 def _migrate_queue(database: Engine) -> None:
-    for script in sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql")):
+    for script in _queue_scripts():
         # A transaction each, since a value added to an enum cannot be used in the same one.
         with Session(database) as session, session.begin():
             take_turns(session, "migration")

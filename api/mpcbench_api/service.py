@@ -1,8 +1,6 @@
 """Starts and stops the whole service: its database, its first data and its HTTP server."""
 
 import errno
-import fcntl
-import os
 import socket
 import threading
 import time
@@ -15,18 +13,19 @@ import uvicorn
 from sqlalchemy import Engine, select
 from sqlalchemy.orm import Session
 
-from mpcbench.client import ADDRESS_FILE, ADMIN_TOKEN_FILE
+from mpcbench.client import ADDRESS_FILE
 from mpcbench.engines import built_in_engines
 from mpcbench.errors import MpcbenchError
 from mpcbench.options import RunOptions
 from mpcbench.protocol.access import Role, TokenRequest
 from mpcbench_api.app import create_app
+from mpcbench_api.backups.shelf import Shelf
 from mpcbench_api.cluster import Cluster
-from mpcbench_api.database import connect, migrate, take_turns
-from mpcbench_api.imports.papers import load_published_figures
+from mpcbench_api.database import take_turns
 from mpcbench_api.planning import Planner
+from mpcbench_api.preparation import prepared_database
 from mpcbench_api.settings import Settings
-from mpcbench_api.snapshots import register_built_in_engines
+from mpcbench_api.storage import private_cluster
 from mpcbench_api.submissions import Heading, submit
 from mpcbench_api.tables import SubmissionRow, TokenRow
 from mpcbench_api.tokens import reissue_token
@@ -84,17 +83,12 @@ def run_service(
         data.mkdir(parents=True, exist_ok=True)
         cluster = None
         if settings.database_url is None:
-            stack.enter_context(_exclusive(data))
-            cluster = stack.enter_context(Cluster(data / "postgres"))
-            settings = settings.model_copy(update={"database_url": cluster.url()})
-        assert settings.database_url is not None
-        database = connect(settings.database_url, 1)
-        stack.callback(database.dispose)
-        migrate(database)
-        with Session(database) as session, session.begin():
-            register_built_in_engines(session)
-            load_published_figures(session)
-            _ensure_admin(session, data / ADMIN_TOKEN_FILE, anew=new_admin_token)
+            cluster = stack.enter_context(private_cluster(data))
+            settings = settings.on(cluster.url())
+        settings = settings.model_copy(update={"backup_folder": Shelf.of(settings, data).folder})
+        database = stack.enter_context(
+            prepared_database(settings, data, new_admin_token=new_admin_token)
+        )
         http = stack.enter_context(_serving(settings, listener))
         url = _address(listener)
         (data / ADDRESS_FILE).write_text(url + "\n")
@@ -119,31 +113,6 @@ def _address(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-@contextmanager
-def _exclusive(data: Path) -> Iterator[None]:
-    with (data / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise MpcbenchError(
-                f"another `mpcbench serve` is using {data}; stop it, or choose another --data"
-            ) from None
-        yield
-
-
-def _ensure_admin(session: Session, path: Path, *, anew: bool) -> None:
-    take_turns(session, "tokens")
-    admins = select(TokenRow.id).filter_by(role=Role.ADMIN, revoked_at=None)
-    if anew or session.scalar(admins) is None:
-        secret = reissue_token(session, TokenRequest(name="admin", role=Role.ADMIN))
-        # Written before the commit, so that there is never an admin whose token no one has.
-        path.unlink(missing_ok=True)
-        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-            file.write(secret + "\n")
-            file.flush()
-            os.fsync(file.fileno())
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Everything that an operator can set, from `MPCBENCH_*` environment variables."""
 
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -17,6 +18,12 @@ class Settings(BaseSettings):
     database_connections: PositiveInt = 8
     public_results: bool = True
     session_days: PositiveFloat = 14
+    log_requests: bool = False
+    reporting_password_file: Path | None = None
+
+    backup_folder: Path | None = None
+    backups_kept: PositiveInt = 14
+    backup_before_migration: bool = True
 
     lease_seconds: PositiveFloat = 60
     max_attempts: PositiveInt = 3
@@ -35,3 +42,6 @@ class Settings(BaseSettings):
     max_waiting_jobs: PositiveInt = 10_000
     max_writes_per_minute: PositiveInt = 600
     max_board_seconds_per_day: PositiveInt = 4 * 3600
+
+    def on(self, database_url: str) -> Self:
+        return self.model_copy(update={"database_url": database_url})

@@ -1,16 +1,29 @@
-"""What the commands that run until they are stopped have in common."""
+"""What the commands that run or look after a lab have in common."""
 
-import logging
 import signal
 import threading
 from importlib.util import find_spec
+from pathlib import Path
 
+import click
+
+from mpcbench.client import default_data_folder
 from mpcbench.errors import MpcbenchError
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SERVER_PACKAGES = (
     *("alembic", "cronsim", "fastapi", "otava", "procrastinate", "psycopg", "sqlalchemy"),
-    "uvicorn",
+    *("prometheus_client", "uvicorn"),
+)
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    callback=lambda _context, _option, data: (data or default_data_folder()).expanduser().resolve(),
+    help="The service's data folder.  [default: MPCBENCH_HOME/service]",
+)
+new_admin_token_option = click.option(
+    "--new-admin-token", is_flag=True, help="Replace a lost or leaked admin token."
 )
 
 
@@ -19,12 +32,6 @@ def require_server(command: str) -> None:
         raise MpcbenchError(
             f"{command} needs the server's packages: pip install 'mpcbench[server]'"
         )
-
-
-def start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    for package in ("mpcbench_api", "mpcbench_runner", "mpcbench_cli"):
-        logging.getLogger(package).setLevel(logging.INFO)
 
 
 def stop_on_signals() -> threading.Event:

@@ -13,6 +13,7 @@ from mpcbench import locations
 from mpcbench.errors import InputError, MpcbenchError
 from mpcbench.protocol import API_PREFIX
 from mpcbench.protocol.common import Page, Problem
+from mpcbench.secret_files import read_secret
 
 Answer = TypeVar("Answer")
 DEFAULT_PORT = 8000
@@ -73,6 +74,10 @@ class Client:
         local = _read_line(default_data_folder() / ADDRESS_FILE)
         url = os.environ.get("MPCBENCH_URL", "").strip() or local
         token = os.environ.get("MPCBENCH_TOKEN", "").strip()
+        if token_file := os.environ.get("MPCBENCH_TOKEN_FILE"):
+            if token:
+                raise InputError("set MPCBENCH_TOKEN or MPCBENCH_TOKEN_FILE, not both")
+            token = read_secret(Path(token_file))
         if not token and url and url.rstrip("/") == local:
             token = _read_line(default_data_folder() / ADMIN_TOKEN_FILE) or ""
         return cls(url or f"http://127.0.0.1:{DEFAULT_PORT}", token)

@@ -2,10 +2,15 @@
 
 from http import HTTPStatus
 
-from fastapi import APIRouter
-from sqlalchemy import select
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import generate_latest
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
-from mpcbench_api.dependencies import Transaction
+from mpcbench_api.access import READERS
+from mpcbench_api.database import schema_is_current
+from mpcbench_api.dependencies import Configuration, Transaction
+from mpcbench_api.gauges import LabGauges
 
 router = APIRouter(tags=["health"])
 
@@ -17,5 +22,15 @@ async def check_health() -> None:
 
 @router.get("/ready", status_code=HTTPStatus.NO_CONTENT)
 def check_readiness(session: Transaction) -> None:
-    """The database answers too."""
-    session.execute(select(1))
+    """The database answers too, and has the schema of this release."""
+    if not schema_is_current(session):
+        detail = "the database has been migrated by another release; restart with that one"
+        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, detail)
+
+
+@router.get("/metrics", dependencies=[READERS], response_class=PlainTextResponse)
+def get_metrics(request: Request, session: Transaction, settings: Configuration) -> Response:
+    """This process's requests and the state of the lab, in Prometheus's text format."""
+    collectors = (request.app.state.metrics.registry, LabGauges(session, settings))
+    text = b"".join(map(generate_latest, collectors))
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

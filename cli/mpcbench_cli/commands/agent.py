@@ -8,8 +8,10 @@ import click
 
 from mpcbench import locations
 from mpcbench.client import Client
+from mpcbench.errors import InputError
 from mpcbench.targets import TARGETS, find_target
-from mpcbench_cli.daemon import start_logging, stop_on_signals
+from mpcbench_cli.daemon import stop_on_signals
+from mpcbench_cli.logs import start_logging
 from mpcbench_cli.output import print_table
 from mpcbench_cli.tables import new_table, printable
 from mpcbench_runner.agent.crew import run_agent
@@ -53,12 +55,17 @@ def command(
     allow_unsandboxed: bool,
     doctor: bool,
 ) -> None:
-    """Measure the jobs of the service at MPCBENCH_URL, with the agent token MPCBENCH_TOKEN."""
+    """Measure the jobs of the service at MPCBENCH_URL, with an agent's token.
+
+    The token is MPCBENCH_TOKEN, or in the file MPCBENCH_TOKEN_FILE.
+    """
     if doctor:
         _examine(lab_file)
         return
     needs_boards = not targets or any(find_target(target).kind == "board" for target in targets)
     boards = load_lab(lab_file) if needs_boards or lab_file else []
+    if lab_file and not (boards or targets):
+        raise InputError(f"{lab_file} describes no board; add one, or name a --target")
     stations = find_stations(targets, boards, allow_unsandboxed=allow_unsandboxed)
     start_logging()
     with Client.from_environment() as client:

@@ -2,8 +2,10 @@
 
 import click
 
+from mpcbench.client import default_data_folder
 from mpcbench.errors import InputError
-from mpcbench_cli.daemon import require_server, start_logging, stop_on_signals
+from mpcbench_cli.daemon import require_server, stop_on_signals
+from mpcbench_cli.logs import start_logging
 
 
 @click.command()
@@ -15,8 +17,9 @@ def command() -> None:
     require_server("scheduler")
     stopping = stop_on_signals()
     start_logging()
-    from mpcbench_api.database import connect, migrate
+    from mpcbench_api.database import connect
     from mpcbench_api.nightly.scheduler import scheduling
+    from mpcbench_api.preparation import upgrade
     from mpcbench_api.settings import Settings
 
     settings = Settings()
@@ -25,7 +28,7 @@ def command() -> None:
             "set DATABASE_URL to the service's database; without one, `serve` schedules"
         )
     database = connect(settings.database_url, 1)
-    migrate(database)
+    upgrade(database, settings, default_data_folder())
     database.dispose()
     with scheduling(settings):
         click.echo("mpcbench is scheduling (Ctrl-C stops it)")

@@ -16,21 +16,19 @@ from mpcbench.client import ADMIN_TOKEN_FILE, DEFAULT_PORT, default_data_folder
 from mpcbench.limits import Limits
 from mpcbench.targets import TARGETS
 from mpcbench_api.children import Child
-from mpcbench_cli.daemon import require_server, start_logging, stop_on_signals
+from mpcbench_cli.daemon import data_option, new_admin_token_option, require_server, stop_on_signals
+from mpcbench_cli.logs import start_logging
 
 if TYPE_CHECKING:
     from mpcbench_api.service import Service
 
 logger = logging.getLogger(__name__)
 _WATCH_SECONDS = 1
+_WITHHELD = ("DATABASE_URL", "PGPASSWORD", "MPCBENCH_TOKEN_FILE")
 
 
 @click.command()
-@click.option(
-    "--data",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Holds the database and the first admin token.  [default: MPCBENCH_HOME/service]",
-)
+@data_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port",
@@ -41,10 +39,10 @@ _WATCH_SECONDS = 1
 )
 @click.option("--with-agents", is_flag=True, help="Also measure on this host and emulated boards.")
 @click.option("--starter-suite", is_flag=True, help="Queue a few level-1 sets, the first time.")
-@click.option("--new-admin-token", is_flag=True, help="Replace a lost or leaked admin token.")
+@new_admin_token_option
 @click.option("--no-scheduler", is_flag=True, help="Leave that to `mpcbench scheduler`.")
 def command(
-    data: Path | None,
+    data: Path,
     host: str,
     port: int,
     with_agents: bool,
@@ -63,7 +61,6 @@ def command(
     from mpcbench_api.service import run_service
     from mpcbench_api.settings import Settings
 
-    data = (data or default_data_folder()).expanduser().resolve()
     # A bad limit is refused now, and not at the first submission.
     Limits()
     with ExitStack() as stack:
@@ -79,7 +76,7 @@ def command(
             service.keep_running()
         if not no_scheduler:
             stack.enter_context(scheduling(service.settings))
-        _announce(service.url, data)
+        _announce(service, data)
         while not stopping.wait(_WATCH_SECONDS):
             service.keep_running()
             for agent in agents:
@@ -97,7 +94,7 @@ class _LocalAgent:
         self._command += [f"--target={t.name}" for t in TARGETS.values() if t.kind == kind]
         self._command += [f"--spool={data / 'spool'}"]
         own = {"MPCBENCH_URL": service.url, "MPCBENCH_TOKEN": service.agent_token(name)}
-        self._environment = {k: v for k, v in os.environ.items() if k != "DATABASE_URL"} | own
+        self._environment = {k: v for k, v in os.environ.items() if k not in _WITHHELD} | own
 
     def _start(self) -> None:
         self._child = Child(self._command, signal.SIGTERM, env=self._environment)
@@ -120,10 +117,12 @@ class _LocalAgent:
         self._child.stop()
 
 
-def _announce(url: str, data: Path) -> None:
-    token_file = data / ADMIN_TOKEN_FILE
+def _announce(service: "Service", data: Path) -> None:
+    from mpcbench_api.preparation import holder_of
+
+    url, token_file = service.url, data / ADMIN_TOKEN_FILE
     click.echo(f"mpcbench is serving at {url} (Ctrl-C stops it)")
-    if not token_file.exists():
+    if holder_of(service.database, token_file) is None:
         click.echo("Sign in with a token from an admin; --new-admin-token replaces a lost one.")
         return
     click.echo(f"Sign in there with the token in {token_file}")

@@ -9,6 +9,7 @@ from functools import lru_cache
 from http import HTTPStatus
 from typing import TypeVar
 
+from mpcbench import pulse
 from mpcbench.client import Client, RefusedError, UnavailableError
 from mpcbench.engines import Engine, built_in_engines
 from mpcbench.errors import LabFaultError, MpcbenchError
@@ -43,7 +44,7 @@ class Link:
         pause, server_errors = _FIRST_PAUSE_SECONDS, 0
         while True:
             try:
-                return request()
+                answer = request()
             except (RefusedError, UnavailableError) as error:
                 if isinstance(error, RefusedError):
                     server_errors += 1
@@ -52,6 +53,9 @@ class Link:
                         raise
                 if pause == _FIRST_PAUSE_SECONDS:
                     logger.warning("waiting for the server: %s", error)
+            else:
+                pulse.beat()
+                return answer
             # Spread out, so that a lab's agents do not all return in the same instant.
             if self.stopping.wait(pause * random.uniform(0.5, 1)):
                 raise StoppedError
@@ -92,6 +96,7 @@ class Holding:
         while not self._finished.wait(interval):
             try:
                 self._link.client.send("POST", path, Heartbeat(stage=self.stage))
+                pulse.beat()
             except UnavailableError:
                 continue
             except RefusedError as error:

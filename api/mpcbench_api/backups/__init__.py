@@ -1,0 +1,1 @@
+"""Backups of the whole database, as archives of pg_dump."""

@@ -1,0 +1,180 @@
+"""Backups, their retention and timetable, and the one that is taken before a migration."""
+
+import threading
+from datetime import UTC, datetime, timedelta
+
+import psycopg
+import pytest
+from alembic import command
+from alembic.config import Config
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mpcbench.errors import InputError, MpcbenchError
+from mpcbench_api.backups import timetable
+from mpcbench_api.backups.restoring import restore
+from mpcbench_api.backups.shelf import Occasion, Shelf
+from mpcbench_api.database import connect, known_revisions, migrate
+from mpcbench_api.preparation import upgrade
+from mpcbench_api.settings import Settings
+
+REVISION = "SELECT version_num FROM alembic_version"
+
+
+def sql(url, statement):
+    with psycopg.connect(url) as connection:
+        found = connection.execute(statement)
+        return found.fetchall() if found.description else None
+
+
+def put_back(url, path, shelf, *, replace=True):
+    with path.open("rb", buffering=0) as archive:
+        return restore(url, archive, shelf, replace=replace)
+
+
+def placed(shelf, moment, occasion="routine"):
+    path = shelf.folder / f"mpcbench-{moment:%Y%m%dT%H%M%S.%fZ}-{occasion}.dump"
+    path.touch()
+    return path
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    return Shelf(tmp_path, kept=2)
+
+
+@pytest.fixture
+def empty_url(cluster, request):
+    name = f"empty_{abs(hash(request.node.nodeid))}"
+    cluster.create_database(name)
+    return cluster.url(name)
+
+
+def test_only_the_oldest_of_the_same_kind_go_and_only_after_a_success(database_url, shelf, cluster):
+    days = [datetime(2020, 1, day, tzinfo=UTC) for day in (1, 2, 3, 4)]
+    lasting = [placed(shelf, days[0], "before-migration"), shelf.folder / "for-the-paper.dump"]
+    lasting[1].touch()
+    old = [placed(shelf, day) for day in days[1:]]
+
+    sql(database_url, "CREATE ROLE may_not_read LOGIN")
+    with pytest.raises(MpcbenchError, match=r"pg_dump failed: .*permission denied"):
+        shelf.take(f"{database_url} user=may_not_read")
+    assert set(shelf.folder.iterdir()) == {*lasting, *old, shelf.folder / ".lock"}
+
+    new = shelf.take(database_url)
+    assert set(shelf.folder.glob("*.dump")) == {*lasting, old[-1], new}
+    assert new.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_restore_that_fails_changes_nothing(database_url, empty_url, shelf, tmp_path):
+    whole = shelf.take(database_url).read_bytes()
+    sql(database_url, "CREATE TABLE added_since AS SELECT 7")
+    given = tmp_path / "given"
+    for content, complaint in [
+        (b"", "not a backup"),
+        (b"DROP TABLE results;", "not a backup"),
+        (whole[:2000], "cannot be read"),
+        (whole[: len(whole) // 2], "cannot be read|nothing was restored: pg_restore"),
+        (whole[:-200], "cannot be read|nothing was restored: pg_restore"),
+    ]:
+        given.write_bytes(content)
+        with pytest.raises(MpcbenchError, match=complaint):
+            put_back(database_url, given, shelf)
+        assert sql(database_url, "TABLE added_since") == [(7,)]
+
+    given.write_bytes(whole)
+    with pytest.raises(InputError, match="--replace"):
+        put_back(database_url, given, shelf, replace=False)
+    sql(empty_url, "CREATE TABLE of_another_program AS SELECT 8")
+    with pytest.raises(InputError, match="holds other tables"):
+        put_back(empty_url, given, shelf)
+    with pytest.raises(InputError, match="another program's database"):
+        put_back(database_url, shelf.take(empty_url), shelf)
+    sql(database_url, "UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(MpcbenchError, match="newer mpcbench"):
+        put_back(database_url, shelf.take(database_url), shelf)
+
+    # The way back from an upgrade: what the newer release added must go too.
+    replaced = put_back(database_url, given, shelf)
+    assert replaced.name.endswith("before-restore.dump")
+    assert sql(database_url, REVISION) == [(known_revisions()[0],)]
+    assert sql(database_url, "SELECT to_regclass('added_since')") == [(None,)]
+
+
+def test_what_the_server_refuses_is_named_and_undone(database_url, empty_url, shelf):
+    backup = shelf.take(database_url)
+    sql(empty_url, "CREATE TYPE tokens AS ENUM ()")
+    with pytest.raises(MpcbenchError, match=r'restored: psql .*"tokens" already exists'):
+        put_back(empty_url, backup, shelf)
+    assert sql(empty_url, "SELECT to_regclass('alembic_version')") == [(None,)]
+
+
+def test_a_migration_waits_for_its_backup(empty_url, tmp_path):
+    database, config, first = connect(empty_url, 1), Config(), known_revisions()[-1]
+    config.set_main_option("script_location", "mpcbench_api:migrations")
+    with database.begin() as config.attributes["connection"]:
+        command.upgrade(config, first)
+    (tmp_path / "file").touch()
+    blocked = Settings(database_url=empty_url, backup_folder=tmp_path / "file" / "below")
+    with pytest.raises(MpcbenchError, match="no backup could be taken first: cannot write"):
+        upgrade(database, blocked, tmp_path)
+    assert sql(empty_url, REVISION) == [(first,)]
+
+    usual = Settings(database_url=empty_url)
+    for _ in range(2):
+        upgrade(database, usual, tmp_path)
+    assert sql(empty_url, REVISION) == [(known_revisions()[0],)]
+    shelf = Shelf.of(usual, tmp_path)
+    [backup] = shelf.backups()
+    assert backup.occasion == Occasion.BEFORE_MIGRATION
+    database.dispose()
+    put_back(empty_url, backup.path, shelf)
+    assert sql(empty_url, REVISION) == [(first,)]
+
+    upgrade(database, blocked.model_copy(update={"backup_before_migration": False}), tmp_path)
+    assert sql(empty_url, REVISION) == [(known_revisions()[0],)]
+    sql(empty_url, "INSERT INTO queue_migrations VALUES ('99.00.00_01_future.sql')")
+    with pytest.raises(MpcbenchError, match="newer mpcbench"):
+        migrate(database)
+    database.dispose()
+
+
+@settings(max_examples=25)
+@given(st.lists(st.integers(1, 4000), min_size=1, max_size=8))
+def test_a_daily_backup_is_due_once_after_each_noon_however_seldom_it_is_asked(
+    tmp_path_factory, minutes_between_looks
+):
+    shelf, now = Shelf(tmp_path_factory.mktemp("shelf"), 1), datetime(2030, 1, 1, 0, 0, 30, 0, UTC)
+    # Neither another kind nor one from a wrong clock may stand in for it.
+    placed(shelf, now, "before-migration")
+    placed(shelf, now.replace(year=2099))
+    covered = None
+    for minutes in minutes_between_looks:
+        now += timedelta(minutes=minutes)
+        day = (now - timedelta(hours=12)).date()
+        assert timetable.is_due(shelf, "0 12 * * *", now) == (day != covered)
+        placed(shelf, now)
+        covered = day
+
+
+@pytest.mark.parametrize("cron", ["daily", "0 25 * * *", "* * * * * *", "0 0 30 2 *", ""])
+def test_a_wrong_cron_time_is_refused(shelf, cron):
+    with pytest.raises(InputError, match="is no cron time"):
+        timetable.is_due(shelf, cron, datetime.now(UTC))
+
+
+def test_a_failed_backup_is_tried_again_and_gives_no_pulse(shelf, monkeypatch, caplog):
+    pulse, stopping, pulses_seen = shelf.folder / "pulse", threading.Event(), []
+    monkeypatch.setenv("MPCBENCH_PULSE_FILE", str(pulse))
+    monkeypatch.setattr(timetable, "_RETRY_SECONDS", 0)
+
+    def take():
+        pulses_seen.append(pulse.exists())
+        if len(pulses_seen) < 3:
+            raise MpcbenchError("the disk is full")
+        stopping.set()
+
+    timetable.keep_backing_up(shelf, "0 12 * * *", take, stopping)
+    assert pulses_seen == [False] * 3
+    assert pulse.exists()
+    assert "the disk is full" in caplog.text

@@ -1,0 +1,115 @@
+"""`mpcbench backup`, and the move from the private cluster to an external server."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import quote
+
+import psycopg
+import pytest
+from external_server import external_server
+from service_clients import ServiceUnderTest
+
+from mpcbench_api.reporting import READER, SCHEMA, admit_reader
+from mpcbench_api.service import run_service
+from mpcbench_api.settings import Settings
+
+PASSWORD = "it's p@ss/word"
+
+
+def contents(url):
+    """Every row of every table, every counter, and the name of every view."""
+    with psycopg.connect(url) as connection:
+        connection.execute("SET timezone = 'UTC'")
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        queries = [f"SELECT t::text FROM {name} t" for (name,) in tables]
+        queries.append("SELECT sequencename, last_value FROM pg_sequences")
+        queries.append(f"SELECT viewname FROM pg_views WHERE schemaname = '{SCHEMA}'")
+        return {query: sorted(connection.execute(query)) for query in queries}
+
+
+def serving(stack, data, url=None):
+    running = stack.enter_context(run_service(Settings(database_url=url), data, "127.0.0.1", 0))
+    return ServiceUnderTest(running, (data / "admin-token").read_text().strip(), stack)
+
+
+def test_a_lab_moves_to_an_external_server_with_all_that_it_has(mpcbench, tmp_path):
+    data = tmp_path / "data"
+    with ExitStack() as stack:
+        service = serving(stack, data)
+        admit_reader(service.running.database, "old")
+        service.add_toy()
+        agent = service.scripted_agent()
+        service.submit("small:rounds=1..2", name="naïve \\. 'quoted'")
+        agent.report(agent.claim())
+        before = contents(service.running.settings.database_url)
+        comparison = service.get("/comparison")
+        taken = mpcbench("backup", "--data", data)
+        assert taken.returncode == 0, taken.stderr
+    backup = taken.stdout.strip()
+    [listed] = json.loads(mpcbench("backup", "list", "--data", data, "--json").stdout)
+    assert (listed["path"], listed["occasion"]) == (backup, "routine")
+
+    # As a hosted server gives it: a database of one's own, and no rights beyond it.
+    with external_server("administrator", "theirs") as server, ExitStack() as stack:
+        for role in ("lab", READER):
+            server.execute(
+                psycopg.sql.SQL(f"CREATE ROLE {role} LOGIN PASSWORD {{}}").format(PASSWORD)
+            )
+        server.execute("CREATE DATABASE bench OWNER lab")
+        place = f"{quote(PASSWORD, safe='')}@127.0.0.1:{server.info.port}/bench"
+        env = {"DATABASE_URL": f"postgresql://lab:{place}"}
+        restored = mpcbench("backup", "restore", backup, "--data", data, env=env)
+        assert restored.returncode == 0, restored.stderr
+        assert "--new-admin-token" not in restored.stdout
+        assert contents(env["DATABASE_URL"]) == before
+        with psycopg.connect(f"postgresql://{READER}:{place}") as reader:
+            views = reader.execute("SELECT viewname FROM pg_views WHERE schemaname = %s", [SCHEMA])
+            assert sum([reader.execute(f"TABLE {SCHEMA}.{view}").rowcount for (view,) in views])
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                reader.execute("TABLE public.tokens")
+
+        service = serving(stack, data, env["DATABASE_URL"])
+        assert service.get("/comparison") == comparison
+        assert service.scripted_agent().work() == ["toy/small:rounds=2"]
+        refused = mpcbench("backup", "restore", backup, "--replace", "--data", data, env=env)
+        assert (refused.returncode, "in use" in refused.stderr) == (1, True)
+        stack.close()
+
+        with Path(backup).open("rb") as piped:
+            options = ("-", "--replace", "--data", data)
+            again = mpcbench("backup", "restore", *options, env=env, stdin=piped)
+        assert "before-restore.dump" in again.stdout, again.stderr
+        assert contents(env["DATABASE_URL"]) == before
+
+
+@pytest.mark.full
+def test_a_private_cluster_is_restored_and_backed_up_while_nothing_serves_it(
+    service, database_url, mpcbench, tmp_path
+):
+    data, shelf = tmp_path / "new", ("--folder", tmp_path / "shelf")
+    name = mpcbench("backup", *shelf, env={"DATABASE_URL": database_url}).stdout.split("/")[-1]
+    restored = mpcbench("backup", "restore", name.strip(), *shelf, "--data", data)
+    assert "migrate --new-admin-token" in restored.stdout, restored.stderr
+    assert mpcbench("migrate", "--data", data, "--new-admin-token").returncode == 0
+    newest = mpcbench("backup", *shelf, "--data", data, "--keep", 1).stdout.strip()
+    assert [str(path) for path in shelf[1].glob("*.dump")] == [newest]
+    with ExitStack() as stack:
+        assert serving(stack, data).get("/tokens")["total"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("backup", "there is no database in"),
+        ("backup --data elsewhere restore file", "put the options after the word restore"),
+        ("backup restore absent.dump", "there is no file absent.dump"),
+        ("migrate --agent-token bench-1", "NAME=FILE"),
+        ("migrate --agent-token a=token --agent-token b=./token", "a file of its own"),
+    ],
+)
+def test_a_mistake_is_named_and_leaves_nothing_behind(mpcbench, tmp_path, arguments, complaint):
+    finished = mpcbench(*arguments.split(), env={"MPCBENCH_HOME": tmp_path}, cwd=tmp_path)
+    [line] = finished.stderr.splitlines()
+    assert (finished.returncode, complaint in line) == (2, True), line
+    assert not list(tmp_path.iterdir())
