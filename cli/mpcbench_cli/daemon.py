@@ -13,7 +13,7 @@ from mpcbench.errors import MpcbenchError
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SERVER_PACKAGES = (
     *("alembic", "cronsim", "fastapi", "otava", "procrastinate", "psycopg", "sqlalchemy"),
-    *("prometheus_client", "uvicorn"),
+    *("isal", "prometheus_client", "uvicorn"),
 )
 
 data_option = click.option(
