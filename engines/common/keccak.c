@@ -3,15 +3,7 @@
 
 #if XOF_KIND != XOF_HARAKA && !XOF_INTERLEAVED
 
-/* FIPS 202, algorithms 5 and 6. */
-static const uint64_t round_constants[24] = {
-    0x0000000000000001, 0x0000000000008082, 0x800000000000808A, 0x8000000080008000,
-    0x000000000000808B, 0x0000000080000001, 0x8000000080008081, 0x8000000000008009,
-    0x000000000000008A, 0x0000000000000088, 0x0000000080008009, 0x000000008000000A,
-    0x000000008000808B, 0x800000000000008B, 0x8000000000008089, 0x8000000000008003,
-    0x8000000000008002, 0x8000000000000080, 0x000000000000800A, 0x800000008000000A,
-    0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
-};
+#include "keccak_constants.h"
 
 #define PLAN_SPILLED 1
 #define PLAN_MEMORY 2
@@ -25,6 +17,17 @@ static const uint64_t round_constants[24] = {
 #define KECCAK_XOR3(a, b, c) ((a) ^ ((b) ^ (c)))
 #define KECCAK_CHI(a, b, c) ((a) ^ (~(b) & (c)))
 #include "keccak_rounds.h"
+
+#ifdef KECCAK_HALVES
+void permute_half(uint64_t state[XOF_STATE_WORDS], unsigned first) {
+    uint64_t other[XOF_STATE_WORDS];
+    uint64_t parity[5];
+    for (unsigned round = first; round < first + 12; round += 2) {
+        round_one(other, state, parity, round_constants[round]);
+        round_one(state, other, parity, round_constants[round + 1]);
+    }
+}
+#endif
 
 #if XOF_LANES == 4
 typedef uint8_t lane_bytes __attribute__((vector_size(sizeof(lane_word))));

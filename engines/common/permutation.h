@@ -2,7 +2,8 @@
  *
  *     XOF_KIND      1 SHAKE (FIPS 202), 2 TurboSHAKE (RFC 9861), 3 the Haraka sponge
  *     XOF_STRENGTH  128 or 256, for the first two
- *     KECCAK_M4     defined to take, on a Cortex-M4, the assembly with its bit-interleaved state */
+ *     KECCAK_M4     defined to take, on a Cortex-M4, the assembly with its bit-interleaved state
+ *     KECCAK_HALVES defined to offer either half of the 24 rounds, for half masking */
 #ifndef PERMUTATION_H
 #define PERMUTATION_H
 
@@ -60,6 +61,12 @@ ALWAYS_INLINE void state_read_words(const uint64_t *words, uint8_t *out, size_t 
 #else
 #define permute_one ENGINE_NAMESPACE(permute_one)
 void permute_one(uint64_t state[XOF_STATE_WORDS]);
+
+#ifdef KECCAK_HALVES
+/* Twelve rounds from `first`, which is 0 or 12. */
+#define permute_half ENGINE_NAMESPACE(permute_half)
+void permute_half(uint64_t state[XOF_STATE_WORDS], unsigned first);
+#endif
 
 ALWAYS_INLINE void state_xor_words(uint64_t *words, const uint8_t *in, size_t count) {
     for (size_t k = 0; k < count; k++) {

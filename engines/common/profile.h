@@ -1,4 +1,5 @@
-/* The profiling hooks, which vanish from any build without MPCBENCH_PROFILE. */
+/* The profiling hooks and the marks for leakage traces, which vanish from any build without
+ * MPCBENCH_PROFILE and MPCBENCH_LEAKAGE. */
 #ifndef PROFILE_H
 #define PROFILE_H
 
@@ -13,6 +14,23 @@
 #define PROFILE_PHASE(name) ((void)0)
 #define PROFILE_HASH_BEGIN() ((void)0)
 #define PROFILE_HASH_END(permutations) ((void)0)
+#endif
+
+#ifdef MPCBENCH_LEAKAGE
+#include "mpcbench_hooks.h"
+#define TRACE_REGION_BEGIN(name) MPCBENCH_REGION_BEGIN(name)
+#define TRACE_REGION_END() MPCBENCH_REGION_END()
+#define TRACE_ONLINE() MPCBENCH_TRACE_ONLINE()
+#define TRACE_STOP_AND_SORT(value)                                                                 \
+    do {                                                                                           \
+        MPCBENCH_TRACE_STOP();                                                                     \
+        MPCBENCH_TRACE_SORT(value);                                                                \
+    } while (0)
+#else
+#define TRACE_REGION_BEGIN(name) ((void)0)
+#define TRACE_REGION_END() ((void)0)
+#define TRACE_ONLINE() ((void)0)
+#define TRACE_STOP_AND_SORT(value) ((void)0)
 #endif
 
 #endif

@@ -15,7 +15,6 @@ struct prover {
     struct prover_scratch scratch;
     struct statement statement;
     struct challenge challenge;
-    uint8_t key[BLOCK_BYTES];
 };
 
 struct signer {
@@ -35,12 +34,12 @@ static int commit_to(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     if (message_length > SIZE_MAX - CRYPTO_BYTES) {
         return ENGINE_REJECTED;
     }
-    const int status = statement_from_secret_key(&prover->statement, prover->key, secret_key,
-                                                 message, (size_t)message_length);
+    const int status =
+        statement_from_secret_key(&prover->statement, secret_key, message, (size_t)message_length);
     if (status != ENGINE_OK) {
         return status;
     }
-    return prover_commit(digest, state, &prover->scratch, prover->key, &prover->statement);
+    return prover_commit(digest, state, &prover->scratch, key_in(secret_key), &prover->statement);
 }
 
 /* Returns the response's length, or zero and a wiped response if the prover was disturbed. */

@@ -8,6 +8,10 @@
 #include "randombytes.h"
 #include "workspace.h"
 
+#ifdef PICNIC_MASKED
+#include "gadgets.h"
+#endif
+
 int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
     uint8_t *key = sk + 1;
     uint8_t *ciphertext = key + BLOCK_BYTES;
@@ -26,8 +30,9 @@ int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
     return ENGINE_OK;
 }
 
-static int statement_init(struct statement *statement, uint8_t id, const uint8_t *blocks,
-                          const uint8_t *message, size_t message_length) {
+static NEVER_INLINE int statement_init(struct statement *statement, uint8_t id,
+                                       const uint8_t *blocks, const uint8_t *message,
+                                       size_t message_length) {
     memcpy(statement->ciphertext, blocks, BLOCK_BYTES);
     memcpy(statement->plaintext, blocks + BLOCK_BYTES, BLOCK_BYTES);
     /* A secret key holds these as well, but they are the public key. */
@@ -49,16 +54,31 @@ int statement_from_public_key(struct statement *statement, const uint8_t *public
     return statement_init(statement, public_key[0], public_key + 1, message, message_length);
 }
 
-int statement_from_secret_key(struct statement *statement, uint8_t key[BLOCK_BYTES],
-                              const uint8_t *secret_key, const uint8_t *message,
-                              size_t message_length) {
-    const int status = statement_init(statement, secret_key[0], secret_key + 1 + BLOCK_BYTES,
+#ifdef PICNIC_MASKED
+
+int statement_from_secret_key(struct statement *statement, const uint8_t *secret_key,
+                              const uint8_t *message, size_t message_length) {
+    TRACE_REGION_BEGIN("public-key");
+    const int status = statement_init(statement, secret_key[0], key_in(secret_key) + BLOCK_BYTES,
                                       message, message_length);
+    share_fence();
+    TRACE_REGION_END();
+    return status;
+}
+
+#else
+
+int statement_from_secret_key(struct statement *statement, const uint8_t *secret_key,
+                              const uint8_t *message, size_t message_length) {
+    const uint8_t *key = key_in(secret_key);
+    TRACE_REGION_BEGIN("public-key");
+    const int status =
+        statement_init(statement, secret_key[0], key + BLOCK_BYTES, message, message_length);
+    TRACE_REGION_END();
     if (status != ENGINE_OK) {
         return status;
     }
     uint8_t ciphertext[BLOCK_BYTES];
-    memcpy(key, secret_key + 1, BLOCK_BYTES);
     lowmc_encrypt(ciphertext, key, statement->plaintext);
     /* The key's padding does not enter the cipher, so it is made to spoil the comparison. */
     ciphertext[BLOCK_BYTES - 1] |= padding_of(key, LOWMC_BITS);
@@ -85,6 +105,8 @@ void coins_start(struct xof *coins, const uint8_t key[BLOCK_BYTES],
 #endif
     xof_finish(coins);
 }
+
+#endif
 
 void statement_digest(uint8_t digest[DIGEST_BYTES], struct xof *commitments,
                       const uint8_t salt[SALT_BYTES], const struct statement *statement) {

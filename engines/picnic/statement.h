@@ -18,11 +18,15 @@ struct statement {
 MUST_CHECK int statement_from_public_key(struct statement *statement, const uint8_t *public_key,
                                          const uint8_t *message, size_t message_length);
 
-/* Also copies out the LowMC key, and refuses one that does not give the ciphertext. */
+static inline const uint8_t *key_in(const uint8_t *secret_key) {
+    return secret_key + 1;
+}
+
+/* Refuses a key that does not give the ciphertext. A masked prover must not encrypt in the clear,
+ * so there its own simulation does that. */
 #define statement_from_secret_key ENGINE_NAMESPACE(statement_from_secret_key)
-MUST_CHECK int statement_from_secret_key(struct statement *statement, uint8_t key[BLOCK_BYTES],
-                                         const uint8_t *secret_key, const uint8_t *message,
-                                         size_t message_length);
+MUST_CHECK int statement_from_secret_key(struct statement *statement, const uint8_t *secret_key,
+                                         const uint8_t *message, size_t message_length);
 
 /* Makes `coins` ready to give the prover's salt and seeds. Draws randomness if hedged. */
 #define coins_start ENGINE_NAMESPACE(coins_start)

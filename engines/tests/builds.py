@@ -47,10 +47,12 @@ COMPILERS = ("gcc", "clang")
 
 
 def host_implementations(spec):
+    """The unmasked ones. Six masked ones for every set would take hours, so tests name those."""
     return [
         name
         for name, entry in resolve(spec).implementations.items()
         if "host" in entry.platforms
+        and not entry.unmasked
         and (not entry.architectures or machine.architecture() in entry.architectures)
     ]
 

@@ -8,18 +8,7 @@
 
 #if PICNIC_SCHEME == 3
 
-#include "kkw_mpc.h"
-
-#define PARTIAL_LAYER (LAYER_BITS < LOWMC_BITS)
-
-/* Where a round starts in aux and in a broadcast. On a tape it starts at twice that. */
-ALWAYS_INLINE size_t position_of(size_t round) {
-    return round == 0 ? 0 : LOWMC_BITS + (round - 1) * LAYER_BITS;
-}
-
-ALWAYS_INLINE size_t products_of(size_t round) {
-    return position_of(round) + position_of(round + 1);
-}
+#include "picnic3_rounds.h"
 
 void mpc_drop_products(struct kkw_tape *tape, const lane_word *lanes) {
     for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
@@ -30,16 +19,6 @@ void mpc_drop_products(struct kkw_tape *tape, const lane_word *lanes) {
         }
     }
 }
-
-#if PARTIAL_LAYER
-/* Adds the bits beyond the layer of the block at `offset`. */
-static void add_beyond_layer(lane_word *out, const lane_word *string, size_t offset) {
-    for (size_t index = 0; index < BLOCK_WORDS; index++) {
-        out[index] ^= bits_window(string + index, offset) &
-                      (bits_mask(LOWMC_BITS, index) ^ bits_mask(LAYER_BITS, index));
-    }
-}
-#endif
 
 /* `block` comes in as the mask that the S-boxes must deliver, in the form of input plus shift, and
  * leaves as the mask of the round's input. */
@@ -95,44 +74,16 @@ void mpc_preprocess(struct mpc_scratch *scratch, struct kkw_record *records,
 #endif
 }
 
-ALWAYS_INLINE void share_of_round(lane_word *restrict share, const struct operands *masked,
-                                  const struct kkw_tape *tape, size_t round) {
-    lane_word mask[LAYER_WORDS];
-    struct operands masks;
-    bits_get(mask, tape->word, 2 * position_of(round), LAYER_BITS);
-    bits_get(share, tape->word, products_of(round), LAYER_BITS);
-    sbox_operands(&masks, mask);
-    UNROLLED_WORDS
-    for (size_t index = 0; index < LAYER_WORDS; index++) {
-        share[index] ^= sbox_cross(masked, &masks, index);
-    }
-}
-
 uint64_t mpc_online(struct mpc_scratch *scratch, struct kkw_record *records,
                     const struct kkw_tape *sums, const struct kkw_broadcast *rest,
                     const struct statement *statement, unsigned groups) {
     struct lowmc_run *run = &scratch->values;
-    mpc_values_start(run, records, groups);
-#if PARTIAL_LAYER
-    for (unsigned group = 0; group < groups; group++) {
-        bits_clear(run->block[group], BLOCK_WORDS);
-        add_beyond_layer(run->block[group], sums[group].word, products_of(0));
-        add_beyond_layer(run->block[group], rest[group].word, 0);
-    }
-    lowmc_add_block(run);
-#endif
+    online_start(run, records, sums, rest, groups);
     for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
         lowmc_read(run, round);
         for (unsigned group = 0; group < groups; group++) {
-            struct operands *masked = &records[group].masked[round];
-            lane_word share[LAYER_WORDS];
-            mpc_values_round(run->layer[group], masked, statement->offsets.layer[round],
-                             &rest[group], position_of(round));
-            share_of_round(share, masked, &sums[group], round);
-            UNROLLED_WORDS
-            for (size_t index = 0; index < LAYER_WORDS; index++) {
-                run->layer[group][index] ^= share[index];
-            }
+            online_gates(run->layer[group], &records[group], &sums[group], &rest[group],
+                         &statement->offsets, round);
         }
         lowmc_advance(run, round);
     }

@@ -1,4 +1,5 @@
-/* The prover and the verifier of Picnic2 and Picnic3 (specification, sections 7.1 and 7.2). */
+/* An instance of Picnic2 or Picnic3 in the clear: for the prover, unless that is masked, and for
+ * the verifier (specification, sections 7.1 and 7.2). */
 #include "common.h"
 
 #if PICNIC_SCHEME != 1
@@ -115,69 +116,40 @@ static void commit_views(struct kkw_instance *work, const struct kkw_broadcast *
     hash_output(&work->digest, work->merkle.digest, DIGEST_WORDS);
 }
 
-static void finish_digest(uint8_t digest[DIGEST_BYTES], struct kkw_instance *work,
-                          const struct statement *statement) {
-    PROFILE_PHASE("challenge");
-    xof_absorb(&work->challenge, (const uint8_t *)work->merkle.digest, DIGEST_BYTES);
-    statement_digest(digest, &work->challenge, work->hasher.salt, statement);
+#ifndef PICNIC_MASKED
+
+int instances_begin(struct kkw_instance *work, struct prover_state *state,
+                    const uint8_t key[BLOCK_BYTES], const struct statement *statement) {
+    memcpy(state->secrets.key, key, BLOCK_BYTES);
+    TRACE_REGION_BEGIN("public-key");
+    state->secrets.statement = *statement;
+    TRACE_REGION_END();
+    coins_start(&work->challenge, key, statement);
+    xof_squeeze(&work->challenge, state->salt, SALT_BYTES);
+    xof_squeeze(&work->challenge, state->secrets.root_seed, SEED_BYTES);
+    return ENGINE_OK;
 }
 
-static uint64_t prove_instance(struct kkw_instance *work, const struct prover_state *state,
+void instances_rewind(struct kkw_instance *work, struct prover_state *state) {
+    start_instances(work, state->salt);
+    seed_walk_give_root(&work->instances, state->secrets.root_seed);
+}
+
+static uint64_t prove_instance(struct kkw_instance *work, const struct prover_secrets *secrets,
                                uint32_t instance, bool committing) {
     enter_whole(work, instance);
     expand_parties(work, committing, NULL);
-    bits_add_block(work->record.masked_key, state->key);
+    TRACE_ONLINE();
+    bits_add_block(work->record.masked_key, secrets->key);
     bits_clear(work->broadcast.word, STRING_WORDS(BROADCAST_BITS));
-    return run_online(work, &state->statement);
+    return run_online(work, &secrets->statement);
 }
 
-static bool is_kept(uint32_t instance) {
-    const uint32_t kept_items = KEPT_ITEMS;
-    return instance < kept_items;
-}
-
-int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
-                  struct prover_scratch *scratch, const uint8_t key[BLOCK_BYTES],
-                  const struct statement *statement) {
-    struct kkw_instance *work = &scratch->instance;
-    PROFILE_PHASE("seed-trees");
-    memcpy(state->key, key, BLOCK_BYTES);
-    state->statement = *statement;
-    coins_start(&work->challenge, key, statement);
-    xof_squeeze(&work->challenge, state->salt, SALT_BYTES);
-    xof_squeeze(&work->challenge, state->root_seed, SEED_BYTES);
-    start_instances(work, state->salt);
-    seed_walk_give_root(&work->instances, state->root_seed);
-
-    uint64_t difference = 0;
-    xof_init(&work->challenge);
-    for (uint32_t instance = 0; instance < PICNIC_INSTANCES; instance++) {
-        difference |= prove_instance(work, state, instance, true);
-        commit_views(work, NULL);
-        if (is_kept(instance)) {
-            memcpy(state->leaves[instance], work->merkle.digest, DIGEST_BYTES);
-        }
-        merkle_push(&work->merkle, &work->hasher, tree_leaf(INSTANCE_TREE, instance), 0);
-    }
-    finish_digest(digest, work, statement);
-    return simulation_status(difference);
-}
-
-static uint64_t write_merkle_node(uint8_t *out, struct kkw_instance *work,
-                                  const struct prover_state *state, uint32_t node) {
-    uint64_t difference = 0;
-    const uint32_t end = end_of_instances_below(node);
-    for (uint32_t instance = first_instance_below(node); instance < end; instance++) {
-        if (is_kept(instance)) {
-            memcpy(work->merkle.digest, state->leaves[instance], DIGEST_BYTES);
-        } else {
-            difference |= prove_instance(work, state, instance, false);
-            commit_views(work, NULL);
-        }
-        PROFILE_PHASE("commitments");
-        merkle_push(&work->merkle, &work->hasher, tree_leaf(INSTANCE_TREE, instance), node);
-    }
-    memcpy(out, work->merkle.digest, DIGEST_BYTES);
+uint64_t instance_leaf(struct kkw_instance *work, struct prover_secrets *secrets, uint32_t instance,
+                       bool committing) {
+    const uint64_t difference = prove_instance(work, secrets, instance, committing);
+    commit_views(work, NULL);
+    TRACE_STOP_AND_SORT((uint32_t)(work->record.masked_key[0] >> 63) ^ secrets->key[0] >> 7);
     return difference;
 }
 
@@ -189,36 +161,22 @@ static void write_seeds(uint8_t *out, struct seed_walk *walk, struct kkw_hasher 
     }
 }
 
-/* The fields of the instance that has just been run. Returns their length. */
-static size_t write_instance(uint8_t *out, struct kkw_instance *work, uint32_t hidden_party) {
-    struct instance_layout layout;
-    instance_layout_for(&layout, hidden_party);
-    commit_party(work, party_seed(work, hidden_party), hidden_party);
-    broadcast_party(work, hidden_party);
-    write_seeds(out, &work->parties, &work->hasher, layout.nodes, layout.node_count);
-    kkw_write_fields(&out, &layout, &work->record, &work->broadcast, work->commitment);
-    return layout.end;
+void instances_write_seeds(uint8_t *out, struct kkw_instance *work, const uint32_t *nodes,
+                           size_t count) {
+    write_seeds(out, &work->instances, &work->hasher, nodes, count);
 }
 
-int prover_respond(uint8_t *response, struct prover_state *state, struct prover_scratch *scratch,
-                   const struct challenge *challenge) {
-    struct kkw_instance *work = &scratch->instance;
-    uint64_t difference = 0;
-    memcpy(response, state->salt, SALT_BYTES);
-    start_instances(work, state->salt);
-    seed_walk_give_root(&work->instances, state->root_seed);
-    write_seeds(response + SEED_OPENING_OFFSET, &work->instances, &work->hasher,
-                challenge->seed_nodes, challenge->cover);
-    uint8_t *out = response + merkle_opening_offset(challenge);
-    for (size_t index = 0; index < challenge->cover; index++, out += (size_t)DIGEST_BYTES) {
-        difference |= write_merkle_node(out, work, state, challenge->merkle_nodes[index]);
-    }
-    for (size_t index = 0; index < PICNIC_OPENED; index++) {
-        difference |= prove_instance(work, state, challenge->ascending[index].instance, false);
-        out += write_instance(out, work, challenge->ascending[index].hidden_party);
-    }
-    return simulation_status(difference);
+uint64_t instance_open(uint8_t *out, struct kkw_instance *work, struct prover_secrets *secrets,
+                       struct opened_instance opened, const struct instance_layout *layout) {
+    const uint64_t difference = prove_instance(work, secrets, opened.instance, false);
+    commit_party(work, party_seed(work, opened.hidden_party), opened.hidden_party);
+    broadcast_party(work, opened.hidden_party);
+    write_seeds(out, &work->parties, &work->hasher, layout->nodes, layout->node_count);
+    kkw_write_fields(&out, layout, &work->record, &work->broadcast, work->commitment);
+    return difference;
 }
+
+#endif
 
 /* Returns the length of the instance's fields, or zero unless it ends at the ciphertext. */
 static size_t check_opened(struct verifier_scratch *scratch, const struct statement *statement,
@@ -271,7 +229,7 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
         PROFILE_PHASE("commitments");
         merkle_push(&work->merkle, &work->hasher, node, 0);
     }
-    finish_digest(digest, work, statement);
+    finish_digest(digest, &work->challenge, &work->merkle, response, statement);
     return ENGINE_OK;
 }
 

@@ -28,21 +28,71 @@ struct kkw_instance {
     uint32_t hidden_party; /* PICNIC_PARTIES where every seed is known */
 };
 
-struct prover_state {
+/* Each gives the prover's instance with `hasher`, `merkle` and `challenge` as above. */
+#ifdef PICNIC_MASKED
+#include "masked_instance.h"
+typedef struct masked_instance prover_instance;
+#else
+typedef struct kkw_instance prover_instance;
+
+struct prover_secrets {
     struct statement statement;
-    uint8_t salt[SALT_BYTES];
     uint8_t root_seed[SEED_BYTES];
     uint8_t key[BLOCK_BYTES];
+};
+#endif
+
+struct prover_state {
+    struct prover_secrets secrets;
+    uint8_t salt[SALT_BYTES];
     uint8_t leaves[ROOM_FOR(KEPT_ITEMS)][DIGEST_BYTES];
 };
 
 struct prover_scratch {
-    struct kkw_instance instance;
+    prover_instance instance;
 };
 
 struct verifier_scratch {
     struct kkw_instance instance;
     struct kkw_broadcast hidden_broadcast;
 };
+
+/* What streamed_kkw_prover.c asks of streamed_kkw.c, or of masked_instance.c. Functions that run an
+ * instance return zero if it ends at the ciphertext. */
+
+/* Takes in the key, and derives the salt and the root seed. */
+#define instances_begin ENGINE_NAMESPACE(instances_begin)
+MUST_CHECK int instances_begin(prover_instance *work, struct prover_state *state,
+                               const uint8_t key[BLOCK_BYTES], const struct statement *statement);
+
+/* Comes before the functions below in either move. */
+#define instances_rewind ENGINE_NAMESPACE(instances_rewind)
+void instances_rewind(prover_instance *work, struct prover_state *state);
+
+/* The seeds of nodes over the instances. */
+#define instances_write_seeds ENGINE_NAMESPACE(instances_write_seeds)
+void instances_write_seeds(uint8_t *out, prover_instance *work, const uint32_t *nodes,
+                           size_t count);
+
+/* Leaves the instance's Merkle leaf in `merkle.digest`. If `committing`, the digest of its parties'
+ * commitments goes into the challenge's hash. */
+#define instance_leaf ENGINE_NAMESPACE(instance_leaf)
+MUST_CHECK uint64_t instance_leaf(prover_instance *work, struct prover_secrets *secrets,
+                                  uint32_t instance, bool committing);
+
+/* Writes the fields of an opened instance. */
+#define instance_open ENGINE_NAMESPACE(instance_open)
+MUST_CHECK uint64_t instance_open(uint8_t *out, prover_instance *work,
+                                  struct prover_secrets *secrets, struct opened_instance opened,
+                                  const struct instance_layout *layout);
+
+/* Once every instance has gone into `challenge` and `merkle`. */
+static inline void finish_digest(uint8_t digest[DIGEST_BYTES], struct xof *challenge,
+                                 const struct merkle_stack *merkle, const uint8_t salt[SALT_BYTES],
+                                 const struct statement *statement) {
+    PROFILE_PHASE("challenge");
+    xof_absorb(challenge, (const uint8_t *)merkle->digest, DIGEST_BYTES);
+    statement_digest(digest, challenge, salt, statement);
+}
 
 #endif

@@ -20,9 +20,15 @@
 #define KEPT_ITEMS KEPT_COUNT(PICNIC_INSTANCES, KEPT_ITEM_BYTES)
 #endif
 
-/* Beside those: a sponge, the salt and the root seed, the key, and the statement. */
+/* Beside those: a sponge, the salt and the root seed, the key, and the statement. A masked prover
+ * has two shares of the last three. */
+#ifdef PICNIC_MASKED
+#define KEPT_SHARES 2
+#else
+#define KEPT_SHARES 1
+#endif
 #define PROVER_STATE_BYTES                                                                         \
     (512 + 1ULL * (KEPT_ITEMS + 1) * KEPT_ITEM_BYTES +                                             \
-     8 * (4 * BLOCK_WORDS + LOWMC_ROUNDS * LAYER_WORDS))
+     KEPT_SHARES * 8 * (4 * BLOCK_WORDS + LOWMC_ROUNDS * LAYER_WORDS))
 
 #endif

@@ -1,0 +1,39 @@
+/* Picnic3's preprocessing and online phase on shares (Aranha et al., algorithms 5 to 10).
+ *
+ * Every step is linear but for its AND gates. So the steps of kkw_mpc.h are taken on each share,
+ * which gives the products within a share, and masked_complete_and adds those across the two. The
+ * padding of a string is then the same in both shares, and need not be zero. */
+#ifndef PICNIC_MASKED_MPC_H
+#define PICNIC_MASKED_MPC_H
+
+#include "gadgets.h"
+#include "kkw_mpc.h"
+
+#if PICNIC_SCHEME != 3
+#error "PICNIC_MASKED needs PICNIC_SCHEME 3"
+#endif
+
+struct masked_mpc {
+    struct kkw_tape sum[SHARES];
+    struct kkw_record record[SHARES];
+    struct kkw_broadcast broadcast[SHARES];
+    struct mpc_scratch scratch[SHARES];
+    struct operands masks[SHARES]; /* of one round, from one tape or from the sum */
+    lane_word cross_terms[SHARES][LAYER_WORDS];
+};
+
+/* From `sum`, sets the record's `aux`, and its `masked_key` to the key's mask. */
+#define masked_preprocess ENGINE_NAMESPACE(masked_preprocess)
+void masked_preprocess(struct masked_mpc *mpc);
+
+/* Adds the key, which is in bytes, and sets the record's `masked`. The offsets' `output` includes
+ * the ciphertext. Returns zero if the run ends there. */
+#define masked_online ENGINE_NAMESPACE(masked_online)
+MUST_CHECK uint64_t masked_online(struct masked_mpc *mpc, struct encoding key,
+                                  const lowmc_offsets offsets[SHARES]);
+
+/* Sets `broadcast` to that of the party with this tape. */
+#define masked_broadcast ENGINE_NAMESPACE(masked_broadcast)
+void masked_broadcast(struct masked_mpc *mpc, const struct kkw_tape tape[SHARES], bool is_last);
+
+#endif
