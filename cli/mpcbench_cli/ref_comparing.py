@@ -19,8 +19,9 @@ def compare_refs(request: RefComparisonRequest, *, as_json: bool) -> None:
         ):
             if comparison.state in ("finished", "failed"):
                 break
-            stage = "measuring" if comparison.jobs else "waiting for the scheduler"
-            show(comparison.problem or stage, comparison.finished_jobs, comparison.jobs or None)
+            stage = "measuring" if comparison.job_count else "waiting for the scheduler"
+            total = comparison.job_count or None
+            show(comparison.problem or stage, comparison.finished_job_count, total)
     if as_json:
         print_json(comparison)
     if comparison.state == "failed":
@@ -31,4 +32,4 @@ def compare_refs(request: RefComparisonRequest, *, as_json: bool) -> None:
     if comparison.verdict == "failed":
         raise MpcbenchError(f"{request.head} is worse than {request.base} in {', '.join(specs)}")
     if comparison.verdict != "passed":
-        raise MpcbenchError(f"the lab could not measure {', '.join(specs)}")
+        raise MpcbenchError(f"the lab could not measure {', '.join(specs) or 'anything'}")

@@ -131,8 +131,32 @@ def test_only_https_ssh_and_allowed_local_urls_reach_git(tmp_path, url):
         checked_url(url, tmp_path / "allowed")
 
 
-def test_credentials_are_redacted():
-    assert redact("at https://me:p@ss@example.invalid/a") == "at https://***@example.invalid/a"
+@pytest.mark.parametrize("secret", ["me:p@ss", "token", "me:a/b", ":x"])
+def test_credentials_are_redacted(secret):
+    assert redact(f"at https://{secret}@example.invalid/a") == "at https://***@example.invalid/a"
+    assert redact("ssh://example.invalid:22/a@b") == "ssh://example.invalid:22/a@b"
+
+
+def test_git_leaves_alone_the_repository_that_its_environment_names(tmp_path, monkeypatch):
+    tree = write(tmp_path / "tree", FILES)
+    commit_all(tree)
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    for name in ("GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"):
+        monkeypatch.setenv(name, str(elsewhere))
+    assert contents(open_origin(str(tree), "other", "main")) == {"hash.c": "hash"}
+    assert list(elsewhere.iterdir()) == []
+
+
+def test_a_small_commit_that_names_countless_files_is_refused(tmp_path):
+    tree = write(tmp_path / "tree", FILES)
+    inner = commit_all(tree) and git(tree, "rev-parse", "HEAD^{tree}")
+    for _ in range(6):
+        entries = "".join(f"040000 tree {inner}\t{index:0200}\n" for index in range(10))
+        making = ["git", "-C", tree, "mktree"]
+        inner = subprocess.check_output(making, input=entries, text=True).strip()
+    git(tree, "branch", "countless", git(tree, "commit-tree", "-m", "Multiply", inner))
+    with pytest.raises(MpcbenchError, match="the limit is 32 MB"):
+        open_origin(str(tree), ref="countless")
 
 
 def test_git_runs_no_filter_takes_no_option_and_keeps_its_limits(tmp_path, monkeypatch):

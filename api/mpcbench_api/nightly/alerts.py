@@ -102,11 +102,11 @@ def bounds(commits: Sequence[BisectionCommit]) -> tuple[int, int]:
 
 def describe_bisection(row: BisectionRow) -> Bisection:
     commits = [BisectionCommit(**commit) for commit in (row.search or {}).get("commits", [])]
-    good, bad = bounds(commits)
+    good, bad = (0, len(commits)) if row.state == "gradual" else bounds(commits)
     suspects = [
         Commit(commit=entry.commit, subject=entry.subject)
         for entry in commits[good + 1 : bad + 1]
-        if row.state != "not-reproduced"
+        if row.state not in ("not-reproduced", "failed")
     ]
     return Bisection(
         **dict(subject_of(row.finding.cell)),

@@ -5,7 +5,7 @@ from mpcbench.protocol.alerts import Cause
 from mpcbench.results import Result
 from mpcbench_api.nightly.history import Point
 
-_CODE = Cause.CODE, "The code changed"
+CODE = Cause.CODE, "The code changed"
 
 
 def testbed_change(before: Result, after: Result) -> str | None:
@@ -47,14 +47,16 @@ def attribute(before: Point, after: Point) -> tuple[Cause, str]:
     old, new = before.result, after.result
     if old is None or new is None:
         return (
-            _CODE if code_changed(before, after) else (Cause.ENVIRONMENT, "The commit is the same")
+            CODE if code_changed(before, after) else (Cause.ENVIRONMENT, "The commit is the same")
         )
-    if moved := testbed_change(old, new):
-        return Cause.TESTBED, moved
-    if same_binary(old, new):
+    moved = testbed_change(old, new)
+    if not moved and before.known_answer != after.known_answer and same_binary(old, new):
+        return Cause.CODE, "The manifest's known answer changed"
+    if not moved and same_binary(old, new):
         return Cause.ENVIRONMENT, f"The binary is unchanged, but runs differently on {new.testbed}"
-    if rebuilt := toolchain_change(old, new):
-        return rebuilt
+    if other := (Cause.TESTBED, moved) if moved else toolchain_change(old, new):
+        # Told apart, so that it gets an alert of its own and that is bisected.
+        return other[0], other[1] + "; so did the code" * code_changed(before, after)
     if code_changed(before, after):
-        return _CODE
+        return CODE
     return Cause.ENVIRONMENT, f"The code is unchanged, but builds differently on {new.testbed}"

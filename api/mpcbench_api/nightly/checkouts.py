@@ -83,8 +83,8 @@ def check_out(
     fetched = []
     with repository_of(settings, terms) as repository:
         for ref in refs:
-            [(commit, subject)] = repository.log(repository.fetch(ref), most=1)
-            fetched.append((commit, subject, repository.listing(commit)))
+            revision = repository.revision(repository.fetch(ref))
+            fetched.append((revision.commit, revision.subject, repository.listing(revision.commit)))
     checkouts = []
     for commit, subject, listing in fetched:
         snapshots, problem = {}, None

@@ -1,6 +1,8 @@
 """Checks a step in a host's timings by running the old and the new snapshot in turn."""
 
-from sqlalchemy import exists, select
+from math import copysign
+
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from mpcbench.errors import InputError
@@ -17,7 +19,7 @@ from mpcbench_api.nightly.trials import (
     Outcome,
     Pairing,
     Trial,
-    is_surely_slower,
+    has_surely_moved,
     outcome_of,
     queue_trials,
 )
@@ -57,11 +59,12 @@ def _judge(finding: FindingRow, outcome: Outcome) -> tuple[Confirmation, str]:
     finding.confirmed_change = change.change
     low, high = change.interval
     seen = f"{format_change(change.change)} ({format_change(low)} to {format_change(high)})"
-    if is_surely_slower(outcome, change, LEAST_CHANGE):
+    suspected = alerts.change_of(finding).change or 0
+    if has_surely_moved(outcome, change, copysign(LEAST_CHANGE, suspected)):
         return "confirmed", seen
     # Rounds that are too noisy to rule the step out must not clear the code.
-    suspected = alerts.change_of(finding).change or 0
-    return "refuted" if outcome.same_binary or high < suspected else "inconclusive", seen
+    ruled_out = high < suspected if suspected > 0 else low > suspected
+    return "refuted" if outcome.same_binary or ruled_out else "inconclusive", seen
 
 
 def confirm(session: Session, settings: Settings, finding: FindingRow) -> None:
@@ -82,11 +85,9 @@ def confirm(session: Session, settings: Settings, finding: FindingRow) -> None:
     finding.confirmation, seen = _judge(finding, outcome)
     what = f"{alerts.change_of(finding).label} of {finding.cell.spec}"
     alerts.note(session, finding.alert, f"Run in turn, {what} is {finding.confirmation}: {seen}")
-    still_worse = exists().where(
-        FindingRow.cell_id == finding.cell_id,
-        FindingRow.direction == "worse",
-        FindingRow.confirmation.is_distinct_from("refuted"),
+    left = select(FindingRow.direction).filter_by(cell_id=finding.cell_id)
+    directions = set(
+        session.scalars(left.where(FindingRow.confirmation.is_distinct_from("refuted")))
     )
-    if not session.scalar(select(still_worse)):
-        finding.cell.outcome = "ok"
+    finding.cell.outcome = next((word for word in ("worse", "better") if word in directions), "ok")
     grouping.review_alert(session, finding.alert)

@@ -1,10 +1,10 @@
 """Compares a run's points with the nights before: by a threshold, or for steps in the noise."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from mpcbench.measurement import Status
 from mpcbench.protocol.alerts import Cause, Change
 from mpcbench_api.nightly import causes
 from mpcbench_api.nightly.figures import STATUS, change_between, matters
@@ -30,9 +30,9 @@ class Sighting:
     bad: Point
 
 
-def _sighting(change: Change, before: Point, now: Point) -> Sighting:
-    cause = causes.attribute(before, now)
-    return Sighting(now.cell, change, before, now, *cause, [before, now], before, now)
+def sighting_of(cell: CellRow, change: Change, before: Point, after: Point) -> Sighting:
+    cause = causes.attribute(before, after)
+    return Sighting(cell, change, before, after, *cause, [before, after], before, after)
 
 
 def _note_setting(previous: Point, now: Point) -> None:
@@ -44,26 +44,27 @@ def _note_setting(previous: Point, now: Point) -> None:
 
 
 def _by_threshold(
-    now: Point, last_ok: Point | None, points: Mapping[int, Point], threshold: float
+    now: Point, last_ok: Point | None, anchored: Mapping[int, Point], first: int, threshold: float
 ) -> Iterator[Sighting]:
     """Against the last good night and, to catch a creep, against the figure's last step."""
-    inherited = last_ok.cell.anchors or {} if last_ok else {}
-    anchors = {}
+    # A figure that is missing tonight keeps its anchor for the night on which it is back.
+    anchors = dict(last_ok.cell.anchors or {}) if last_ok else {}
     for name, figure in now.figures.items():
         if not figure.repeatable or name == STATUS:
             continue
-        anchor = points.get(inherited.get(name, 0))
+        anchor = anchored.get(anchors.get(name, 0))
         comparable = [
             point
             for point in (last_ok, anchor)
             if point and name in point.figures and point.figures[name].unit == figure.unit
         ]
-        anchors[name] = comparable[-1].cell.id if comparable else now.cell.id
+        if not comparable or comparable[-1] is not anchor:
+            anchors[name] = comparable[-1].cell.id if comparable else first
         for before in comparable:
             change = change_between(name, before.figures[name], figure)
             if matters(change, threshold):
                 anchors[name] = now.cell.id
-                yield _sighting(change, before, now)
+                yield sighting_of(now.cell, change, before, now)
                 break
     now.cell.anchors = anchors
 
@@ -73,14 +74,17 @@ def _repeatable(history: History, tonight: Sequence[Point], threshold: float) ->
     previous, last_ok = history.previous(ids), history.last_ok(ids)
     points = history.points([*previous.values(), *last_ok.values()])
     anchors = {cell for point in points.values() for cell in (point.cell.anchors or {}).values()}
-    points |= history.points(anchors - points.keys())
+    anchored = history.stand_ins(anchors, later=True)
+    # A history that is retracted whole is still the baseline, should it be restored.
+    firsts = history.last_retracted(set(ids) - last_ok.keys())
     for now in tonight:
         if before := points.get(previous.get(now.cell.id, 0)):
             _note_setting(before, now)
             status = change_between(STATUS, before.figures[STATUS], now.figures[STATUS])
-            if (status.before == Status.OK) != (status.after == Status.OK):
-                yield _sighting(status, before, now)
-        yield from _by_threshold(now, points.get(last_ok.get(now.cell.id, 0)), points, threshold)
+            if matters(status, threshold):
+                yield sighting_of(now.cell, status, before, now)
+        good, first = points.get(last_ok.get(now.cell.id, 0)), firsts.get(now.cell.id, now.cell.id)
+        yield from _by_threshold(now, good, anchored, first, threshold)
 
 
 def _place(now: Point, change: Change, span: Sequence[Point], at: int) -> Sighting:
@@ -106,12 +110,12 @@ def _noisy(history: History, tonight: Sequence[Point]) -> Iterator[Sighting]:
     last_steps = history.last_steps([point.cell.key for point, _ in timed.values()])
     for cell_id, nights in history.timings(list(timed)).items():
         now, figures = timed[cell_id]
+        cells = [cell for cell, _ in nights]
         for column, (name, figure) in enumerate(figures.items()):
-            start = last_steps.get((now.cell.key, name), 0)
-            level = [(cell, timings[column]) for cell, timings in nights if cell >= start]
-            if step := find_step([value for _, value in level]):
-                first = max(step.index - 1 - _SLACK_NIGHTS, 0)
-                ids = [cell for cell, _ in level[first : step.index + _SLACK_NIGHTS + 1]]
+            start = bisect_left(cells, last_steps.get((now.cell.key, name), 0))
+            if step := find_step([timings[column] for _, timings in nights], start):
+                first = max(step.index - 1 - _SLACK_NIGHTS, start)
+                ids = cells[first : step.index + _SLACK_NIGHTS + 1]
                 points = history.points(ids)
                 levels = (replace(figure, value=value) for value in (step.before, step.after))
                 span = [points[cell] for cell in ids]

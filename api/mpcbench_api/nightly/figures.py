@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mpcbench.measurement import Status
-from mpcbench.protocol.alerts import Change
+from mpcbench.protocol.alerts import Change, Direction
 from mpcbench.results import Result
 from mpcbench.targets import find_target
 from mpcbench.units import format_change
@@ -82,8 +82,10 @@ def change_between(name: str, before: Figure, after: Figure) -> Change:
 
 
 def matters(change: Change, threshold: float) -> bool:
-    """Words, keys and signatures must not change at all."""
+    """Words, keys and signatures must not change at all. One failure is as bad as another."""
     before, after = change.before, change.after
+    if change.figure == STATUS:
+        return (before == Status.OK) != (after == Status.OK)
     if isinstance(before, str) or isinstance(after, str) or change.figure.startswith("sizes."):
         return before != after
     if change.unit == "bytes" and abs(after - before) <= _LEAST_MEMORY_CHANGE:
@@ -95,6 +97,10 @@ def is_worse(change: Change) -> bool:
     if isinstance(change.before, str) or isinstance(change.after, str):
         return change.after not in _SOUND_WORDS
     return change.after > change.before
+
+
+def direction_of(change: Change) -> Direction:
+    return "worse" if is_worse(change) else "better"
 
 
 def has_recovered(change: Change, value: float | str, threshold: float) -> bool:

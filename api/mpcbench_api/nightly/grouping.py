@@ -1,24 +1,21 @@
-"""Gathers what was sighted into alerts, one for each cause, and closes those that are over."""
+"""Gathers what was sighted into alerts, one for each cause."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from sqlalchemy import exists, func, or_, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from mpcbench.protocol.alerts import AlertState, Cause
 from mpcbench_api.database import take_turns
 from mpcbench_api.nightly import alerts, causes
 from mpcbench_api.nightly.detection import Sighting
-from mpcbench_api.nightly.figures import STATUS, has_recovered, in_words, is_worse
-from mpcbench_api.nightly.history import History, Point
+from mpcbench_api.nightly.figures import STATUS, direction_of, in_words
+from mpcbench_api.nightly.history import History
 from mpcbench_api.nightly.schedules import terms_of
 from mpcbench_api.nightly.tables import AlertRow, CellRow, FindingRow, RunRow
-from mpcbench_api.tables import ResultRow
 
 # A small step in a host's timings shows this much later than the same step on a board.
 _RUNS_IN_WHICH_TO_JOIN = 12
-_NOISE_ALLOWANCE = 0.02
-_STANDING = FindingRow.confirmation.is_distinct_from("refuted")
 
 
 def lock_alerts(session: Session, schedule_id: int) -> None:
@@ -32,21 +29,23 @@ def _recent_alerts(session: Session, run: RunRow) -> list[AlertRow]:
     return list(session.scalars(recent.with_for_update(key_share=True)))
 
 
-def _direction(sighting: Sighting) -> str:
-    return "worse" if is_worse(sighting.change) else "better"
-
-
-def _explains(alert: AlertRow, sighting: Sighting) -> bool:
-    alike = (sighting.cause, sighting.cause_detail, _direction(sighting))
+def _explains(session: Session, alert: AlertRow, sighting: Sighting) -> bool:
+    alike = (sighting.cause, sighting.cause_detail, direction_of(sighting.change))
     if (alert.cause, alert.cause_detail, alert.direction) != alike:
         return False
-    if sighting.cause is Cause.CODE:
+    if sighting.cause is Cause.CODE or causes.code_changed(sighting.good, sighting.bad):
         return {alert.good_commit, alert.bad_commit} <= {point.commit for point in sighting.span}
-    return alert.run_id == sighting.cell.run_id or not sighting.change.repeatable
+    if alert.run_id == sighting.cell.run_id or sighting.change.repeatable:
+        return alert.run_id == sighting.cell.run_id
+    # A machine that slows down a second time must not vanish into the alert about the first.
+    nights = [point.cell.run_id for point in sighting.span[1:]]
+    own = select(CellRow).join(FindingRow, FindingRow.after_cell_id == CellRow.id)
+    own = own.where(FindingRow.alert_id == alert.id, CellRow.run_id.in_(nights))
+    return bool(session.scalar(select(exists(own))))
 
 
 def _new_alert(run: RunRow, sighting: Sighting) -> AlertRow:
-    direction = _direction(sighting)
+    direction = direction_of(sighting.change)
     return AlertRow(
         schedule=run.schedule,
         run_id=run.id,
@@ -73,7 +72,7 @@ def _finding(alert: AlertRow, sighting: Sighting) -> FindingRow:
         figure=sighting.change.figure,
         direction=alert.direction,
         document=sighting.change.model_dump(mode="json"),
-        confirmation="pending" if suspect and alert.direction == "worse" else None,
+        confirmation="pending" if suspect else None,
     )
 
 
@@ -81,7 +80,7 @@ def raise_alerts(session: Session, run: RunRow, sightings: Sequence[Sighting]) -
     known = _recent_alerts(session, run) if sightings else []
     touched: dict[AlertRow, list[Sighting]] = {}
     for sighting in sightings:
-        alert = next((alert for alert in reversed(known) if _explains(alert, sighting)), None)
+        alert = next((old for old in reversed(known) if _explains(session, old, sighting)), None)
         if alert is None:
             known.append(alert := _new_alert(run, sighting))
         session.add(_finding(alert, sighting))
@@ -143,41 +142,3 @@ def _worth_bisecting(session: Session, alert: AlertRow, finding: FindingRow) -> 
         return False
     points = list(History(session).points([finding.before_cell_id, finding.after_cell_id]).values())
     return alert.cause == Cause.CODE or (len(points) == 2 and causes.code_changed(*points))
-
-
-def note_recoveries(
-    session: Session, tonight: Iterable[Point], sightings: Iterable[Sighting], threshold: float
-) -> None:
-    """A noisy figure counts as back only when it has stepped back."""
-    levels = {(s.cell.key, s.change.figure): s.change.after for s in sightings}
-    points = {point.cell.key: point for point in tonight}
-    unsettled = select(FindingRow).join(FindingRow.alert).where(FindingRow.key.in_(points))
-    for finding in session.scalars(unsettled.where(AlertRow.state.in_(alerts.UNSETTLED))):
-        change = alerts.change_of(finding)
-        figure = points[finding.key].figures.get(finding.figure)
-        if figure is None or figure.unit != change.unit:
-            continue
-        if change.repeatable:
-            finding.recovered = has_recovered(change, figure.value, threshold)
-        elif level := levels.get((finding.key, finding.figure)):
-            finding.recovered = has_recovered(change, level, max(threshold, _NOISE_ALLOWANCE))
-
-
-def resolve_alerts(session: Session, schedule_id: int) -> None:
-    """Those whose figures have all gone back, or rest on results that have been retracted."""
-    ends = or_(CellRow.id == FindingRow.before_cell_id, CellRow.id == FindingRow.after_cell_id)
-    retracted = (
-        exists()
-        .where(ends, ResultRow.id == CellRow.result_id, ResultRow.retraction_id.is_not(None))
-        .correlate(FindingRow)
-    )
-    own = (FindingRow.alert_id == AlertRow.id, _STANDING)
-    over = select(AlertRow, exists().where(*own, ~retracted)).where(
-        AlertRow.schedule_id == schedule_id,
-        AlertRow.state.in_(alerts.UNSETTLED),
-        ~exists().where(*own, ~FindingRow.recovered, ~retracted),
-    )
-    for alert, recovered in session.execute(over.with_for_update(key_share=True, of=AlertRow)):
-        alert.state = AlertState.RESOLVED
-        reason = "its figures are back where they were" if recovered else "its points are retracted"
-        alerts.announce(session, alert, "resolved", f"Resolved: {reason}")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, and_, func, or_, select, true
+from sqlalchemy import ColumnElement, and_, exists, func, or_, select, true
 from sqlalchemy.orm import Session, aliased
 
 from mpcbench.measurement import Status
@@ -17,6 +17,16 @@ from mpcbench_api.snapshots import engine_of
 from mpcbench_api.tables import ResultRow, SnapshotRow
 
 STANDING = and_(ResultRow.retraction_id.is_(None), ResultRow.in_series)
+_end, _its_result = aliased(CellRow), aliased(ResultRow)
+UNFOUNDED = (
+    exists()
+    .where(_end.id.in_([FindingRow.before_cell_id, FindingRow.after_cell_id]))
+    .where(_its_result.id == _end.result_id, _its_result.retraction_id.is_not(None))
+    .correlate(FindingRow)
+)
+"""Of a finding: one of its two points has been retracted."""
+_ANY = or_(CellRow.job_id.is_(None), STANDING)
+_OK = and_(STANDING, ResultRow.status == Status.OK)
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class Point:
     result: StoredResult | None
     """None where the commit did not offer the set."""
     figures: Figures
+    known_answer: str | None = None
 
     @property
     def commit(self) -> str | None:
@@ -36,44 +47,69 @@ class History:
         self._session = session
         self._snapshots: dict[str, SnapshotRow] = {}
 
-    def figures(self, result: StoredResult) -> Figures:
+    def _known_answer(self, result: StoredResult) -> str | None:
         if result.snapshot not in self._snapshots:
             self._snapshots[result.snapshot] = self._session.get_one(SnapshotRow, result.snapshot)
         sets = engine_of(self._snapshots[result.snapshot]).manifest.sets
         named = sets.get(result.spec.removeprefix(f"{result.engine}/"))
-        return read_figures(result, named.known_answer if named else None)
+        return named.known_answer if named else None
+
+    def figures(self, result: StoredResult) -> Figures:
+        return read_figures(result, self._known_answer(result))
 
     def points(self, cell_ids: Iterable[int]) -> dict[int, Point]:
         """Those of the cells whose results still stand."""
         query = select(CellRow).outerjoin(ResultRow, ResultRow.id == CellRow.result_id)
-        query = query.where(CellRow.id.in_(set(cell_ids)), or_(CellRow.job_id.is_(None), STANDING))
+        query = query.where(CellRow.id.in_(set(cell_ids)), _ANY)
         cells = self._session.scalars(query).all()
         wanted = [cell.result_id for cell in cells if cell.result_id]
         results = {result.id: result for result in read_results(self._session, wanted)}
         points = {}
         for cell in cells:
-            result = results.get(cell.result_id or 0)
-            points[cell.id] = Point(cell, result, self.figures(result) if result else NOT_OFFERED)
+            if result := results.get(cell.result_id or 0):
+                points[cell.id] = Point(
+                    cell, result, self.figures(result), self._known_answer(result)
+                )
+            else:
+                points[cell.id] = Point(cell, None, NOT_OFFERED)
         return points
 
-    def _last(self, cell_ids: Collection[int], condition: ColumnElement[bool]) -> dict[int, int]:
+    def _nearest(
+        self, cell_ids: Collection[int], condition: ColumnElement[bool], *, later: bool = False
+    ) -> dict[int, int]:
+        if not cell_ids:
+            return {}
         now = aliased(CellRow)
-        last = (
+        nearest = (
             select(CellRow.id)
             .outerjoin(ResultRow, ResultRow.id == CellRow.result_id)
-            .where(CellRow.key == now.key, CellRow.id < now.id, condition)
-            .order_by(CellRow.id.desc())
+            .where(CellRow.key == now.key, CellRow.id > now.id if later else CellRow.id < now.id)
+            .where(condition)
+            .order_by(CellRow.id if later else CellRow.id.desc())
             .limit(1)
             .lateral()
         )
-        query = select(now.id, last.c.id).join(last, true()).where(now.id.in_(cell_ids))
+        query = select(now.id, nearest.c.id).join(nearest, true()).where(now.id.in_(cell_ids))
         return dict(self._session.execute(query).all())
 
     def previous(self, cell_ids: Collection[int]) -> dict[int, int]:
-        return self._last(cell_ids, or_(CellRow.job_id.is_(None), STANDING))
+        return self._nearest(cell_ids, _ANY)
 
     def last_ok(self, cell_ids: Collection[int]) -> dict[int, int]:
-        return self._last(cell_ids, and_(STANDING, ResultRow.status == Status.OK))
+        return self._nearest(cell_ids, _OK)
+
+    def last_retracted(self, cell_ids: Collection[int]) -> dict[int, int]:
+        retracted = and_(ResultRow.retraction_id.is_not(None), ResultRow.status == Status.OK)
+        return self._nearest(cell_ids, retracted)
+
+    def stand_ins(
+        self, cell_ids: Collection[int], *, later: bool, only_ok: bool = True
+    ) -> dict[int, Point]:
+        """For each cell its own point or, if that is retracted, the nearest that stands."""
+        own = self.points(cell_ids)
+        nearest = self._nearest(set(cell_ids) - own.keys(), _OK if only_ok else _ANY, later=later)
+        others = self.points(nearest.values()) if nearest else {}
+        return own | {cell: others[other] for cell, other in nearest.items() if other in others}
 
     def timings(self, cell_ids: Collection[int]) -> dict[int, list[tuple[int, list[float]]]]:
         """For each cell, the last cells of its series up to itself, oldest first."""
@@ -98,9 +134,7 @@ class History:
         """By key and figure, the first cell of the present level."""
         query = (
             select(FindingRow.key, FindingRow.figure, func.max(FindingRow.after_cell_id))
-            .join(FindingRow.after)
-            .join(ResultRow, ResultRow.id == CellRow.result_id)
-            .where(FindingRow.key.in_(keys), STANDING)
+            .where(FindingRow.key.in_(keys), ~UNFOUNDED)
             .group_by(FindingRow.key, FindingRow.figure)
         )
         return {(key, figure): cell for key, figure, cell in self._session.execute(query)}

@@ -33,7 +33,7 @@ from mpcbench_api.nightly.trials import (
     Outcome,
     Pairing,
     Trial,
-    is_surely_slower,
+    has_surely_moved,
     outcome_of,
     queue_trials,
 )
@@ -46,6 +46,7 @@ from mpcbench_api.tables import JobRow, TokenRow
 
 UNFINISHED = ("waiting", "running")
 _MOST_AT_A_TIME = 20
+_NOTHING_TO_MEASURE = (Status.DOES_NOT_FIT, Status.UNSUPPORTED, UNAVAILABLE)
 
 
 class _Progress(Document):
@@ -93,8 +94,8 @@ def describe_comparison(session: Session, row: RefComparisonRow) -> RefCompariso
         base_commit=row.base_commit,
         head_commit=row.head_commit,
         submission_id=row.submission_id,
-        jobs=total,
-        finished_jobs=ended,
+        job_count=total,
+        finished_job_count=ended,
         problem=row.problem,
         verdict=next((v for v in verdicts if any(entry.verdict == v for entry in entries)), None),
         rows=entries,
@@ -171,7 +172,9 @@ def _fails(outcome: Outcome, change: Change, allowed: float) -> bool:
     if change.figure == STATUS:
         return change.after != Status.OK and change.before in (Status.OK, UNAVAILABLE)
     if not change.repeatable:
-        return is_surely_slower(outcome, change, allowed)
+        return has_surely_moved(outcome, change, allowed)
+    if outcome.same_binary and change.unit is not None:
+        return False
     return matters(change, allowed) and is_worse(change)
 
 
@@ -180,11 +183,24 @@ def _judged(entry: RefComparisonEntry, outcome: Outcome, allowed: float) -> RefC
         return _entry(entry, "incomplete", outcome.problem)
     changes, head = list(outcome.changes.values()), outcome.head
     failing = [change.figure for change in changes if _fails(outcome, change, allowed)]
-    unchanged = "its binary is the same at both commits" if outcome.same_binary else None
+    status = outcome.changes[STATUS]
+    if not failing and status.after != Status.OK and status.after not in _NOTHING_TO_MEASURE:
+        detail = f"the base is {status.before} and the head {status.after}"
+        return _entry(entry, "incomplete", f"{detail}: {head.detail}" if head else detail)
+    doubtful = [
+        change.label
+        for change in changes
+        if change.interval and change.interval[1] > allowed and change.figure not in failing
+    ]
+    remark = None
+    if outcome.same_binary:
+        remark = "its binary is the same at both commits"
+    elif doubtful:
+        remark = f"the testbed is too noisy to clear the timing of {', '.join(doubtful)}"
     judged = {
         "verdict": "failed" if failing else "passed",
         "implementation": head.implementation if head else entry.implementation,
-        "detail": (head.detail if head else "the head does not offer it") or unchanged,
+        "detail": (head.detail if head else "the head does not offer it") or remark,
     }
     return entry.model_copy(update=judged | {"changes": changes, "failing": failing})
 

@@ -12,6 +12,7 @@ from mpcbench.protocol.schedules import Cell, Grid, GridRow, Run, RunReport, Tal
 from mpcbench_api.jobs import describe_jobs
 from mpcbench_api.nightly.alerts import UNSETTLED, change_of, describe_findings, subject_of
 from mpcbench_api.nightly.figures import gravity, in_words
+from mpcbench_api.nightly.history import UNFOUNDED
 from mpcbench_api.nightly.tables import AlertRow, CellRow, FindingRow, RunRow
 from mpcbench_api.settings import Settings
 from mpcbench_api.tables import JobRow, ResultRow, SeriesRow
@@ -57,14 +58,17 @@ def _cells(session: Session, settings: Settings, run_ids: Sequence[int]) -> list
         for job in describe_jobs(session, settings, session.scalars(pending).all())
     }
     rows = session.execute(
-        select(CellRow, ResultRow.series_id, ResultRow.cost, SeriesRow.counter)
+        select(
+            CellRow, ResultRow.series_id, ResultRow.cost, SeriesRow.counter, ResultRow.retraction_id
+        )
         .outerjoin(ResultRow, ResultRow.id == CellRow.result_id)
         .outerjoin(ResultRow.series)
         .where(own)
         .order_by(CellRow.id)
     )
     cells = []
-    for row, series_id, cost, counter in rows:
+    for row, series_id, cost, counter, retraction_id in rows:
+        detail = "its result was retracted" if retraction_id else row.detail
         finding = gravest.get(row.id)
         cells.append(
             Cell(
@@ -72,11 +76,11 @@ def _cells(session: Session, settings: Settings, run_ids: Sequence[int]) -> list
                 key=row.key,
                 run_id=row.run_id,
                 outcome=row.outcome,
-                detail=row.detail or waits.get(row.job_id or 0),
+                detail=detail or waits.get(row.job_id or 0),
                 job_id=row.job_id,
                 result_id=row.result_id,
                 series_id=series_id,
-                cost=cost,
+                cost=None if retraction_id else cost,
                 counter=counter,
                 change=finding.document["change"] if finding else None,
                 alert_id=finding.alert_id if finding else None,
@@ -91,7 +95,7 @@ def report_of(session: Session, settings: Settings, run: RunRow) -> RunReport:
         .join(FindingRow.alert)
         .join(FindingRow.cell)
         .where(AlertRow.schedule_id == run.schedule_id, AlertRow.state.in_(UNSETTLED))
-        .where(CellRow.run_id < run.id, ~FindingRow.recovered)
+        .where(CellRow.run_id < run.id, ~FindingRow.recovered, ~UNFOUNDED)
         .where(FindingRow.confirmation.is_distinct_from("refuted"))
         .order_by(FindingRow.id)
     )
@@ -137,7 +141,8 @@ def markers_of(session: Session, series_id: int) -> list[Marker]:
     own = CellRow.result_id.in_(points)
     for cell in session.scalars(select(CellRow).where(own, CellRow.moved.is_not(None))):
         markers.append(Marker(result_id=cell.result_id, kind="testbed", text=cell.moved))
-    for finding in session.scalars(select(FindingRow).join(FindingRow.after).where(own)):
+    steps = select(FindingRow).join(FindingRow.after).where(own, ~UNFOUNDED)
+    for finding in session.scalars(steps):
         change = change_of(finding)
         cause = "environment" if finding.confirmation == "refuted" else finding.alert.cause
         markers.append(

@@ -14,7 +14,7 @@ from mpcbench.measurement import Status
 from mpcbench.protocol.submissions import Lane
 from mpcbench_api import jobs
 from mpcbench_api.database import from_now
-from mpcbench_api.nightly import grouping, webhooks
+from mpcbench_api.nightly import grouping, settling, webhooks
 from mpcbench_api.nightly.backlog import review_backlog, why_no_result
 from mpcbench_api.nightly.checkouts import Checkout, Entry, check_out, on_testbed, plan_suite
 from mpcbench_api.nightly.detection import Sighting, detect
@@ -48,7 +48,9 @@ def _cells_before(session: Session, run: RunRow) -> Sequence[CellRow]:
 def _stay_put(fleet: Fleet, plan: Plan, testbed: str | None) -> Plan:
     """A host's timings make a history only if they keep coming from the same machine."""
     pinned = on_testbed(plan, plan.needs.testbed or testbed)
-    return plan if fleet.blocked(pinned.needs) else pinned
+    # After a power cut no agent is there, and the set should wait for its own.
+    awaited = fleet.blocked(plan.needs) and fleet.likely_takers(pinned.needs)
+    return pinned if awaited or not fleet.blocked(pinned.needs) else plan
 
 
 def _lay_out(
@@ -58,13 +60,16 @@ def _lay_out(
     testbeds = {cell.key: cell.testbed for cell in before}
     offered = defaultdict(list)
     for cell in before:
-        offered[cell.entry].append(cell.spec)
+        offered[cell.entry].append(cell)
     for entry in plan_suite(checkout, fleet, terms_of(run.schedule).suite):
         name = _key(run, entry, entry.spec)
         plans: dict[str, Plan | None] = {plan.subject.spec: plan for plan in entry.plans}
         # A set that a commit no longer offers keeps its history, and so raises an alert.
-        lost = offered[name] or ([] if entry.mismatch else [entry.spec])
-        for spec, plan in (plans or dict.fromkeys(lost)).items():
+        # One that is dropped from a sweep does so for a night; with nothing left, it stays.
+        lost = [c.spec for c in offered[name] if c.spec not in plans and (c.job_id or not plans)]
+        if not (plans or lost or entry.mismatch):
+            lost = [entry.spec]
+        for spec, plan in (plans | dict.fromkeys(lost)).items():
             cell = CellRow(
                 run_id=run.id,
                 key=_key(run, entry, spec),
@@ -74,10 +79,11 @@ def _lay_out(
                 target=entry.options.target,
                 testbed=entry.testbed,
                 outcome="pending",
-                detail=entry.problem,
+                detail=None if plan else entry.problem or "the commit no longer offers it",
             )
             if plan is not None:
                 plan = replace(_stay_put(fleet, plan, testbeds.get(cell.key)), in_series=True)
+                cell.testbed = plan.needs.testbed
             yield cell, plan
 
 
@@ -131,8 +137,9 @@ def _analyse(session: Session, run: RunRow, cell_ids: Sequence[int]) -> list[Sig
         else:
             cell.outcome = "failed"
     tonight = [points[key] for key in sorted(points)]
-    sightings = detect(history, tonight, threshold)
-    grouping.note_recoveries(session, tonight, sightings, threshold)
+    sightings = settling.revise_unfounded(session, history, tonight, threshold)
+    sightings += detect(history, tonight, threshold)
+    settling.note_recoveries(session, tonight, sightings, threshold)
     return sightings
 
 
@@ -149,7 +156,7 @@ def advance(session: Session, settings: Settings, run: RunRow) -> None:
         for first in range(0, len(cell_ids), _CELLS_AT_A_TIME):
             sightings += _analyse(session, run, cell_ids[first : first + _CELLS_AT_A_TIME])
         grouping.raise_alerts(session, run, sightings)
-        grouping.resolve_alerts(session, run.schedule_id)
+        settling.resolve_alerts(session, run.schedule_id)
     if session.scalar(pending.limit(1)) is None:
         _end(session, run, "finished")
 

@@ -14,7 +14,7 @@ from mpcbench.intake.links import plain_parts
 from mpcbench.protocol.schedules import Schedule, ScheduleRequest
 from mpcbench.specs import parse_spec
 from mpcbench.targets import find_target
-from mpcbench_api.database import take_turns
+from mpcbench_api.database import from_now, take_turns
 from mpcbench_api.nightly.tables import RunRow, ScheduleRow
 from mpcbench_api.problems import conflict
 from mpcbench_api.routing import Fleet
@@ -137,13 +137,16 @@ def find_schedule(session: Session, name: str | None) -> ScheduleRow:
     return rows[name or min(rows)]
 
 
-def _add_run(session: Session, row: ScheduleRow, trigger: str, due_at: datetime) -> int | None:
+def _add_run(
+    session: Session, row: ScheduleRow, trigger: str, due_at: datetime, delay: float = 0
+) -> int | None:
     """The caller has locked the schedule. A run that waits already would measure the same."""
     if session.scalar(select(RunRow.id).filter_by(schedule_id=row.id, state="waiting")):
         return None
     adding = insert(RunRow).values(
         schedule_id=row.id, trigger=trigger, state="waiting", due_at=due_at, ref=terms_of(row).ref
     )
+    adding = adding.values(not_before=from_now(delay))
     return session.scalar(adding.on_conflict_do_nothing().returning(RunRow.id))
 
 
@@ -154,12 +157,16 @@ def run_now(session: Session, row: ScheduleRow) -> int:
     return run_id
 
 
-def add_due_runs(session: Session) -> None:
+def add_due_runs(session: Session, settings: Settings) -> None:
     """One run for a schedule, however many of its times have passed."""
     due = LIVE.where(ScheduleRow.next_run_at <= func.now())
     for row in session.scalars(due.with_for_update(key_share=True, skip_locked=True)).all():
         assert row.next_run_at is not None
         terms, now = terms_of(row), database_time(session)
         due_at = max(row.next_run_at, next_time(terms, now, reverse=True) or row.next_run_at)
-        _add_run(session, row, "made-up" if now - row.next_run_at > _LATE else "cron", due_at)
+        if now - row.next_run_at > _LATE:
+            # The agents need time to find that the service is back.
+            _add_run(session, row, "catch-up", due_at, settings.lease_seconds)
+        else:
+            _add_run(session, row, "cron", due_at)
         row.next_run_at = next_time(terms, now)

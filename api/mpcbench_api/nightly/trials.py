@@ -106,8 +106,9 @@ def outcome_of(session: Session, trial: Trial) -> Outcome | None:
     return Outcome(changes, results[1], same_binary(*results))
 
 
-def is_surely_slower(outcome: Outcome, change: Change, threshold: float) -> bool:
-    """Of a noisy figure: its median is past the threshold, and its interval excludes zero."""
+def has_surely_moved(outcome: Outcome, change: Change, by: float) -> bool:
+    """Of a noisy figure: its median is past that signed fraction, and its interval past zero."""
     if outcome.same_binary or change.interval is None or change.change is None:
         return False
-    return change.change > threshold and change.interval[0] > 0
+    low, high = change.interval
+    return change.change > by and low > 0 if by >= 0 else change.change < by and high < 0

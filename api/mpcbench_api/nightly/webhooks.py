@@ -1,6 +1,7 @@
 """An outbox of messages for webhooks, and their delivery."""
 
 import html
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -82,7 +83,9 @@ def _body(settings: Settings, row: DeliveryRow) -> dict[str, Any]:
         return {"id": row.id, "event": row.event, "url": link, **facts}
     # Slack reads <...> as a mention or a link, and a commit's subject is anyone's text.
     text = html.escape("\n".join(filter(None, [facts["text"], link])), quote=False)
-    return {"text": text, "mrkdwn": False}
+    # Others that take Slack's format call everyone on a bare @channel.
+    text = re.sub(r"(?<![^\W_])@", "@\N{ZERO WIDTH SPACE}", text)
+    return {"text": text, "mrkdwn": False, "unfurl_links": False}
 
 
 def _send(settings: Settings, row: DeliveryRow) -> None:

@@ -10,7 +10,7 @@ from service_clients import answer, refusal
 
 from mpcbench.protocol.alerts import BisectionCommit
 from mpcbench_api.nightly.alerts import bounds
-from mpcbench_api.nightly.bisection import Search
+from mpcbench_api.nightly.search import Search
 
 
 @pytest.fixture
@@ -117,6 +117,8 @@ def test_creep_and_a_small_step_after_an_accepted_large_one_are_found(board):
         assert board.night()["outstanding"] == []
     large, creep = board.alerts()
     assert creep["change"] == pytest.approx(0.012)
+    assert (creep["culprit"], creep["bisection"]["state"]) == (None, "gradual")
+    assert len(creep["bisection"]["suspects"]) == 2
     assert [event["by"] for event in large["events"][-2:]] == ["admin", "admin"]
     board.commit("One more byte", key=33)
     board.repository.replace("engine.toml", "level = 1", f'level = 1, known_answer = "{"a" * 64}"')
@@ -228,6 +230,46 @@ def test_a_step_on_a_host_is_confirmed_in_turn_before_anyone_is_told(host):
     for _ in range(3):
         host.night()
     assert [alert["state"] for alert in host.alerts()] == ["resolved"]
+
+
+def test_a_host_that_slows_down_twice_alerts_twice(host):
+    for host.machine in (1.3, 1.4):
+        for _ in range(3):
+            host.night()
+        host.triage(host.alerts()[-1], state="accepted")
+    changes = [alert["change"] for alert in host.alerts()]
+    assert changes == pytest.approx([0.3, 0.077], abs=0.01)
+
+
+def test_a_host_that_speeds_up_does_not_credit_the_commit_of_that_night(host):
+    host.machine = 0.9
+    host.commit("Innocent", index=1)
+    reports = [host.night() for _ in range(3)]
+    [alert] = host.alerts("better")
+    assert (alert["cause"], reports[-1]["tally"]["ok"]) == ("environment", 1)
+
+
+def test_a_wrong_known_answer_is_the_commits_fault_though_the_binary_is_the_same(board):
+    board.repository.replace("engine.toml", "level = 1", f'level = 1, known_answer = "{"a" * 64}"')
+    board.repository.commit("State a known answer")
+    board.night()
+    board.repository.replace("engine.toml", "a" * 64, "b" * 64)
+    culprit = board.repository.commit("State another")
+    board.night()
+    [alert] = board.alerts()
+    assert (alert["cause"], alert["culprit"]["commit"]) == ("code", culprit)
+
+
+def test_a_set_that_drops_out_of_a_sweep_alerts(lab):
+    lab.add_agent()
+    lab.add_schedule({"specs": ["small:rounds=1,2"]}, bisect=False)
+    lab.night()
+    constraint = '\n[[constraints]]\nrequire = "rounds < 2"\nmessage = "Too many"\n'
+    manifest = (lab.repository.folder / "engine.toml").read_text()
+    lab.repository.commit("Allow fewer", {"engine.toml": manifest + constraint})
+    assert [cell["outcome"] for cell in lab.night()["cells"]] == ["ok", "failed"]
+    assert [figures(alert) for alert in lab.alerts()] == [["status"]]
+    assert [cell["outcome"] for cell in lab.night()["cells"]] == ["ok"]
 
 
 @pytest.mark.parametrize("trait", ["comment", "index"])

@@ -33,6 +33,15 @@ def test_the_verdict_follows_the_allowance_and_leaves_no_point_in_a_history(star
     lab.commit("Wrong", status="incorrect")
     [row] = compare(lab, ci, base, "main", fail_above=10, targets=[BOARD])["rows"]
     assert row["failing"] == ["status"]
+    broken = lab.repository.git("rev-parse", "HEAD")
+    lab.commit("Still wrong", cost=2)
+    assert compare(lab, ci, broken, "main", targets=[BOARD])["verdict"] == "incomplete"
+
+    same = lab.commit("Mend", status="ok")
+    lab.commit("Explain", comment=1)
+    lab.slowness = lambda: 1 + 0.1 * len(lab.jobs)
+    [row] = compare(lab, ci, same, "main", targets=[BOARD])["rows"]
+    assert (row["verdict"], row["detail"]) == ("passed", "its binary is the same at both commits")
     assert (lab.get("/comparison")["total"], lab.alerts()) == (0, [])
 
 
@@ -49,6 +58,7 @@ def test_what_cannot_be_measured_never_passes(start_lab):
     lab.add_agent()
     for request, cause in (
         ({"head": "nowhere"}, "git could not read"),
+        ({"head": refs["base"][:7]}, "all its 40 digits"),
         ({"specs": ["big"]}, "neither commit offers big"),
         ({}, "would pass the limit"),
     ):

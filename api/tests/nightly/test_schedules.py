@@ -43,9 +43,11 @@ def test_missed_nights_are_made_up_once_however_many_schedulers_there_are(start_
     database, settings = lab.scheduler.database, lab.scheduler.settings
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(Scheduler.tick, [Scheduler(database, settings) for _ in range(6)]))
+    assert lab.get("/runs/1")["state"] == "waiting"
+    lab.service.sql("UPDATE runs SET not_before = now()")
     lab.settle()
     [run] = lab.get("/runs")["items"]
-    assert (run["trigger"], run["state"], len(lab.jobs)) == ("made-up", "finished", 1)
+    assert (run["trigger"], run["state"], len(lab.jobs)) == ("catch-up", "finished", 1)
     now = datetime.now(UTC)
     assert timedelta(0) <= now - datetime.fromisoformat(run["due_at"]) <= timedelta(days=1)
     assert datetime.fromisoformat(lab.get("/schedules/1")["next_run_at"]) > now
@@ -120,6 +122,32 @@ def test_an_absent_board_holds_up_no_other_and_is_reported(start_lab):
     assert (report["state"], report["tally"]["not_run"]) == ("finished", 1)
     assert [body["event"] for *_, body in hook.messages] == ["alert.opened", "run.finished"]
     assert "absent is offline" in hook.messages[1][2]["text"]
+
+
+def test_an_outage_moves_no_set_and_fails_no_bisection(start_lab):
+    lab = start_lab()
+    usual = lab.add_agent("usual")
+    lab.add_schedule()
+    lab.night()
+    lab.agents.insert(0, lab.agents.pop(lab.agents.index(lab.add_agent("spare"))))
+    outage = (
+        "UPDATE agents SET last_seen_at = now() - interval '1 day';"
+        "UPDATE jobs SET created_at = now() - interval '1 day'"
+    )
+    lab.service.sql(outage)
+    culprit = lab.commit("Slower", cost=1.1)
+    run = lab.start_run()
+    lab.scheduler.tick()
+    lab.work()
+    lab.scheduler.tick()
+    assert [cell["testbed"] for cell in lab.get(f"/runs/{run['id']}")["cells"]] == ["usual"]
+
+    lab.service.sql(outage)
+    lab.scheduler.note_outage()
+    lab.scheduler.tick()
+    lab.agents = [usual]
+    lab.settle()
+    assert lab.alerts()[0]["culprit"]["commit"] == culprit
 
 
 def test_a_repository_that_cannot_be_read_fails_the_run_without_naming_it(start_lab):

@@ -17,19 +17,15 @@ Simulation = runpy.run_path(str(ROOT / "scripts/nightly/detection_rates.py"))["S
 DAYS = [date(2026, 1, 12) + timedelta(days=offset) for offset in range(3)]
 
 
+@pytest.mark.parametrize("finds", [Simulation.finds, Simulation.finds_after_large_step])
 @pytest.mark.parametrize(("step", "within"), [(0.05, 3), (0.02, 10)])
-def test_steps_are_found_in_time_nine_times_in_ten(step, within):
+def test_steps_are_found_in_time_nine_times_in_ten(finds, step, within):
     simulation = Simulation(0.01, random.Random(7))
-    assert sum(simulation.finds(step, within) for _ in range(100)) >= 90
+    assert sum(finds(simulation, step, within) for _ in range(100)) >= 90
 
 
 def test_false_alarms_are_rare():
-    assert Simulation(0.01, random.Random(7)).false_alarms(30) <= 3
-
-
-def test_a_large_step_does_not_hide_a_later_small_one():
-    simulation = Simulation(0.01, random.Random(7))
-    assert sum(simulation.finds_after_large_step(0.05, 3) for _ in range(40)) >= 36
+    assert Simulation(0.01, random.Random(7)).false_alarms(100) <= 3
 
 
 @given(st.integers(3, 70), st.sampled_from([0.5, 0.98, 1.02, 10]), st.floats(1e-3, 1e12))

@@ -1,5 +1,6 @@
 """Deliveries go to a receiver on loopback. Other addresses meet only the address check."""
 
+import socket
 from ipaddress import ip_network
 
 import pytest
@@ -50,7 +51,7 @@ def test_messages_are_retried_in_order_and_follow_no_redirect(start_lab):
         answer(lab.admin.post("/webhooks", json={"name": "plain", "url": plain.url}))
         chat = {"name": "chat", "url": slack.url, "format": "slack", "topics": ["alerts", "runs"]}
         answer(lab.admin.post("/webhooks", json=chat))
-        culprit = lab.commit("Tell <!channel> & all", cost=1.1)
+        culprit = lab.commit("Tell <!channel> & @all at a@b", cost=1.1)
         lab.night()
         deliver_all(lab)
     assert {path for path, *_ in plain.messages} == {"/secret"}
@@ -64,8 +65,28 @@ def test_messages_are_retried_in_order_and_follow_no_redirect(start_lab):
     assert last["alert"]["culprit"]["commit"] == culprit
     texts = [body["text"] for *_, body in slack.messages]
     assert "1 worse" in texts[1]
-    assert "Tell &lt;!channel&gt; &amp; all" in texts[2]
+    assert "Tell &lt;!channel&gt; &amp; @\N{ZERO WIDTH SPACE}all at a@b" in texts[2]
     assert "secret" not in lab.admin.get("/webhooks").text
+
+
+def test_a_message_goes_to_the_address_that_was_checked(start_lab, monkeypatch):
+    """The name's answer changes after the first look-up, to another loopback address."""
+    lab, look_up = start_lab(webhook_allow="127.0.0.1", webhook_attempts=1), socket.getaddrinfo
+    answers = ["127.0.0.1", "127.0.0.2"]
+
+    def rebinding(host, *rest, **options):
+        return look_up(answers.pop(0) if host == "chat.invalid" else host, *rest, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", rebinding)
+    with receiving() as hook:
+        url = hook.url.replace("127.0.0.1", "chat.invalid")
+        answer(lab.admin.post("/webhooks", json={"name": "named", "url": url}))
+        for _ in range(2):
+            answer(lab.admin.post("/webhooks/1/test"))
+        deliver_all(lab)
+    second, first = lab.get("/webhooks/1/deliveries")["items"]
+    assert (first["state"], len(hook.messages)) == ("delivered", 1)
+    assert "127.0.0.2 is a private address" in second["problem"]
 
 
 @pytest.mark.parametrize("allowed", ["", "localhost"])

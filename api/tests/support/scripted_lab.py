@@ -74,8 +74,9 @@ class ScriptedLab:
         if status != "ok":
             return {"build": build, "status": status, "operations": {}, "signature_bytes": []}
         signing = round(COST * traits["cost"] * self.slowness())
-        operations = {name: {"samples": [COST] * 3} for name in ("keygen", "verify")}
+        operations = {"keygen": {"samples": [COST] * 3}}
         operations["sign"] = {"samples": [signing] * 3, "stack_bytes": traits.get("stack", 1000)}
+        operations["verify"] = {"samples": [round(COST * traits.get("verifying", 1))] * 3}
         return {"build": build, "operations": operations, "public_key_bytes": traits.get("key", 32)}
 
     def work(self):
@@ -113,6 +114,14 @@ class ScriptedLab:
 
     def triage(self, alert, **request):
         return answer(self.admin.post(f"/alerts/{alert['id']}/triage", json=request))
+
+    def retract(self, *reports):
+        results = [cell["result_id"] for report in reports for cell in report["cells"]]
+        return answer(self.admin.post("/retractions", json={"reason": "Wrong", "results": results}))
+
+    def restore(self, retraction):
+        request = {"reason": "Right after all", "retractions": [retraction["id"]]}
+        answer(self.admin.post("/restorations", json=request))
 
     def events(self):
         return [event for (event,) in self.service.sql("SELECT event FROM deliveries ORDER BY id")]

@@ -94,7 +94,7 @@ def _add_verb(name: str, state: AlertState, summary: str) -> None:
 
 _add_verb("acknowledge", AlertState.ACKNOWLEDGED, "Say that someone is on it.")
 _add_verb("accept", AlertState.ACCEPTED, "Take the new level as the baseline.")
-_add_verb("resolve", AlertState.RESOLVED, "Close it. One whose figures recover closes by itself.")
+_add_verb("resolve", AlertState.RESOLVED, "Say that it is mended. It reopens if it is not.")
 _add_verb("reopen", AlertState.OPEN, "Make it open again.")
 
 

@@ -13,5 +13,8 @@ from mpcbench_cli.retracting import carry_out, selection_options
 )
 @selection_options
 def command(as_json: bool, **arguments: Any) -> None:
-    """Bring back retracted results or imports, chosen as for `retract`."""
+    """Bring back retracted results or imports, chosen as for `retract`.
+
+    To restore a database, use `mpcbench backup restore`.
+    """
     carry_out("/restorations", arguments, as_json=as_json)

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -19,7 +20,17 @@ from mpcbench.sources import SizeBudget, SourceFile
 
 _REMOTE = re.compile(r"(https|ssh)://[^\s-]\S*|\w[\w.-]*@\w[\w.-]*:[^\s:-]\S*")
 _REF = re.compile(r"\w[\w./+-]{0,199}")
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+# A password may hold a slash that no one thought to encode.
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s:\[]*:(?!\d+/)\S*@|[^/\s]*@)")
+_SHORT_COMMIT = re.compile(r"[0-9a-f]{4,39}")
+_ASIDE = re.compile(r"warning|hint", re.IGNORECASE)
+# Set while a hook runs, and by some CI systems: they would lead git to the user's repository.
+_OF_ANOTHER_REPOSITORY = re.compile(
+    r"GIT_(WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE"
+    r"|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)"
+)
+# A tree of a few kilobytes can name the same folder a billion times.
+_LISTING_MEGABYTES = 32
 _LONGEST_SUBJECT = 200
 _LINK_MODE, _EXECUTABLE_MODE = "120000", "100755"
 
@@ -57,6 +68,13 @@ def checked_ref(ref: str) -> str:
     return ref
 
 
+@dataclass(frozen=True)
+class Revision:
+    commit: str
+    parents: list[str]
+    subject: str
+
+
 class Repository:
     """A private bare repository that commits of one URL are fetched into."""
 
@@ -67,21 +85,51 @@ class Repository:
 
     def fetch(self, ref: str, *, history: bool = False) -> str:
         """Gives the commit that the ref names now."""
-        depth = [] if history else ["--depth=1"]
-        self.git("fetch", "--quiet", "--no-tags", *depth, "--", self._url, checked_ref(ref))
+        options = ("--quiet", "--no-tags", "--update-shallow" if history else "--depth=1")
+        try:
+            self.git("fetch", *options, "--", self._url, checked_ref(ref))
+        except MpcbenchError as error:
+            if _SHORT_COMMIT.fullmatch(ref) and ref in str(error):
+                raise MpcbenchError(f"{error}; a commit needs all its 40 digits") from error
+            raise
         return self.git("rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
 
-    def log(self, *revisions: str, most: int) -> list[tuple[str, str]]:
-        """Commits with their subjects along first parents, newest first."""
-        options = ("--first-parent", f"--max-count={most}", "--no-show-signature", "-z")
-        found = self.git("log", *options, "--format=%H %s", "--end-of-options", *revisions, "--")
-        records = (line.partition(" ") for line in found.decode(errors="replace").split("\0")[:-1])
-        return [(commit, subject[:_LONGEST_SUBJECT]) for commit, _, subject in records]
+    def _log(self, revisions: str, most: int) -> list[Revision]:
+        """Children before their parents."""
+        options = ("--topo-order", f"--max-count={most}", "--no-show-signature", "--encoding=UTF-8")
+        found = self.git("log", *options, "-z", "--format=%H%n%P%n%s", revisions, "--")
+        records = (
+            entry.split("\n", 2) for entry in found.decode(errors="replace").split("\0")[:-1]
+        )
+        return [Revision(own, up.split(), text[:_LONGEST_SUBJECT]) for own, up, text in records]
+
+    def revision(self, commit: str) -> Revision:
+        return self._log(checked_ref(commit), 1)[0]
+
+    def lineage(self, old: str, new: str, *, most: int) -> list[Revision]:
+        """Each a child of the one before, up to `new`, by first parents where there is a choice.
+
+        It starts at `old` or, if that is no ancestor of `new`, where the two histories part.
+        """
+        between = self._log(f"{checked_ref(old)}..{checked_ref(new)}", most + 1)
+        if len(between) > most:
+            raise MpcbenchError(f"more than {most:,} commits lie between {old:.12} and {new:.12}")
+        descendants = {old}
+        for revision in reversed(between):
+            if descendants.intersection(revision.parents):
+                descendants.add(revision.commit)
+        unshared = {revision.commit: revision for revision in between}
+        line = [unshared.get(new) or self.revision(new)]
+        while line[-1].commit in unshared and (parents := line[-1].parents):
+            parent = next((commit for commit in parents if commit in descendants), parents[0])
+            line.append(unshared.get(parent) or self.revision(parent))
+        return line[::-1]
 
     def listing(self, commit: str) -> Listing:
         budget = SizeBudget()
         blobs = []
-        for record in self.git("ls-tree", "-r", "-z", "--long", commit).split(b"\0")[:-1]:
+        listed = self.git("ls-tree", "-r", "-z", "--long", commit, megabytes=_LISTING_MEGABYTES)
+        for record in listed.split(b"\0")[:-1]:
             description, _, path = record.decode(errors="replace").partition("\t")
             mode, kind, name, size = description.split()
             # Submodules are other repositories, which the user did not name.
@@ -100,38 +148,49 @@ class Repository:
                 entries[path] = SourceFile(content, mode == _EXECUTABLE_MODE)
         return Listing(entries)
 
-    def git(self, *arguments: str, given: bytes = b"") -> bytes:
+    def git(self, *arguments: str, given: bytes = b"", megabytes: int | None = None) -> bytes:
+        """No file that it writes, its output included, may be larger than `megabytes`."""
         limits = self._limits
-        command = ["prlimit", f"--fsize={limits.max_megabytes * 2**20}", "git"]
+        megabytes = megabytes or limits.max_megabytes
+        command = ["prlimit", f"--fsize={megabytes * 2**20}", "git"]
         # One pack file, never loose objects, so that the limit on a file limits the download.
         for setting in ("core.hooksPath=/dev/null", "fetch.unpackLimit=1", "gc.auto=0"):
             command += ["-c", setting]
-        environment = os.environ | {
+        environment = {
+            **{n: value for n, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.match(n)},
             "GIT_DIR": str(self._folder),
             "GIT_ALLOW_PROTOCOL": "https:ssh:file",
             "GIT_TERMINAL_PROMPT": "0",
+            "LC_ALL": "C",
         }
-        with subprocess.Popen(
-            [*command, *arguments],
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        ) as process:
+        with (
+            tempfile.TemporaryFile() as output,
+            subprocess.Popen(
+                [*command, *arguments],
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            ) as process,
+        ):
             try:
-                output, complaints = process.communicate(given, timeout=limits.max_seconds)
+                _, complaints = process.communicate(given, timeout=limits.max_seconds)
             except BaseException as error:
                 os.killpg(process.pid, signal.SIGKILL)
                 if isinstance(error, subprocess.TimeoutExpired):
                     raise self._failure(f"it took over {limits.max_seconds} s") from error
                 raise
-        if process.returncode:
-            reason = complaints.decode(errors="replace").strip().partition("\n")[0]
-            if f"signal {signal.SIGXFSZ.value}" in reason or "index-pack" in reason:
-                reason += f" (the limit is {limits.max_megabytes} MB)"
-            raise self._failure(reason.removeprefix("fatal: "))
-        return output
+            if process.returncode == -signal.SIGXFSZ:
+                raise self._failure(f"{arguments[0]} gave too much (the limit is {megabytes} MB)")
+            if process.returncode:
+                lines = complaints.decode(errors="replace").strip().splitlines()
+                reason = next((line for line in lines if not _ASIDE.match(line)), "it failed")
+                if f"signal {signal.SIGXFSZ.value}" in reason or "index-pack" in reason:
+                    reason += f" (the limit is {megabytes} MB)"
+                raise self._failure(reason.removeprefix("fatal: "))
+            output.seek(0)
+            return output.read()
 
     def _failure(self, reason: str) -> MpcbenchError:
         return MpcbenchError(redact(f"git could not read {self._url}: {reason}"))
@@ -140,8 +199,9 @@ class Repository:
 @contextlib.contextmanager
 def open_repository(url: str, local_root: Path | None) -> Iterator[Repository]:
     checked = checked_url(url, local_root)
-    if shutil.which("git") is None:
-        raise MpcbenchError("git is not installed")
+    for program, package in (("git", "git"), ("prlimit", "util-linux")):
+        if shutil.which(program) is None:
+            raise MpcbenchError(f"{package} is not installed")
     with tempfile.TemporaryDirectory(prefix="mpcbench-git-") as folder:
         repository = Repository(checked, Path(folder))
         repository.git("init", "--quiet", "--bare", "--template=")

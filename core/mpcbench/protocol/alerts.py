@@ -88,11 +88,13 @@ class Bisection(Subject):
     alert_id: int
     figure: str
     label: str
-    state: Literal["waiting", "running", "found", "ambiguous", "not-reproduced", "failed"]
-    """`ambiguous` means that the suspects could not be told apart, since some do not build."""
+    state: Literal[
+        "waiting", "running", "found", "ambiguous", "gradual", "not-reproduced", "failed"
+    ]
+    """`ambiguous`: some of the suspects do not build. `gradual`: they share the change."""
     detail: str | None
     commits: list[BisectionCommit]
-    """From the last good to the first bad, along first parents."""
+    """From the last good to the first bad, or those of the merged branch that is at fault."""
     suspects: list[Commit]
     """Those that may still be the culprit."""
     culprit: Commit | None
@@ -112,7 +114,7 @@ class Alert(Document):
     cause_detail: str
     title: str
     change: float | None
-    """The largest among its findings."""
+    """That of its gravest finding, which the title names."""
     finding_count: int
     confirming: bool
     """All its findings await confirmation, so no one has been told yet."""

@@ -89,7 +89,8 @@ class Run(Document):
     id: int
     schedule_id: int
     schedule: str
-    trigger: Literal["cron", "made-up", "manual"]
+    trigger: Literal["cron", "catch-up", "manual"]
+    """`catch-up` stands for the times that passed while the service was down."""
     state: WorkState
     due_at: AwareDatetime
     finished_at: AwareDatetime | None
@@ -116,10 +117,10 @@ class Cell(Subject):
     result_id: int | None
     series_id: int | None
     cost: float | None
-    """The median of signing or proving, in `counter`."""
+    """The median of signing or proving, in `counter`. None once the result is retracted."""
     counter: str | None
     change: float | None
-    """The largest change that was found, as a signed fraction."""
+    """The gravest change that was found, as a signed fraction."""
     alert_id: int | None
 
 
@@ -178,8 +179,8 @@ class RefComparison(Document):
     head_commit: str | None
     fail_above: float
     submission_id: int | None
-    jobs: int
-    finished_jobs: int
+    job_count: int
+    finished_job_count: int
     problem: str | None
     """Why it failed, or why its jobs wait."""
     verdict: Verdict | None

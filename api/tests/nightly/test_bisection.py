@@ -1,0 +1,92 @@
+"""Who is blamed when history is no straight line, or more than one thing changed."""
+
+import pytest
+
+
+@pytest.fixture
+def lab(start_lab):
+    lab = start_lab()
+    lab.add_agent()
+    lab.add_schedule()
+    lab.night()
+    return lab
+
+
+def culprits(lab):
+    return [alert["culprit"] and alert["culprit"]["commit"] for alert in lab.alerts()]
+
+
+def test_each_commit_of_a_day_is_blamed_for_its_own_findings_only(lab):
+    signing = lab.commit("Sign slowly", cost=1.2)
+    lab.commit("Harmless", index=1)
+    stack = lab.commit("Use more stack", stack=2000)
+    verifying = lab.commit("Verify slowly", verifying=1.1)
+    lab.night()
+    assert culprits(lab) == [signing, verifying, stack]
+    assert [alert["finding_count"] for alert in lab.alerts()] == [1, 1, 1]
+
+
+def test_a_culprit_is_said_to_account_for_no_more_than_it_does(lab):
+    lab.commit("Slower", cost=1.04)
+    culprit = lab.commit("Slower still", cost=1.1)
+    lab.night()
+    assert culprits(lab) == [culprit]
+    assert "accounts for +5.8% of the +10" in lab.alerts()[0]["bisection"]["detail"]
+
+
+@pytest.mark.parametrize(("compilers_part", "cause"), [(1, "code"), (1.2, "compiler")])
+def test_a_new_compiler_does_not_cover_for_a_commit(lab, compilers_part, cause):
+    lab.compiler, lab.slowness = "gcc 13", lambda: compilers_part
+    culprit = lab.commit("Slower", cost=1.03)
+    lab.commit("Harmless", index=1)
+    lab.night()
+    assert (culprits(lab), lab.alerts()[0]["cause"]) == ([culprit], cause)
+
+
+def test_a_change_that_does_not_come_again_is_not_the_codes(lab):
+    lab.slowness = lambda: 1.1 if len(lab.jobs) == 1 else 1
+    lab.commit("Innocent", index=1)
+    lab.night()
+    assert (culprits(lab), lab.alerts()[0]["cause"]) == ([None], "environment")
+
+
+@pytest.mark.parametrize("in_the_branch", [True, False])
+def test_a_merged_branch_is_searched_and_else_its_merge_is_named(lab, in_the_branch):
+    git = lab.repository.git
+    git("switch", "--quiet", "--create", "topic")
+    lab.commit("Prepare", index=1)
+    slow = lab.commit("Work", cost=1.1 if in_the_branch else 1)
+    lab.commit("Finish", index=2)
+    git("switch", "--quiet", "main")
+    lab.repository.commit("Describe", {"README": "Text"})
+    git("merge", "--quiet", "--no-commit", "--no-ff", "topic")
+    merge = lab.commit("Merge", cost=1.1)
+    lab.commit("Go on", index=3)
+    lab.night()
+    assert culprits(lab) == [slow if in_the_branch else merge]
+
+
+@pytest.fixture
+def improved(lab):
+    """Last night's commit was faster, and main is put back to the one before it."""
+    lab.fast = lab.commit("Faster", cost=0.8)
+    lab.night()
+    lab.repository.git("reset", "--quiet", "--hard", "HEAD~")
+    return lab
+
+
+def test_no_commit_is_blamed_for_what_a_force_push_lost(improved):
+    improved.commit("Innocent", cost=1, index=1)
+    improved.commit("Innocent too", index=2)
+    improved.night()
+    assert culprits(improved) == [None]
+    assert "no longer leads back" in improved.alerts()[0]["bisection"]["detail"]
+
+
+def test_a_branch_that_merges_main_and_becomes_it_is_searched_from_that_merge(improved):
+    improved.repository.commit("Describe", {"README": "Text"})
+    improved.repository.commit("Describe more", {"README": "More text"})
+    improved.repository.git("merge", "--quiet", "--message=Catch up", improved.fast)
+    culprit = improved.commit("Slower", cost=0.9)
+    improved.night()
+    assert culprits(improved) == [culprit]
