@@ -32,7 +32,7 @@ LeakageModel = Literal["value", "distance"]
 """The Hamming weight of what is written to a register, or its distance from what was there."""
 MODELS: tuple[LeakageModel, ...] = ("value", "distance")
 LeakageVerdict = Literal["leaks", "none-found", "inconclusive"]
-"""`inconclusive`: nothing was found, but nor did the control leak, or nothing was judged."""
+"""`inconclusive`: nothing was found, not even with the masks fixed, or nothing was judged."""
 TValue = Annotated[float, Field(ge=-MAX_T, le=MAX_T)]
 AbsoluteT = Annotated[float, Field(ge=0, le=MAX_T)]
 

@@ -39,8 +39,9 @@ def make_findings(
         judged_t = np.where(judged, t, np.float32(0))
         over = np.abs(judged_t) > threshold
         control_t = _largest(control.t[:, column][judged]) if control else None
-        sensitive = bool(judged.any()) and (control_t is None or control_t > threshold)
-        verdict: LeakageVerdict = "none-found" if sensitive else "inconclusive"
+        # Masked code that has no control is one itself, and ought to have leaked.
+        controlled = (control_t or 0) > threshold or not test.last.mask_words
+        verdict: LeakageVerdict = "none-found" if controlled and judged.any() else "inconclusive"
         models.append(
             ModelFindings(
                 verdict="leaks" if over.any() else verdict,

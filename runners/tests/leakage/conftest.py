@@ -1,0 +1,26 @@
+"""A test engine that leaks in chosen ways."""
+
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from mpcbench.catalogue import Catalogue
+from mpcbench.engines import Engine
+from mpcbench.leakage import LeakageOptions
+from mpcbench_runner.leakage.assess import assess
+
+
+@pytest.fixture(scope="session")
+def sieve():
+    return Catalogue([Engine.from_folder(Path(__file__).parent / "sieve")]).resolve
+
+
+@pytest.fixture(scope="session")
+def assess_sieve(sieve):
+    @cache
+    def run(habit, **options):
+        chosen = LeakageOptions(**{"traces": 1000} | options)
+        return assess(sieve(f"sieve:habit={habit}"), chosen, allow_unsandboxed=True)
+
+    return run
