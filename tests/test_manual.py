@@ -1,0 +1,189 @@
+"""The commands that the README and the manual show, typed into a shell page by page."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+from nightly_lab import ROOT, GitRepository
+from scripted_lab import receiving
+
+from mpcbench import locations
+from mpcbench_cli.main import mpcbench as root_command
+
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text()
+    for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+}
+USUAL = {"README.md", "docs/api.md", "docs/retraction.md"}
+NOT_TYPED = {
+    r"^(make|\.|\.venv/\S+|npm) ": "it installs, tests or benchmarks the checkout",
+    r"^pip ": "test_installing.py runs it",
+    r"^(docker|sudo) ": "it changes the machine",
+    r"^mpcbench (serve|agent|scheduler)\b": "it keeps running, and has tests of its own",
+    r"--target (stm32f407|nucleo-l4r5zi)\b": "it needs a physical board",
+    r"^mpcbench emulate ": "it needs someone else's firmware",
+    r"sphincs": "it downloads a package and signs for many minutes",
+    r"--submit|\.\..* --wait|table-4\.csv": "it queues dozens of builds",
+    r"^mpcbench leakage (?!.*--traces \d{1,3}\b)": "it collects traces for many minutes",
+}
+PQM4_FILE = """Speed Evaluation,,,
+Signature Schemes,,,
+Scheme,Implementation,Key Generation [cycles] (mean),Sign [cycles] (mean)
+toy (10 executions),m4f,1500,5000
+"""
+
+
+def commands_of(page):
+    """Indented blocks and `sh` fences. Formulas are indented too, so a first word must be known."""
+    text = re.sub(r"(?ms)^```(?!sh\n)\w+\n.*?^```$", "", PAGES[page])
+    text = re.sub(r"(?ms)^```sh\n(.*?)^```$", lambda m: re.sub(r"(?m)^", "    ", m[1]), text)
+    programs = r"mpcbench|curl|make|pip|npm|docker|sudo|git|cd|export|\.|\.venv/\S+"
+    lines = re.findall(
+        rf"(?m)^    ((?:[A-Z_]+=\S+ )*(?:{programs}) .*)$", re.sub(r"\\\n +", "", text)
+    )
+    return [re.sub(r"\s+# .*", "", line) for line in lines]
+
+
+def is_typed(line):
+    return not any(re.search(pattern, line) for pattern in NOT_TYPED)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_subcommand_and_option_that_a_page_shows_exists(page):
+    quoted = re.findall(r"`(mpcbench [^`]+)`", PAGES[page])
+    for line in (*commands_of(page), *quoted):
+        words = shlex.split(line)
+        if "mpcbench" not in words[:1]:
+            continue
+        command, context, options = root_command, click.Context(root_command), {"--help"}
+        for word in words[1:]:
+            options |= {name for p in command.params for name in (*p.opts, *p.secondary_opts)}
+            if word.startswith("--"):
+                assert word.partition("=")[0] in options, line
+            elif command is root_command:
+                command = command.get_command(context, word)
+            elif isinstance(command, click.Group):
+                command = command.get_command(context, word) or command
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_to_a_file_and_heading(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]+))?\)", PAGES[page]):
+        target = (ROOT / page).parent / path if path else ROOT / page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+class Reader:
+    """Has a service with agents, a shell, and the files of their own that a page speaks of."""
+
+    def __init__(self, folder, spawn, webhook_url):
+        self.folder = folder
+        home = folder / "home"
+        home.mkdir()
+        (locations.home() / "cache").mkdir(parents=True, exist_ok=True)
+        (home / "cache").symlink_to(locations.home() / "cache")
+        (folder / "docs").symlink_to(ROOT / "docs")
+        settings = {"MPCBENCH_GIT_ROOT": folder, "MPCBENCH_WEBHOOK_ALLOW": "127.0.0.1"}
+        serve = spawn("serve", "--port", 0, "--with-agents", env={"MPCBENCH_HOME": home} | settings)
+        self.environment = os.environ | {
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "MPCBENCH_HOME": str(home),
+            "MPCBENCH_URL": serve.url,
+            "MPCBENCH_TOKEN": (home / "service" / "admin-token").read_text().strip(),
+        }
+        self.stand_ins = {
+            "https://git.example.org/lab/engines.git": str(folder / "engines"),
+            "https://chat.example.org/hooks/SECRET": webhook_url,
+            "<96 hex digits>": "ab" * 48,
+            "curl ": "curl --fail --noproxy '*' ",
+        }
+
+    def type(self, line):
+        for shown, own in self.stand_ins.items():
+            line = line.replace(shown, own)
+        assert not re.search(r"://(?!127\.0\.0\.1)", line), f"no stand-in for a host in: {line}"
+        finished = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", line],
+            cwd=self.folder,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert finished.returncode == 0, f"{line}\n{finished.stdout}{finished.stderr}"
+        return finished.stdout
+
+
+def with_results(reader):
+    (reader.folder / "benchmarks.csv").write_text(PQM4_FILE)
+    (reader.folder / "sets.csv").write_text("set,N,tau\nbiscuit128f,4,2\n")
+    reader.type("mpcbench submit picnic3-L1 --samples 3 --wait")
+
+
+def with_results_of_a_board(reader):
+    with_results(reader)
+    reader.type("mpcbench submit biscuit128f --target emu-stm32f407 --samples 1 --wait")
+
+
+def with_something_to_retract(reader):
+    with_results(reader)
+    stored = json.loads(reader.type("mpcbench import benchmarks.csv --json"))
+    reader.stand_ins |= {
+        "bench-1": "local-host",
+        "--import 7": f"--import {stored['import_id']}",
+        "--retraction 4": "--retraction 1",
+    }
+
+
+def with_a_first_submission(reader):
+    with_results(reader)
+    reader.stand_ins["--status 12"] = "--status 1"
+
+
+def with_a_repository(reader):
+    repository = GitRepository(reader.folder / "engines")
+    repository.copy(ROOT / "engines")
+    repository.commit("Add the engines")
+    proposed = repository.commit("Describe them", {"README": "Our engines.\n"})
+    repository.git("update-ref", "refs/pull/7/head", proposed)
+    repository.git("reset", "--quiet", "--hard", "HEAD~")
+
+
+def with_third_party_code(reader):
+    """Our own, exported, stands for it."""
+    reader.type("mpcbench export biscuit128f --out supercop/crypto_sign/aimer128f/ref")
+
+
+PREPARATIONS = {
+    "docs/adding-an-engine.md": with_third_party_code,
+    "docs/import-export.md": with_results_of_a_board,
+    "docs/nightly.md": with_a_repository,
+    "docs/retraction.md": with_something_to_retract,
+    "docs/service.md": with_a_first_submission,
+}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=() if page in USUAL else pytest.mark.full)
+        for page in PAGES
+        if any(map(is_typed, commands_of(page)))
+    ],
+)
+def test_the_commands_of_a_page_succeed_in_order(page, spawn, tmp_path):
+    with receiving() as webhook:
+        reader = Reader(tmp_path, spawn, webhook.url)
+        if prepare := PREPARATIONS.get(page):
+            prepare(reader)
+        for line in filter(is_typed, commands_of(page)):
+            reader.type(line)
