@@ -26,7 +26,7 @@ from mpcbench_api.tables import ResultRow, SeriesRow
 
 Item = TypeVar("Item")
 MAX_ROWS = 10_000
-_BATCH = 500
+_BATCH = 250
 _RANKING = (
     SeriesRow.target,
     SeriesRow.testbed,
@@ -34,6 +34,14 @@ _RANKING = (
     SeriesRow.counter_version,
     SeriesRow.message_bytes,
     ResultRow.kind,
+)
+# Equal where `_RANKING` is. Ranking in the order of the answer spares a second sort, and comparing
+# bytes is several times quicker than the database's locale.
+_RANKING_ORDER = (
+    SeriesRow.target != "host",
+    *(column.collate("C") for column in _RANKING[:4]),
+    SeriesRow.message_bytes,
+    ResultRow.kind != "signature",
 )
 
 
@@ -104,18 +112,10 @@ def _page(session: Session, query: ComparisonQuery, points: Select[int]) -> Sequ
     """For each row: the result's id, its rank, the number of all rows, and its ranking's labels."""
     cost = case((ResultRow.retraction_id.is_(None), ResultRow.cost))
     ranked = cost if query.rank_below_level else case((SeriesRow.meets_level.is_not(False), cost))
-    rank = case((ranked.is_not(None), func.rank().over(partition_by=_RANKING, order_by=ranked)))
-    return (
-        session.connection()
-        .execute(
-            points.add_columns(rank, func.count().over(), *_RANKING)
-            .order_by(SeriesRow.target != "host", *_RANKING[:-1], ResultRow.kind.desc())
-            .order_by(ranked, cost, ResultRow.id)
-            .limit(query.limit)
-            .offset(query.offset)
-        )
-        .all()
-    )
+    rank = func.rank().over(partition_by=_RANKING_ORDER, order_by=ranked)
+    rows = points.add_columns(case((ranked.is_not(None), rank)), func.count().over(), *_RANKING)
+    page = rows.order_by(*_RANKING_ORDER, ranked, cost, ResultRow.id).limit(query.limit)
+    return session.connection().execute(page.offset(query.offset)).all()
 
 
 def batches(page: Sequence[Item]) -> Iterator[Sequence[Item]]:
@@ -156,7 +156,7 @@ def comparison_as_json(session: Session, query: ComparisonQuery) -> Iterator[str
     yield '"rankings":['
     current = None
     for batch, rows in zip(batches(page), _rows_as_json(session, query, page), strict=True):
-        written = []
+        written: list[str] = []
         for point, row in zip(batch, rows, strict=True):
             before, ranking = ",", point[3:]
             if ranking != current:

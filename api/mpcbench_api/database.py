@@ -18,6 +18,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from mpcbench.errors import InputError, MpcbenchError
+from mpcbench_api.pooling import check_connections
 from mpcbench_api.tables import QueueMigrationRow
 
 _CONNECT_SECONDS = 5
@@ -34,17 +35,17 @@ def connection_parameters(url: str) -> dict[str, Any]:
 
 
 def connect(url: str, connections: int) -> Engine:
-    return create_engine(
+    database = create_engine(
         "postgresql+psycopg://",
         connect_args=connection_parameters(url),
         pool_size=connections,
         # For work outside requests, which must not wait behind them.
         max_overflow=2,
-        pool_pre_ping=True,
         hide_parameters=True,
         json_serializer=to_json,
         json_deserializer=from_json,
     )
+    return check_connections(database)
 
 
 def from_now(seconds: float) -> ColumnElement[datetime]:

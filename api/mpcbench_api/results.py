@@ -16,6 +16,7 @@ from mpcbench.results import Result, make_result
 from mpcbench_api.briefs import abridge
 from mpcbench_api.leases import Holding
 from mpcbench_api.plausibility import check_measurement
+from mpcbench_api.points import build_of, point_of
 from mpcbench_api.tables import ResultRow, RetractionRow, SeriesRow
 from mpcbench_api.tickets import Tickets
 
@@ -46,6 +47,9 @@ _STORE = text(f"""
         UPDATE series SET latest_result_id = stored.id,
             {", ".join(f"{label} = :{label}" for label in _SET_LABELS)}
         FROM stored WHERE series.id = :series AND :in_series),
+    plotted AS (
+        INSERT INTO points (series_id, result_id, build, document)
+        SELECT :series, id, :build, :point FROM stored WHERE :in_series),
     abridged AS (
         INSERT INTO briefs (series_id, result_id, document)
         SELECT :series, id, :brief FROM stored WHERE :in_series
@@ -57,9 +61,9 @@ _STORE = text(f"""
         result_id = stored.id, testbed_name = :testbed
     FROM stored WHERE jobs.id = :job RETURNING result_id""")
 _STORED = text("""
-    SELECT results.id, series_id, in_series, commit, tracked_ref, retraction_id, document::text
-    FROM results JOIN series ON series.id = series_id
-    WHERE results.id = ANY(CAST(:ids AS bigint[]))""")
+    SELECT id, series_id, in_series, commit, (SELECT tracked_ref FROM series WHERE id = series_id),
+        retraction_id, document::text
+    FROM results WHERE id = ANY(CAST(:ids AS bigint[]))""")
 
 
 def record(session: Session, held: Holding, measurement: Measurement) -> int:
@@ -88,6 +92,8 @@ def record(session: Session, held: Holding, measurement: Measurement) -> int:
         "cost": result.proving.median if result.proving else None,
         "document": document,
         "brief": abridge(document),
+        "build": build_of(result),
+        "point": point_of(result, held.commit),
         "samples": RawSamples.model_validate(measurement, from_attributes=True).model_dump_json(),
     }
     if held.ticket is not None:

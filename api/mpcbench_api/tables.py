@@ -13,6 +13,7 @@ from sqlalchemy import (
     Identity,
     Index,
     MetaData,
+    PrimaryKeyConstraint,
     Text,
     UniqueConstraint,
     func,
@@ -151,7 +152,7 @@ class SubmissionRow(Row):
 class JobRow(Row):
     __tablename__ = "jobs"
     __table_args__ = (
-        Index(None, "submission_id", "state"),
+        Index(None, "submission_id", "id", "state"),
         Index(None, "state", "id"),
         Index(None, "queue_name", "priority", postgresql_where="state = 'queued'"),
         Index("jobs_leakage_idx", "id", postgresql_where="leakage IS NOT NULL"),
@@ -244,7 +245,11 @@ class SeriesRow(Row):
 
 class ResultRow(Row):
     __tablename__ = "results"
-    __table_args__ = (Index(None, "series_id", "id"), Index(None, "snapshot_digest", "series_id"))
+    __table_args__ = (
+        Index(None, "series_id", "id"),
+        Index(None, "snapshot_digest", "series_id"),
+        Index("results_retracted_idx", "series_id", postgresql_where="retraction_id IS NOT NULL"),
+    )
 
     id: Mapped[Key]
     series_id: Mapped[int] = mapped_column(ForeignKey("series.id"))
@@ -278,6 +283,22 @@ class AssessmentRow(Row):
     """The `AssessmentOutcome`, for lists."""
     report: Mapped[Json] = mapped_column(deferred=True)
     """The `LeakageReport`."""
+
+
+class PointRow(Row):
+    """What a history shows of a result that is in its series."""
+
+    __tablename__ = "points"
+    __table_args__ = (
+        PrimaryKeyConstraint("series_id", "result_id", postgresql_include=["build", "document"]),
+    )
+
+    series_id: Mapped[int] = mapped_column(ForeignKey("series.id"))
+    result_id: Mapped[int] = mapped_column(ForeignKey("results.id"))
+    build: Mapped[str]
+    """A digest of its compiler and flags."""
+    document: Mapped[str]
+    """The `PointFigures`."""
 
 
 class BriefRow(Row):

@@ -1,4 +1,4 @@
-"""The overview is the comparison with keys left out, and never says anything else."""
+"""The overview and histories are results with keys left out, and never say anything else."""
 
 from service_clients import answer, refusal
 
@@ -29,6 +29,29 @@ def test_it_holds_the_latest_points_or_the_pinned_ones(service):
     page = service.get("/comparison/overview", limit=1, offset=1)
     assert (page["items"], page["total"]) == (entries[1:], 2)
     refusal(service.anyone.get("/comparison/overview", params={"spec": "none"}), 422)
+
+
+def test_a_history_says_what_the_results_do(service):
+    agent = service.scripted_agent()
+    most = {"samples": [10**15] * 3, "instructions": 2**63 - 1, "heap_bytes": 2**40}
+    longest = {
+        "build": {"compiler": "c" * 2000, "flags": [str(3**4000)] * 9, "sandbox": "bubblewrap"},
+        "operations": dict.fromkeys(("keygen", "sign", "verify"), most),
+    }
+    failed = {"status": "crashed", "operations": {}, "signature_bytes": []}
+    for changes in ({}, longest, failed):
+        service.submit("picnic3-L1", again=True)
+        agent.work(**changes)
+    answer(service.admin.post("/retractions", json={"reason": "fan failed", "results": [1]}))
+    history = service.get("/series/1/history", retracted=True)
+    assert history["series"] == service.get("/series/1")
+    assert [point["id"] for point in history["items"]] == [3, 2, 1]
+    for point in history["items"]:
+        assert_part_of(point, service.get(f"/results/{point['id']}"))
+    page = service.get("/series/1/history", limit=1, offset=1)
+    assert (page["items"], page["total"]) == (history["items"][1:2], 2)
+    marked = [(marker["result_id"], marker["kind"]) for marker in service.get("/series/1/markers")]
+    assert marked == [(3, "compiler"), (3, "flags")]
 
 
 def signing_medians(service):

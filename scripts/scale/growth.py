@@ -5,16 +5,19 @@ import random
 from typing import Any
 
 from deployment import Deployment
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from simulation import SET_COUNT, Ledger, Model, SimulatedAgent, queue_jobs, testbed_name
 from sqlalchemy import Connection, Table, text, true
 from sqlalchemy.orm import Session
 
+from mpcbench.results import Result
 from mpcbench_api.briefs import refresh_briefs
+from mpcbench_api.points import point_of
 from mpcbench_api.tables import Row
 
 _TIMINGS = ("median", "q1", "q3", "ci_low", "ci_high", "mean", "min", "max", "median_nanoseconds")
 _WAITING_JOBS = 200
+_COMMIT = hashlib.sha256().hexdigest()[:40]
 
 
 class Lab:
@@ -34,7 +37,7 @@ class Lab:
             connection.execute(
                 text("""CREATE UNLOGGED TABLE patterns (
                     series_id bigint, original_id bigint, testbed text, cost float8,
-                    document json COMPRESSION lz4)""")
+                    document json COMPRESSION lz4, point text)""")
             )
 
     def grow(self, testbeds: int, nights: int) -> None:
@@ -61,16 +64,19 @@ class Lab:
             for original_id, original in self._originals:
                 series_id = number * SET_COUNT + original_id
                 document = _varied(from_json(original), testbed_name(number), series_id)
+                result = Result.model_validate(document)
                 patterns.append(
                     {
                         "series": series_id,
                         "original": original_id,
                         "testbed": document["testbed"],
                         "cost": document["operations"]["sign"]["median"],
-                        "document": to_json(document).decode(),
+                        "document": result.model_dump_json(),
+                        "point": point_of(result, _COMMIT),
                     }
                 )
-        adding = "INSERT INTO patterns VALUES (:series, :original, :testbed, :cost, :document)"
+        adding = """INSERT INTO patterns
+            VALUES (:series, :original, :testbed, :cost, :document, :point)"""
         if patterns:
             connection.execute(text(adding), patterns)
 
@@ -96,7 +102,7 @@ def _copying(name: str, source: str, /, **changes: str) -> str:
 
 def _steps(nights: int) -> list[str]:
     """Night by night, as a lab would have written them, with a submission for each."""
-    each = "points JOIN {} original ON original.{} = points.original_id"
+    each = "added JOIN {} original ON original.{} = added.original_id"
     return [
         # The rows are consistent by construction, and checking each key would triple the time.
         "SET LOCAL session_replication_role = replica",
@@ -109,41 +115,46 @@ def _steps(nights: int) -> list[str]:
             fingerprint="md5(original.fingerprint || series_id)",
             testbed="patterns.testbed",
         ),
-        f"""CREATE TEMPORARY TABLE points ON COMMIT DROP AS
+        f"""CREATE TEMPORARY TABLE added ON COMMIT DROP AS
             SELECT (SELECT max(id) FROM jobs) + row_number() OVER (ORDER BY night, series_id) AS id,
                 (SELECT max(id) FROM submissions) + night AS submission_id,
                 series_id, original_id, testbed, gen_random_uuid() AS lease_id
             FROM patterns, generate_series(
                 (SELECT count(*) + 1 FROM results WHERE series_id = patterns.series_id), {nights}
             ) night""",
-        "ANALYZE patterns, points",
+        "ANALYZE patterns, added",
         _copying(
             "submissions",
-            "(SELECT DISTINCT submission_id FROM points) nights, submissions original "
+            "(SELECT DISTINCT submission_id FROM added) nights, submissions original "
             "WHERE original.id = 1",
             id="submission_id",
         ),
         _copying(
             "jobs",
             each.format("jobs", "id"),
-            id="points.id",
-            submission_id="points.submission_id",
-            result_id="points.id",
-            testbed_name="points.testbed",
+            id="added.id",
+            submission_id="added.submission_id",
+            result_id="added.id",
+            testbed_name="added.testbed",
         ),
-        _copying(
-            "leases", each.format("leases", "job_id"), id="points.lease_id", job_id="points.id"
-        ),
+        _copying("leases", each.format("leases", "job_id"), id="added.lease_id", job_id="added.id"),
         _copying(
             "results",
-            each.format("results", "id")
-            + " JOIN patterns ON patterns.series_id = points.series_id",
-            id="points.id",
-            job_id="points.id",
-            series_id="points.series_id",
-            lease_id="points.lease_id",
+            each.format("results", "id") + " JOIN patterns ON patterns.series_id = added.series_id",
+            id="added.id",
+            job_id="added.id",
+            series_id="added.series_id",
+            lease_id="added.lease_id",
             cost="patterns.cost",
             document="patterns.document",
+        ),
+        _copying(
+            "points",
+            each.format("points", "result_id")
+            + " JOIN patterns ON patterns.series_id = added.series_id ORDER BY added.id",
+            series_id="added.series_id",
+            result_id="added.id",
+            document="patterns.point",
         ),
         "UPDATE series SET latest_result_id = "
         "(SELECT max(id) FROM results WHERE series_id = series.id)",

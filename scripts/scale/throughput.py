@@ -125,6 +125,8 @@ def _violations(deployment: Deployment, ledger: Ledger, jobs: int) -> Iterator[s
             "SELECT id, result_id FROM jobs",
             "series name an old point": "SELECT series_id, max(id) FROM results GROUP BY 1 EXCEPT "
             "SELECT id, latest_result_id FROM series",
+            "results are in no history": "SELECT id FROM results EXCEPT "
+            "SELECT result_id FROM points",
             "series lack their brief": "SELECT id, latest_result_id FROM series EXCEPT "
             "SELECT series_id, result_id FROM briefs",
             "results keep a skewed time": "SELECT id FROM results WHERE "

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 
 from sqlalchemy import Text, cast, func, select
 from sqlalchemy.orm import Session
@@ -14,6 +13,7 @@ from mpcbench_api.nightly.alerts import UNSETTLED, change_of, describe_findings,
 from mpcbench_api.nightly.figures import gravity, in_words
 from mpcbench_api.nightly.history import UNFOUNDED
 from mpcbench_api.nightly.tables import AlertRow, CellRow, FindingRow, RunRow
+from mpcbench_api.points import points_of, rebuilt_points
 from mpcbench_api.settings import Settings
 from mpcbench_api.tables import JobRow, ResultRow, SeriesRow
 
@@ -121,17 +121,17 @@ def grid_of(session: Session, settings: Settings, schedule_id: int, nights: int)
 
 
 def markers_of(session: Session, series_id: int) -> list[Marker]:
-    points = select(ResultRow.id).filter_by(series_id=series_id, in_series=True)
-    points = (
-        points.filter_by(retraction_id=None).order_by(ResultRow.id.desc()).limit(_MARKED_POINTS)
-    )
-    builds = points.add_columns(
-        ResultRow.document["compiler"].as_string(), cast(ResultRow.document["flags"], Text)
-    )
+    points = points_of(series_id).limit(_MARKED_POINTS)
+    changes = list(rebuilt_points(session, points))
+    builds = select(
+        ResultRow.id,
+        ResultRow.document["compiler"].as_string(),
+        cast(ResultRow.document["flags"], Text),
+    ).where(ResultRow.id.in_({key for pair in changes for key in pair}))
+    found = {key: build for key, *build in session.execute(builds)} if changes else {}
     markers = []
-    for (result_id, compiler, flags), (_, earlier, earlier_flags) in pairwise(
-        session.execute(builds)
-    ):
+    for result_id, before in changes:
+        (compiler, flags), (earlier, earlier_flags) = found[result_id], found[before]
         if compiler != earlier:
             text = f"The compiler changed from {earlier} to {compiler}"
             markers.append(Marker(result_id=result_id, kind="compiler", text=text))

@@ -26,7 +26,11 @@ def list_jobs(
     state: Annotated[list[JobState] | None, Query()] = None,
     order: Literal["newest", "oldest"] = "newest",
 ) -> Page[Job]:
-    query = select(JobRow).order_by(JobRow.id.desc() if order == "newest" else JobRow.id)
+    # No index has several states in order. Those but `done` are few, and better sorted than
+    # searched for among all jobs, as PostgreSQL would if it could order by the primary key.
+    rare = state is not None and len(set(state)) > 1 and JobState.DONE not in state
+    age = JobRow.id + 0 if rare else JobRow.id
+    query = select(JobRow).order_by(age.desc() if order == "newest" else age)
     if submission_id is not None:
         query = query.filter_by(submission_id=submission_id)
     if state:

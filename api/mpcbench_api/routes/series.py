@@ -1,12 +1,13 @@
 """Histories, and the comparison of their latest points."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from sqlalchemy import select
+from sqlalchemy.orm import Bundle
 
 from mpcbench.protocol.common import Page
-from mpcbench.protocol.results import Comparison, Series, StoredResult
+from mpcbench.protocol.results import Comparison, History, Series
 from mpcbench_api.access import READERS
 from mpcbench_api.comparison import (
     ComparisonQuery,
@@ -17,9 +18,10 @@ from mpcbench_api.comparison import (
 )
 from mpcbench_api.dependencies import Id, Paging, Transaction, Window
 from mpcbench_api.packing import Packer
+from mpcbench_api.points import points_of
 from mpcbench_api.problems import require
-from mpcbench_api.results import open_object, results_as_json
-from mpcbench_api.tables import ResultRow, SeriesRow
+from mpcbench_api.results import open_object, retraction_marks
+from mpcbench_api.tables import PointRow, ResultRow, SeriesRow
 
 router = APIRouter(tags=["series"], dependencies=[READERS])
 
@@ -49,16 +51,23 @@ def get_series(series_id: Id, session: Transaction) -> Series:
     return _describe(require(session, SeriesRow, series_id, "series"))
 
 
-@router.get("/series/{series_id}/history", response_model=Page[StoredResult])
+@router.get("/series/{series_id}/history", response_model=History)
 def get_history(
     series_id: Id, session: Transaction, window: Paging, pack: Packer, retracted: bool = False
 ) -> Response:
     """Newest first. With `retracted`, retracted points are among them, marked."""
-    require(session, SeriesRow, series_id, "series")
-    query = select(ResultRow.id).filter_by(series_id=series_id, in_series=True)
-    if not retracted:
-        query = query.filter_by(retraction_id=None)
-    query = query.order_by(ResultRow.id.desc())
-    page = window.page(session, query, lambda ids: results_as_json(session, ids))
-    opening = open_object(total=page.total, total_is_exact=page.total_is_exact)
+    series = get_series(series_id, session)
+    point: Bundle[Any] = Bundle(
+        "point", PointRow.result_id, ResultRow.retraction_id, PointRow.document
+    )
+    mark = retraction_marks(session)
+    page = window.page(
+        session,
+        points_of(series_id, retracted=retracted).with_only_columns(point),
+        lambda points: [
+            open_object(id=key, retraction=mark(retraction_id)) + document[1:]
+            for key, retraction_id, document in points
+        ],
+    )
+    opening = open_object(series=series, total=page.total, total_is_exact=page.total_is_exact)
     return pack([opening, '"items":[', ",".join(page.items), "]}"])

@@ -5,8 +5,9 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from mpcbench.documents import Document
-from mpcbench.measurement import Counter, OperationName
+from mpcbench.measurement import Counter, OperationName, Status
 from mpcbench.options import RunOptions
+from mpcbench.protocol.common import Page
 from mpcbench.protocol.retractions import RetractionMark
 from mpcbench.results import ComparedResult, Result
 
@@ -69,6 +70,40 @@ class Series(Document):
     tracked_ref: str | None
     message_bytes: int
     latest_result_id: int | None
+
+
+class PointOperation(Document):
+    median: float
+    ci_low: float | None
+    ci_high: float | None
+    instructions: int | None
+    stack_bytes: int | None
+    heap_bytes: int | None
+
+
+class PointFigures(Document):
+    """Each key means what it does in a full result."""
+
+    # An index holds it, whose entries are limited to 2.7 KB: no key may be free text or a list.
+    status: Status
+    measured_at: AwareDatetime
+    snapshot: str
+    commit: str | None
+    seed: int
+    code_bytes: int | None
+    static_bytes: int | None
+    operations: dict[OperationName, PointOperation]
+
+
+class HistoryPoint(PointFigures):
+    id: int
+    """Of the result, which has the rest."""
+    retraction: RetractionMark | None
+
+
+class History(Page[HistoryPoint]):
+    series: Series
+    """What was measured, where, and with which counter."""
 
 
 class ComparisonRow(StoredResult, ComparedResult):

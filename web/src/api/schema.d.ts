@@ -2924,6 +2924,50 @@ export interface components {
             /** Stage */
             stage?: string | null;
         };
+        /** History */
+        History: {
+            /** Items */
+            items: components["schemas"]["HistoryPoint"][];
+            /** Total */
+            total: number;
+            /**
+             * Total Is Exact
+             * @description Counting stops 10,000 items past this page, so that long lists stay quick.
+             * @default true
+             */
+            total_is_exact: boolean;
+            /** @description What was measured, where, and with which counter. */
+            series: components["schemas"]["Series"];
+        };
+        /** HistoryPoint */
+        HistoryPoint: {
+            status: components["schemas"]["Status"];
+            /**
+             * Measured At
+             * Format: date-time
+             */
+            measured_at: string;
+            /** Snapshot */
+            snapshot: string;
+            /** Commit */
+            commit: string | null;
+            /** Seed */
+            seed: number;
+            /** Code Bytes */
+            code_bytes: number | null;
+            /** Static Bytes */
+            static_bytes: number | null;
+            /** Operations */
+            operations: {
+                [key: string]: components["schemas"]["PointOperation"];
+            };
+            /**
+             * Id
+             * @description Of the result, which has the rest.
+             */
+            id: number;
+            retraction: components["schemas"]["RetractionMark"] | null;
+        };
         /** ImplementationDescription */
         ImplementationDescription: {
             /** Name */
@@ -4216,6 +4260,21 @@ export interface components {
              * @description Whether it can be submitted.
              */
             within_limits: boolean;
+        };
+        /** PointOperation */
+        PointOperation: {
+            /** Median */
+            median: number;
+            /** Ci Low */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /** Instructions */
+            instructions: number | null;
+            /** Stack Bytes */
+            stack_bytes: number | null;
+            /** Heap Bytes */
+            heap_bytes: number | null;
         };
         /** PredictedSizes */
         PredictedSizes: {
@@ -8856,7 +8915,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_StoredResult_"];
+                    "application/json": components["schemas"]["History"];
                 };
             };
             /** @description The database is unavailable: try again */

@@ -10,7 +10,7 @@ import { Card } from "../components/layout";
 import { StatusBadge } from "../components/sets";
 import { Loaded } from "../components/states";
 import { counterName } from "../figures/rankings";
-import { operationsOf, type Result } from "../results/operations";
+import { operationsOf } from "../results/operations";
 import { useTheme } from "../shell/theme";
 import { counted, formatCount, formatDay, formatMoment } from "../text/units";
 
@@ -20,6 +20,8 @@ const UNITS = {
   stack_bytes: "bytes of stack",
   heap_bytes: "bytes of heap",
 };
+
+type Result = Schemas["HistoryPoint"];
 
 interface Point {
   result: Result;
@@ -55,11 +57,11 @@ function toPoints(newestFirst: Result[], markers: Schemas["Marker"][]): Point[] 
 
 function Points({
   points,
-  latest,
+  series,
   figure,
 }: {
   points: Point[];
-  latest: Result;
+  series: Schemas["Series"];
   figure: string;
 }): ReactNode {
   const palette = PALETTES[useTheme()];
@@ -67,9 +69,9 @@ function Points({
   const [wanted, part] = figure.split(".");
   const field =
     (Object.keys(UNITS) as (keyof typeof UNITS)[]).find((name) => name === part) ?? "median";
-  const unit = field === "median" ? `${counterName(latest.counter)}, median` : UNITS[field];
-  const sound = points.findLast(({ result }) => result.status === "ok")?.result ?? latest;
-  const operations = operationsOf(sound).filter(
+  const unit = field === "median" ? `${counterName(series.counter)}, median` : UNITS[field];
+  const sound = points.findLast(({ result }) => result.status === "ok")?.result;
+  const operations = (sound ? operationsOf(sound) : []).filter(
     ({ name }) => (name === "keygen") === (wanted === "keygen"),
   );
   const base = frame(palette, ({ dataIndex }) => {
@@ -132,7 +134,7 @@ function Points({
   return (
     <>
       <p className="muted small">
-        {latest.spec}, {latest.implementation} on {latest.testbed}. A triangle marks a step, and a
+        {series.spec}, {series.implementation} on {series.testbed}. A triangle marks a step, and a
         diamond a new compiler, flags or testbed.
       </p>
       <Chart
@@ -182,9 +184,9 @@ export function History({
   return (
     <Card title="History">
       <Loaded query={query} what="the history">
-        {([{ items }, markers]) =>
-          items[0] && items.length > 1 ? (
-            <Points points={toPoints(items, markers)} latest={items[0]} figure={figure} />
+        {([{ items, series }, markers]) =>
+          items.length > 1 ? (
+            <Points points={toPoints(items, markers)} series={series} figure={figure} />
           ) : (
             <p className="muted">A history begins when this series is measured a second time.</p>
           )

@@ -16,6 +16,7 @@ DO $$ BEGIN
         ALTER TABLE results ALTER document SET COMPRESSION lz4;
         ALTER TABLE samples ALTER document SET COMPRESSION lz4;
         ALTER TABLE briefs ALTER document SET COMPRESSION lz4;
+        ALTER TABLE points ALTER document SET COMPRESSION lz4;
     END IF;
 END $$"""
 
@@ -174,7 +175,7 @@ def upgrade() -> None:
         postgresql_where="state = 'queued'",
     )
     op.create_index("jobs_state_id_idx", "jobs", ["state", "id"])
-    op.create_index("jobs_submission_id_state_idx", "jobs", ["submission_id", "state"])
+    op.create_index("jobs_submission_id_id_state_idx", "jobs", ["submission_id", "id", "state"])
     op.create_table(
         "leases",
         sa.Column("id", sa.Uuid(), nullable=False),
@@ -242,6 +243,18 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["series_id"], ["series.id"]),
         sa.PrimaryKeyConstraint("series_id"),
     )
+    op.create_table(
+        "points",
+        sa.Column("series_id", sa.BigInteger(), nullable=False),
+        sa.Column("result_id", sa.BigInteger(), nullable=False),
+        sa.Column("build", sa.Text(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["result_id"], ["results.id"]),
+        sa.ForeignKeyConstraint(["series_id"], ["series.id"]),
+        sa.PrimaryKeyConstraint("series_id", "result_id", postgresql_include=["build", "document"]),
+    )
+    # The index answers alone only for rows that have been vacuumed.
+    op.execute("ALTER TABLE points SET (autovacuum_vacuum_insert_scale_factor = 0.01)")
     op.execute(_COMPRESSION)
     op.create_foreign_key("jobs_result_id_fkey", "jobs", "results", ["result_id"], ["id"])
     op.create_foreign_key(

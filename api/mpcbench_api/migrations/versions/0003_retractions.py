@@ -34,3 +34,5 @@ def upgrade() -> None:
     )
     op.add_column("results", _entry("retraction_id"))
     op.add_column("imports", _entry("retraction_id"))
+    retracted = sa.text("retraction_id IS NOT NULL")
+    op.create_index("results_retracted_idx", "results", ["series_id"], postgresql_where=retracted)
