@@ -127,10 +127,11 @@ def _configure(connection: psycopg.Connection, role: str, password: str | None) 
             for change in changes:
                 connection.execute(SQL("ALTER ROLE {} {}").format(Identifier(role), change))
     except psycopg.errors.InsufficientPrivilege:
-        return [
-            f"{connection.info.user} may not change roles, so {role} keeps the password and "
-            "limits that the server's administrator gave it"
-        ]
+        if password is not None:
+            return [
+                f"{connection.info.user} may not change roles, so {role} keeps the password and "
+                "limits that the server's administrator gave it"
+            ]
     return []
 
 

@@ -11,7 +11,8 @@ from mpcbench.errors import InputError, MpcbenchError, describe_invalid, suggest
 from mpcbench_cli import commands
 
 _MODULES = {
-    module.name.removesuffix("_"): module.name for module in pkgutil.iter_modules(commands.__path__)
+    module.name.removesuffix("_").replace("_", "-"): module.name
+    for module in pkgutil.iter_modules(commands.__path__)
 }
 
 

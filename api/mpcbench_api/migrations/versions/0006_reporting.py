@@ -98,8 +98,9 @@ _VIEWS = {
     "jobs": """
         SELECT j.id AS job_id, j.submission_id, m.lane,
             CASE WHEN j.leakage IS NULL THEN 'measurement' ELSE 'leakage' END AS kind,
-            j.subject->>'spec' AS spec, q.target, j.testbed_name AS testbed, j.state,
-            j.attempt_count, j.fault, j.created_at, j.finished_at
+            j.subject->>'spec' AS spec, q.target,
+            coalesce(j.testbed_name, q.needs->>'testbed') AS testbed, j.state, j.attempt_count,
+            j.fault, j.created_at, j.finished_at
         FROM jobs j LEFT JOIN submissions m ON m.id = j.submission_id
         LEFT JOIN queues q ON q.name = j.queue_name""",
     # Never a lease's id, with which a job is reported.

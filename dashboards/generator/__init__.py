@@ -1,0 +1,1 @@
+"""Writes the Grafana dashboards and alert rules."""

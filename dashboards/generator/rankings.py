@@ -1,0 +1,130 @@
+"""What the dashboards of figures share: each shows one ranking at a time, and names it."""
+
+from grafana_foundation_sdk.builders.dashboard import QueryVariable
+
+from .page import choice, choices
+from .panels import Panel, Unit, bars, table
+from .queries import is_among, is_chosen
+
+RANKING = "${ranking:text}"
+IN_RANKING = is_chosen("s.ranking_id", "ranking")
+IS_OPERATION = is_chosen("o.operation", "operation")
+MOST_BARS = 25
+
+LATEST = """
+    reporting_v1.series s
+    JOIN reporting_v1.results r ON r.result_id = s.latest_result_id"""
+LATEST_OPERATIONS = f"""{LATEST}
+    JOIN reporting_v1.operations o ON o.result_id = s.latest_result_id"""
+WANTED = f"""{IN_RANKING}
+    AND {is_among("md5(s.scheme)", "scheme")}
+    AND {is_among("coalesce(s.level::text, 'none')", "level")}
+    AND {is_among("s.implementation", "implementation")}"""
+SENT_BYTES = "coalesce(r.signature_mean_bytes, r.exchanged_mean_bytes)"
+RAM_BYTES = "o.stack_bytes + o.heap_bytes + r.static_bytes + r.buffer_bytes"
+CAVEATS = """nullif(concat_ws(', ',
+    CASE WHEN NOT s.meets_level THEN 'below its level' END,
+    CASE WHEN r.superseded THEN 'superseded' END,
+    CASE WHEN r.disturbed THEN 'disturbed' END,
+    CASE WHEN r.constant_time = 'failed' THEN 'not constant-time' END,
+    nullif(array_to_string(r.warnings, ', '), '')), '')"""
+NAME = f"""s.series_label || coalesce(' (' || {CAVEATS} || ')', '') AS "Series" """
+
+
+def ranking_variable(condition: str = "true") -> QueryVariable:
+    """The fullest ranking comes first."""
+    return choice(
+        "ranking",
+        "Testbed and counter",
+        f"""SELECT origin || ' on ' || ranking_label AS __text, ranking_id AS __value
+        FROM reporting_v1.series s WHERE {condition}
+        GROUP BY 1, 2 ORDER BY count(*) DESC, 1""",
+    )
+
+
+def operation_variable() -> QueryVariable:
+    return choice(
+        "operation",
+        "Operation",
+        f"""SELECT operation AS __text, operation AS __value FROM unnest((
+        SELECT CASE kind WHEN 'signature' THEN ARRAY['sign', 'verify', 'keygen']
+        ELSE ARRAY['prover', 'verifier', 'keygen'] END
+        FROM reporting_v1.series s WHERE {IN_RANKING} LIMIT 1)) operation""",
+    )
+
+
+def filter_variables() -> list[QueryVariable]:
+    """Those of `WANTED`."""
+    level = "coalesce(level::text, 'none')"
+    return [
+        choices(
+            name,
+            name.capitalize(),
+            f"""SELECT DISTINCT {text} AS __text, {value} AS __value
+            FROM reporting_v1.series s WHERE {IN_RANKING} ORDER BY 1""",
+        )
+        for name, text, value in (
+            ("scheme", "scheme", "md5(scheme)"),
+            ("level", level, level),
+            ("implementation", "implementation", "implementation"),
+        )
+    ]
+
+
+def speed_bars() -> Panel:
+    return bars(
+        f"Median of $operation, {RANKING}",
+        f"The {MOST_BARS} quickest of the chosen series, in the counter that the title names.",
+        f"""SELECT {NAME}, o.median AS "Median" FROM {LATEST_OPERATIONS}
+        WHERE {WANTED} AND {IS_OPERATION} ORDER BY o.median, s.series_id LIMIT {MOST_BARS}""",
+        unit="sishort",
+    )
+
+
+def memory_bars() -> Panel:
+    return bars(
+        f"Bytes of RAM in $operation, {RANKING}",
+        f"The {MOST_BARS} that need least. Buffers are the caller's keys and signed message. A "
+        "board's firmware is not counted.",
+        f"""SELECT {NAME}, o.stack_bytes AS "Stack", o.heap_bytes AS "Heap",
+        r.static_bytes AS "Static data", r.buffer_bytes AS "Buffers"
+        FROM {LATEST_OPERATIONS} WHERE {WANTED} AND {IS_OPERATION} AND {RAM_BYTES} IS NOT NULL
+        ORDER BY {RAM_BYTES}, s.series_id LIMIT {MOST_BARS}""",
+        unit="locale",
+        stacked=True,
+    )
+
+
+def ranking_table(columns: str, units: dict[str, Unit]) -> Panel:
+    """With further `columns` after the speed."""
+    return table(
+        f"Latest results, {RANKING}",
+        "Ranked by the median of signing or proving among all series of this testbed and counter, "
+        "whatever the filters hide. A set below its level has no rank. The interval is the "
+        "median's 95% confidence interval, which needs six samples.",
+        f"""SELECT k.rank AS "Rank", s.spec AS "Set", s.implementation AS "Implementation",
+        {CAVEATS} AS "Caveats", o.operation AS "Operation", o.median AS "Median",
+        s.counter AS "Counter", o.ci_low AS "Interval from", o.ci_high AS "Interval to",
+        {columns},
+        s.level AS "Level", s.version AS "Version", s.tracked_ref AS "Ref",
+        r.compiler AS "Compiler", s.toolchain AS "Toolchain", o.sample_count AS "Samples",
+        s.testbed AS "Testbed", s.origin AS "Origin", r.measured_at AS "Measured",
+        r.result_id::text AS "Result"
+        FROM {LATEST_OPERATIONS}
+        JOIN reporting_v1.ranks k ON k.series_id = s.series_id AND k.ranking_id = s.ranking_id
+        WHERE {WANTED} AND {IS_OPERATION} ORDER BY k.rank, r.cost, r.result_id""",
+        units=units,
+        height=12,
+    )
+
+
+def failures_table() -> Panel:
+    return table(
+        f"Without figures, {RANKING}",
+        "Series whose latest result is not ok. An earlier success never stands in for it.",
+        f"""SELECT s.series_label AS "Series", r.status AS "Status",
+        r.needed_bytes AS "Needs (bytes)", r.detail AS "Detail", r.result_id::text AS "Result"
+        FROM {LATEST} WHERE {WANTED} AND r.status <> 'ok' ORDER BY 1""",
+        verdict="Status",
+        height=6,
+    )
