@@ -1,15 +1,19 @@
-/** Measures the comparison with 5,000 stored results. It prints its figures and judges none. */
+/** Times the comparison with 5,000 stored results, and prints a table. It judges nothing. */
+
+import { loadavg } from "node:os";
 
 import type { Page } from "@playwright/test";
 
-import { enrolRig } from "./support/rig";
-import { expect, test } from "./support/test";
+import { call, enrolRig } from "./support/rig";
+import { button, expect, scriptBytes, test } from "./support/test";
 
-const RUNS = 7;
-const FILTERS = ["N=32", "M=7", "picnic", "tau=41", ""];
+const VISITS = 7;
+const ROWS = 5000;
+const SEARCHES = ["N=32", "M=7", "picnic", "tau=41", "3"];
 
 /** Five sweeps of 1,000 sets on one testbed, since one large ranking is the hardest to show. */
 async function storeResults(): Promise<void> {
+  if ((await call("GET", "/series?limit=1")).total === ROWS) return;
   const rig = await enrolRig("rig-large", "Large");
   let seed = 1;
   const random = (): number => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
@@ -21,90 +25,86 @@ async function storeResults(): Promise<void> {
   }
 }
 
-/** When the table has been painted, and when the plot has, in milliseconds from navigation. */
-function watchLoading(): void {
-  const whenPainted = (selector: string) =>
-    new Promise<number>((resolve) => {
+/** Lets the page say when a table and a plot other than the present ones have been painted. */
+function installWatch(): void {
+  const table = () => document.querySelector("[aria-label='rig-large']")?.textContent;
+  const plot = () => document.querySelector(".chart[aria-busy=false]")?.ariaLabel;
+  window.repainted = () => {
+    const before = [table(), plot()];
+    return new Promise((resolve) => {
       const look = (): void => {
-        if (document.querySelector(selector)) setTimeout(() => resolve(performance.now()));
-        else requestAnimationFrame(look);
+        const changed = [table(), plot()].every((now, index) => now && now !== before[index]);
+        // This frame paints them, so the time is taken once the next one begins.
+        requestAnimationFrame(changed ? () => resolve(performance.now()) : look);
       };
-      look();
+      requestAnimationFrame(look);
     });
-  window.painted = Promise.all([whenPainted("tbody tr"), whenPainted("canvas")]);
-}
-
-/** From the keystroke until the filtered table is painted, and until the plot is too. */
-function timeFilter(page: Page, text: string): Promise<number[]> {
-  return page.getByRole("searchbox").evaluate(async (input, text) => {
-    const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    const ranking = document.querySelector("[aria-label='rig-large']");
-    const plot = document.querySelector("[aria-label='Plot: rig-large'] .chart");
-    const [rows, points] = [ranking.textContent, plot.ariaLabel];
-    const start = performance.now();
-    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, text);
-    input.dispatchEvent(new Event("input", { bubbles: true }));
-    do await frame();
-    while (ranking.textContent === rows);
-    const table = performance.now() - start;
-    while (plot.ariaLabel === points) await frame();
-    await frame();
-    await frame();
-    return [table, performance.now() - start];
-  }, text);
-}
-
-/** Reads the processor time of the page's main thread since last asked, which load hardly changes. */
-async function processorClock(page: Page): Promise<() => Promise<number>> {
-  const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  let before = 0;
-  return async () => {
-    const { metrics } = await session.send("Performance.getMetrics");
-    const now = 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
-    const spent = now - before;
-    before = now;
-    return spent;
   };
+  window.painted = window.repainted();
+  // These are stamped when the browser receives the key or the release of the button.
+  for (const type of ["keydown", "pointerup"]) {
+    addEventListener(type, ({ timeStamp }) => (window.asked = timeStamp), true);
+  }
 }
 
-function print(what: string, times: number[]): void {
+/** From the last real key or click of `action` until the table and the plot are both painted. */
+async function timeAction(page: Page, action: () => Promise<void>): Promise<number> {
+  await page.evaluate(() => void (window.painted = window.repainted()));
+  await action();
+  return page.evaluate(async () => (await window.painted) - window.asked);
+}
+
+/** One keystroke stands for the whole text, so that each filter changes many rows. */
+async function search(page: Page, text: string): Promise<number> {
+  await page.keyboard.press("Control+a");
+  const session = await page.context().newCDPSession(page);
+  const elapsed = await timeAction(page, async () => {
+    await Promise.all([
+      session.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Unidentified" }),
+      session.send("Input.insertText", { text }),
+    ]);
+  });
+  await session.detach();
+  return elapsed;
+}
+
+function summary(times: number[]): string {
   const sorted = times.toSorted((a, b) => a - b).map(Math.round);
-  console.log(
-    `${what}: median ${sorted[sorted.length >> 1]} ms (${sorted[0]} to ${sorted.at(-1)})`,
-  );
+  return `${sorted.length} | ${sorted[sorted.length >> 1]} ms | ${sorted.at(-1)} ms`;
 }
 
-test("5,000 rows", async ({ browser, baseURL }) => {
+test("5,000 rows", async ({ browser, baseURL, viewport }) => {
   test.setTimeout(1_800_000);
   await storeResults();
-  const [loads, filters]: number[][][] = [[], []];
-  for (let run = 0; run < RUNS; run++) {
-    // A new context has an empty cache.
-    const context = await browser.newContext({ baseURL });
+  const [visits, answers, searches, clearings]: number[][] = [[], [], [], []];
+  let script = 0;
+  for (let visit = 0; visit < VISITS; visit++) {
+    // A new context has an empty cache, and no compiled code.
+    const context = await browser.newContext({ baseURL, viewport });
     const page = await context.newPage();
-    await page.addInitScript(watchLoading);
-    const spent = await processorClock(page);
+    await page.addInitScript(installWatch);
     await page.goto("/");
-    loads.push([...(await page.evaluate(() => window.painted)), await spent()]);
+    visits.push(await page.evaluate(() => window.painted));
+    answers.push(
+      await page.evaluate(
+        () => performance.getEntries().find(({ name }) => name.includes("/overview")).duration,
+      ),
+    );
+    script = await scriptBytes(page);
     await expect(page.getByText("5,000 rows", { exact: true })).toBeVisible();
     await page.getByRole("searchbox").focus();
-    await spent();
-    for (const text of FILTERS) filters.push([...(await timeFilter(page, text)), await spent()]);
+    for (const text of SEARCHES) searches.push(await search(page, text));
+
+    await search(page, "tau=42");
+    clearings.push(await timeAction(page, () => button(page, "Clear").click()));
     await context.close();
   }
-  for (const [index, part] of [
-    "until the table shows",
-    "until the plot shows",
-    "processor time for both",
-  ].entries()) {
-    print(
-      `First visit, ${part}`,
-      loads.map((times) => times[index]),
-    );
-    print(
-      `A filter, ${part}`,
-      filters.map((times) => times[index]),
-    );
-  }
+  console.log(`| Until the table and the plot are painted | Times | Median | Slowest | Aim |
+|---|---:|---:|---:|---:|
+| First visit, empty cache | ${summary(visits)} | 1,500 ms |
+| Of that, fetching the rows | ${summary(answers)} | |
+| A search | ${summary(searches)} | 100 ms |
+| Clearing the filters | ${summary(clearings)} | 100 ms |
+
+Script: ${Math.ceil(script / 1000)} KB. Chromium ${browser.version()}. Load: ${loadavg()[0].toFixed(1)}.`);
 });

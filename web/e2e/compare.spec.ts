@@ -3,8 +3,8 @@ import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
 
 import { MARKUP, WEAK_SET } from "./support/fixtures";
-import { call, enrolRig, report } from "./support/rig";
-import { button, expect, region, rowOf, test } from "./support/test";
+import { enrolRig, report } from "./support/rig";
+import { button, expect, expectUsableByAll, region, rowOf, signIn, test } from "./support/test";
 
 const DESK = "/?testbed=rig-desk";
 
@@ -38,7 +38,7 @@ test("weak and faulty sets are flagged, and get no place unless asked for", asyn
   await expect(placeOf(desk, WEAK_SET)).toHaveText("–");
   await expect(rowOf(desk, "biscuit128s")).toContainText("incorrect");
   await expect(plot).toHaveAccessibleName(
-    /front: biscuit128f[ †]*; picnic3-L1 †; picnic-L1-full †\.$/,
+    /front: biscuit128f[ †]*; picnic3-L1 †; picnic-L1-full †; picnic-L5-FS †\.$/,
   );
 
   await button(rowOf(desk, "picnic3-L1"), /warnings/).click();
@@ -48,7 +48,7 @@ test("weak and faulty sets are flagged, and get no place unless asked for", asyn
   await button(page, "Ranking").click();
   await page.getByLabel("Rank sets that are below").click();
   await expect(placeOf(desk, WEAK_SET)).toHaveText("1");
-  await expect(plot).toHaveAccessibleName(new RegExp(`front: ${WEAK_SET} †\\.$`));
+  await expect(plot).toHaveAccessibleName(new RegExp(`front: ${WEAK_SET} †; picnic-L5-FS †\\.$`));
   await expect(page.getByText("are ranked, as you asked")).toBeVisible();
 });
 
@@ -100,10 +100,22 @@ test("a pinned link keeps its figures when the set is measured again", async ({ 
   await button(page, "Show the latest").click();
   await expect(rowOf(page, "biscuit128f")).toContainText("70.0 M");
 
-  await call("POST", "/retractions", { reason: "A loose cable", testbeds: ["rig-pinned"] });
+  await signIn(page);
+  await page.goto("/lab/retractions?testbeds=rig-pinned");
+  await expect(page.getByText("This covers 2 results.")).toBeVisible();
+  await page.getByLabel("Reason").fill("A loose cable");
+  await button(page, "Retract").click();
+  await expect(region(page, "Audit log")).toContainText("A loose cable");
+  await expectUsableByAll(page);
   await page.goto(pinnedLink);
   await expect(rowOf(page, "biscuit128f")).toContainText("retracted");
   await expect(placeOf(region(page, "rig-pinned"), "biscuit128f")).toHaveText("–");
+
+  await page.goto("/lab/retractions");
+  await button(page, "Restore").click();
+  await page.getByLabel("Why they are sound").fill("It was another cable");
+  await button(page, "Restore them").click();
+  await expect(region(page, "Audit log")).toContainText("restored");
 
   await page.goto("/?pin=999999,nonsense");
   await expect(page.getByText("This server lacks 2 pinned rows.")).toBeVisible();
@@ -140,10 +152,18 @@ test("tables and plots are exported with their conditions", async ({ page }) => 
 
   await button(page, "Export").click();
   expect(String(await saved(page, button(page, "CSV")))).toMatch(
-    /^picnic3-L1,portable,1,true,ok,measured,,,rig-desk,tsc-ticks,.*,8000000,7760000,8240000,/m,
+    /^1,3,"picnic3-L1","portable",1,"true","ok",.*"tsc-ticks",.*,8000000,7760000,8240000,/m,
   );
   expect(String(await saved(page, button(page, "Markdown")))).toContain("| Sign (TSC ticks) |");
-  expect(String(await saved(page, button(page, "LaTeX")))).toContain("below level 1");
+  expect(String(await saved(page, button(page, "LaTeX")))).toMatch(
+    /^3 & picnic3-L1 & .* & 8\.00 M \\ensuremath\{\\pm\}3\\% & /m,
+  );
+  expect(String(await saved(page, button(page, "rig-desk as SUPERCOP")))).toContain(
+    "crypto_sign picnic3-L1 cycles 59 8000000 ",
+  );
+  expect(String(await saved(page, button(page, "rig-desk as pqm4")))).toContain(
+    "picnic3-L1 (9 executions),portable,",
+  );
 });
 
 test("users' text stays text, in tooltips and logs too", async ({ page }) => {

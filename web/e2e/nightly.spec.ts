@@ -1,4 +1,6 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
@@ -72,4 +74,33 @@ test("a schedule is made, paused, edited and removed", async ({ page }) => {
   await button(weekly, "Remove").click();
   await button(page, "Remove it").click();
   await expect(weekly).toBeHidden();
+});
+
+test("a webhook is added, tried and removed", async ({ page }) => {
+  const paths: string[] = [];
+  const listener = createServer((request, response) => {
+    paths.push(request.url);
+    response.end();
+  }).listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  try {
+    await signIn(page);
+    await page.goto("/nightly/webhooks");
+    await page.getByLabel("Name").fill("chat");
+    await page.getByLabel("Address").fill("no address");
+    await button(page, "Add webhook").click();
+    await expect(page.getByLabel("Address")).toHaveAttribute("aria-invalid", "true");
+    await page.getByLabel("Address").fill(`http://127.0.0.1:${listener.address().port}/secret`);
+    await button(page, "Add webhook").click();
+    await button(page, "Send a trial").click();
+    await expect(region(page, "Webhooks")).toContainText("delivered");
+    await expect(region(page, "Webhooks")).not.toContainText("secret");
+    expect(paths).toEqual(["/secret"]);
+    await expectUsableByAll(page);
+    await button(page, "Remove").click();
+    await button(page, "Remove it").click();
+    await expect(page.getByText("No webhook yet")).toBeVisible();
+  } finally {
+    listener.close();
+  }
 });

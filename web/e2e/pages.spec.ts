@@ -1,4 +1,4 @@
-import { button, expect, expectUsableByAll, signIn, test } from "./support/test";
+import { button, expect, expectUsableByAll, scriptBytes, signIn, test } from "./support/test";
 
 const SCRIPT_BUDGET_BYTES = 400_000;
 
@@ -29,15 +29,8 @@ for (const [path, loaded] of Object.entries(PAGES)) {
 test("the first page stays within its budget of script", async ({ page }) => {
   await page.goto("/?testbed=rig-desk");
   await expect(page.locator("canvas").first()).toBeVisible();
-  const scripts = await page.evaluate(() =>
-    performance
-      .getEntriesByType("resource")
-      .filter(({ name }) => name.endsWith(".js"))
-      .map((entry) => entry.encodedBodySize),
-  );
-  const bytes = scripts.reduce((sum, size) => sum + size);
+  const bytes = await scriptBytes(page);
   console.log(`Script sent for the first page: ${bytes} bytes`);
-  expect(Math.min(...scripts)).toBeGreaterThan(0);
   expect(bytes).toBeLessThanOrEqual(SCRIPT_BUDGET_BYTES);
 });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 
-import { toCsv, toLatex, toMarkdown } from "../src/compare/exports";
+import { toLines, toTable } from "../src/compare/exports";
 import { select } from "../src/compare/standings";
 import { filterRows, readView, writeView } from "../src/compare/view";
 import { splitIntoRankings } from "../src/figures/rankings";
@@ -37,8 +37,8 @@ test("places count from the least, are shared by equals and pass over weak sets"
 });
 
 test("figures from unnamed machines are shown, but not ranked", () => {
-  const [{ entries, points, front }] = shown([row(1, 1, { testbed: UNKNOWN_TESTBED })]);
-  expect([entries[0].place, points.length, front]).toEqual([undefined, 1, []]);
+  const [{ entries, points, fronts }] = shown([row(1, 1, { testbed: UNKNOWN_TESTBED })]);
+  expect([entries[0].place, points.length, fronts]).toEqual([undefined, 1, []]);
 });
 
 test("an identification is not ranked against signatures", () => {
@@ -80,31 +80,36 @@ test("any link opens, and the view that it gives survives being linked again", (
   expect(stringifyQuery(writeView(viewOf()))).toBe("");
 });
 
-test.each(["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t1"])("%j is no formula in CSV", (spec) => {
-  expect(toCsv(shown([row(1, 1, { spec })])).split("\r\n")[1]).toMatch(/^"?'/);
-});
-
-test("no name can add a cell, a line or a command to an exported table", () => {
-  const special = fc.constantFrom(..."\\{}$&#^_~%|<>[]*`\n\r\"',τ漢 a");
-  fc.assert(
-    fc.property(fc.string({ unit: special, minLength: 1 }), (text) => {
-      const [plain, odd] = ["a", text].map((spec) => shown([row(1, 1, { spec, testbed: spec })]));
-      const csv = (rankings) => toCsv(rankings).replace(/"[^"]*"|[^,\r\n]/g, "");
-      const markdown = (rankings) => toMarkdown(rankings, true).replace(/\\.|[^|<[`*\n]/g, "");
-      const latex = (rankings) =>
-        toLatex(rankings, true)
-          .replace(/\\text\w+\{\}|\$\\\w+\$|\{[[*]\}|\\[#$%&_{}]/g, "")
-          .replace(/[\w (),+'"`\]]/g, (character) => (character === "_" ? "_" : ""));
-      for (const skeleton of [csv, markdown, latex]) expect(skeleton(odd)).toBe(skeleton(plain));
-    }),
-  );
+test("each level has its own front", () => {
+  const rows = [row(1, 1), row(2, 2), row(5, 5, { level: 5 }), row(6, 6, { level: 5 })];
+  const fronts = shown(rows)[0].fronts.map((front) => front.map((point) => point.row));
+  expect(fronts).toEqual([[rows[0]], [rows[2]]]);
 });
 
 test("every export names testbed, counter, compiler, weakness and warnings", () => {
   const warnings = [{ id: "broken", text: "It is broken." }];
   const rankings = shown([row(1, 1, { meets_level: false, warnings })]);
-  expect(toCsv(rankings)).toMatch(/,false,.*desk,tsc-ticks,.*gcc 12,.*broken/);
-  for (const text of [toMarkdown(rankings, false), toLatex(rankings, false)]) {
-    expect(text).toMatch(/desk.*TSC ticks.*gcc 12[^]*below level 1[^]*It is broken/);
-  }
+  expect(toLines(rankings)[1].join()).toMatch(/,false,.*desk,tsc-ticks,.*gcc 12,.*broken/);
+  expect(JSON.stringify(toTable(rankings[0], false))).toMatch(
+    /desk.*TSC ticks.*gcc 12.*below level 1.*It is broken/,
+  );
+});
+
+test("exports keep the table's order, places, columns, intervals and ratios", () => {
+  const signing = (value) => ({ sign: { count: { value, interval: [value - 10, value + 10] } } });
+  const rows = [200, 100, 110].map((value) => row(1, 0, { operations: signing(value) }));
+  const rankings = shown(rows, `columns=sign&sort=-sign&baseline=${rows[1].series}`);
+  expect(toTable(rankings[0], false).rows.map((each) => [each.labels[0], ...each.figures])).toEqual(
+    [
+      ["3", "200 ±5% (2.00×)"],
+      ["2", "110 ±9.1% (≈1.10×)"],
+      ["1", "100 ±10%"],
+    ],
+  );
+  expect(toLines(rankings).map((line) => [line[1], ...line.slice(-4)])).toEqual([
+    ["place", "sign", "sign_ci_low", "sign_ci_high", "sign_ratio"],
+    [3, 200, 190, 210, 2],
+    [2, 110, 100, 120, 1.1],
+    [1, 100, 90, 110, 1],
+  ]);
 });

@@ -10,6 +10,7 @@ import {
   ratioTo,
 } from "../src/figures/analysis";
 import { findFigure, fitsTls } from "../src/figures/catalogue";
+import { measuredRows } from "../src/figures/measured";
 import { formatCount, formatStrength, formatTime, formatWhole } from "../src/text/units";
 import { row } from "./rows";
 
@@ -92,6 +93,34 @@ test.each([
   [66_000, null, null, "no"],
 ])("mean %i, from %s to %s, fits TLS: %s", (value, min, max, verdict) => {
   expect(fitsTls(row(0, 0, { signature: { mean: { value }, min, max } }))).toBe(verdict);
+});
+
+test("samples close under TLS's limit do not show that every signature fits", () => {
+  const verdict = (deviation) =>
+    fitsTls(row(0, 0, { signature: { mean: { value: 64_000 }, max: 65_000, deviation } }));
+  expect([0, 200, 600].map(verdict)).toEqual(["yes", "yes", "marginal"]);
+});
+
+test("rows that differ only in toolchain or version can be told apart", () => {
+  const entry = (changes) => ({
+    result: {
+      spec: "a",
+      version: "1",
+      toolchain: "gcc",
+      compiler: "gcc 12",
+      sizes: {},
+      operations: {},
+      ...changes,
+    },
+  });
+  const rows = measuredRows(
+    [{}, { version: "2" }, { spec: "b", toolchain: "gcc-native" }].map(entry),
+  );
+  expect(rows.map(({ from, compiler }) => [from, compiler])).toEqual([
+    ["version 1", "gcc 12"],
+    ["version 2", "gcc 12"],
+    [undefined, "gcc 12 (gcc-native)"],
+  ]);
 });
 
 test("figures are rounded before their unit is chosen", () => {

@@ -17,12 +17,13 @@ export default async function startService(): Promise<() => Promise<void>> {
   // Under root, PostgreSQL runs as another user, who must be able to pass through.
   chmodSync(folder, 0o755);
   process.env.MPCBENCH_GIT_ROOT = folder;
-  const data = join(folder, "data");
-  const server = spawn(
-    PYTHON,
-    ["-m", "mpcbench_cli", "serve", "--with-agents", "--port=0", `--data=${data}`],
-    { env: { ...process.env, DATABASE_URL: undefined, MPCBENCH_GIT_ROOT: folder } },
-  );
+  // The budgets bring their own results, and may keep them from one run to the next.
+  const timing = process.argv.includes("--project=budgets");
+  const data = (timing && process.env.MPCBENCH_BUDGETS_DATA) || join(folder, "data");
+  const options = ["--port=0", `--data=${data}`, ...(timing ? [] : ["--with-agents"])];
+  const server = spawn(PYTHON, ["-m", "mpcbench_cli", "serve", ...options], {
+    env: { ...process.env, DATABASE_URL: undefined, MPCBENCH_WEBHOOK_ALLOW: "127.0.0.1" },
+  });
   const ended = once(server, "exit");
   const stop = async (): Promise<void> => {
     server.kill("SIGTERM");
@@ -42,7 +43,7 @@ export default async function startService(): Promise<() => Promise<void>> {
       ended.then(() => reject(new Error(`The service did not start:\n${output}`)), reject);
     });
     process.env.MPCBENCH_TOKEN = readFileSync(join(data, "admin-token"), "utf8").trim();
-    await seedFixtures();
+    if (!timing) await seedFixtures();
   } catch (error) {
     await stop();
     throw error;

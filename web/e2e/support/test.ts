@@ -56,3 +56,15 @@ export const rowOf = (within: Page | Locator, spec: string) => {
   const page = "page" in within ? within.page() : within;
   return within.getByRole("row").filter({ has: page.getByText(spec, { exact: true }) });
 };
+
+/** The script that the page has loaded, as it was sent. */
+export async function scriptBytes(page: Page): Promise<number> {
+  const sizes = await page.evaluate(() =>
+    performance
+      .getEntriesByType("resource")
+      .filter(({ name }) => name.endsWith(".js"))
+      .map((entry) => entry.encodedBodySize),
+  );
+  expect(Math.min(...sizes)).toBeGreaterThan(0);
+  return sizes.reduce((sum, size) => sum + size);
+}

@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 
-import { measuredRow } from "../figures/measured";
+import { measuredRows } from "../figures/measured";
 import { quotedRow } from "../figures/quoted";
 import type { Row } from "../figures/row";
 import { counted, formatWhole } from "../text/units";
@@ -32,7 +32,7 @@ async function fetchMeasured(spec: string[], id: number[]) {
   const { items, total } = await answer(
     api.GET("/api/v1/comparison/overview", { params: { query } }),
   );
-  return { rows: items.map(measuredRow), total };
+  return { rows: measuredRows(items), total };
 }
 
 async function fetchQuoted(spec: string[], retracted: boolean) {

@@ -40,15 +40,18 @@ export function Chart({ option, description, short, onPick }: Props): ReactNode 
   }, []);
 
   useEffect(() => {
-    // Drawn after the next paint, so that the rest of the page answers first.
-    let timer: number | undefined;
-    const request = requestAnimationFrame(() => {
-      timer = setTimeout(() => live?.setOption(option, { notMerge: true }));
-    });
-    return () => {
-      cancelAnimationFrame(request);
-      clearTimeout(timer);
+    if (!live) return;
+    const box = live.getDom();
+    const draw = (): void => {
+      live.setOption(option, { notMerge: true });
+      box.ariaBusy = "false";
     };
+    const { top, bottom } = box.getBoundingClientRect();
+    if (bottom > 0 && top < innerHeight) return draw();
+    // One that is out of sight must not hold up the paint, or the next keystroke.
+    box.ariaBusy = "true";
+    const timer = setTimeout(draw);
+    return () => clearTimeout(timer);
   }, [live, option]);
 
   useEffect(() => {

@@ -20,13 +20,13 @@ export function ScatterPlot<Point extends { x: number; y: number }>({
     () => scatterOption(scatter, PALETTES[theme]),
     [scatter, theme],
   );
-  const { x, y, points, front, label } = scatter;
+  const { x, y, points, fronts, label } = scatter;
   return (
     <Chart
       option={option}
       description={
         `Plot of ${y.name} against ${x.name}, ${counted(points.length, "point")}. ` +
-        `Pareto front: ${front.map(label).join("; ") || "none"}.`
+        `Pareto front: ${fronts.flat().map(label).join("; ") || "none"}.`
       }
       onPick={(place) => {
         const point = pointAt(place);

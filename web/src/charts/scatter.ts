@@ -21,14 +21,18 @@ export interface Scatter<Point extends { x: number; y: number }> {
   x: ScatterAxis;
   y: ScatterAxis;
   points: readonly Point[];
-  front: readonly Point[];
+  fronts: readonly (readonly Point[])[];
   mark: (point: Point) => Mark;
   label: (point: Point) => string;
   describe: (point: Point) => string[];
 }
 
-// Beyond this only the front is labelled, and the rest is drawn in one pass for each series.
+// Beyond this only some of the front is labelled, and the rest is drawn in one pass for each series.
 const CROWD = 150;
+const MOST_LABELS_IN_A_CROWD = 12;
+// A series this long is drawn in dots. Under 4 pixels the library fills squares and traces no path.
+const SWARM = 500;
+const DOT = 3.5;
 const FRONT = "Pareto front";
 const DASHES = "path://M0 0H4V1.5H0ZM6 0H10V1.5H6Z";
 const CROSS = "path://M2 0L5 3L8 0L10 2L7 5L10 8L8 10L5 7L2 10L0 8L3 5L0 2Z";
@@ -53,6 +57,15 @@ function axis(palette: Palette, { name, log, format }: ScatterAxis, values: numb
   };
 }
 
+function packed(points: readonly { x: number; y: number }[]): Float64Array {
+  const values = new Float64Array(2 * points.length);
+  points.forEach(({ x, y }, index) => {
+    values[2 * index] = x;
+    values[2 * index + 1] = y;
+  });
+  return values;
+}
+
 /** Points that share a mark, in the order of the chart's series. */
 function groupByMark<Point extends { x: number; y: number }>(scatter: Scatter<Point>) {
   const groups = new Map<string, { mark: Mark; points: Point[] }>();
@@ -71,16 +84,23 @@ export function scatterOption<Point extends { x: number; y: number }>(
   scatter: Scatter<Point>,
   palette: Palette,
 ): { option: EChartsCoreOption; pointAt: (place: DataPlace) => Point | undefined } {
-  const { points, front } = scatter;
+  const { points, fronts } = scatter;
+  const front = fronts.flat();
   const groups = groupByMark(scatter);
   const crowded = points.length > CROWD;
   const onFront = new Set(front);
-  const labelled = [...front, ...(crowded ? [] : points.filter((point) => !onFront.has(point)))];
+  const stride = Math.ceil(front.length / MOST_LABELS_IN_A_CROWD);
+  const labelled = crowded
+    ? front.filter((_, index) => index % stride === 0)
+    : [...front, ...points.filter((point) => !onFront.has(point))];
   const pointAt = (place: DataPlace) => groups[place.seriesIndex]?.points[place.dataIndex];
   const data = (some: readonly Point[]): number[][] => some.map(({ x, y }) => [x, y]);
   const across = points.map(({ x }) => x);
   const [least, most] = [Math.min(...across), Math.max(...across)];
-  const middle = scatter.x.log ? Math.sqrt(least * most) : (least + most) / 2;
+  const partWay = (share: number): number =>
+    scatter.x.log ? least * (most / least) ** share : least + (most - least) * share;
+  // Below and to the left of a front there is nothing, but the axis may be too near.
+  const leftward = (point: Point): boolean => point.x > partWay(onFront.has(point) ? 0.25 : 0.5);
   const base = frame(palette, (place) => {
     const point = pointAt(place);
     return point ? scatter.describe(point) : [];
@@ -109,31 +129,36 @@ export function scatterOption<Point extends { x: number; y: number }>(
     series: [
       ...groups.map(({ mark, points: members }) => {
         const color = seriesColour(palette, mark.colour);
+        const swarm = members.length > SWARM;
+        const faint = swarm && (mark.hollow || mark.shape === "cross");
         return {
           type: "scatter",
           name: mark.name,
-          data: data(members),
+          // The library copies any other array, point by point.
+          data: swarm ? packed(members) : data(members),
+          dimensions: ["x", "y"],
           symbol: mark.shape === "cross" ? CROSS : mark.shape,
-          symbolSize: crowded ? 6 : 11,
-          large: crowded && !mark.hollow,
+          symbolSize: swarm ? DOT : crowded ? 6 : 11,
+          large: swarm || (crowded && !mark.hollow),
           largeThreshold: 1,
           progressive: 0,
-          itemStyle: mark.hollow
-            ? { color: palette.background, borderColor: color, borderWidth: 2, opacity: 1 }
-            : { color, opacity: 0.9 },
+          itemStyle:
+            mark.hollow && !swarm
+              ? { color: palette.background, borderColor: color, borderWidth: 2, opacity: 1 }
+              : { color, opacity: faint ? 0.3 : 0.9 },
         };
       }),
-      {
+      ...fronts.map((each) => ({
         type: "line",
         name: FRONT,
-        data: data(front),
+        data: data(each),
         step: "end",
         symbol: "none",
         silent: true,
         z: 1,
         color: palette.muted,
         lineStyle: { type: "dashed", width: 1.25 },
-      },
+      })),
       {
         type: "scatter",
         silent: true,
@@ -146,9 +171,9 @@ export function scatterOption<Point extends { x: number; y: number }>(
             show: true,
             // A string would be read as a template.
             formatter: () => wrapped(scatter.label(point)),
-            position: point.x > middle ? "left" : "right",
+            position: leftward(point) ? "left" : "right",
             // Clear of the line, which leaves a point of the front to the right and upwards.
-            verticalAlign: point.x > middle && onFront.has(point) ? "top" : "bottom",
+            verticalAlign: leftward(point) && onFront.has(point) ? "top" : "bottom",
             color: onFront.has(point) ? palette.text : palette.muted,
             fontWeight: onFront.has(point) ? 600 : 400,
             fontSize: 11,

@@ -1,11 +1,12 @@
 import { Link } from "@tanstack/react-router";
-import { type ReactNode, useDeferredValue, useEffect, useMemo } from "react";
+import { type ReactNode, useEffect, useMemo } from "react";
 
 import { type Rows, useRows } from "../api/rows";
 import { Notice, Page } from "../components/layout";
 import { Empty, Loaded } from "../components/states";
 import { isBelowLevel, splitIntoRankings } from "../figures/rankings";
 import { counted, naturalOrder } from "../text/units";
+import { Exporting } from "./Exporting";
 import { Filters, NO_FILTERS } from "./Filters";
 import { RankingPlot } from "./RankingPlot";
 import { RankingTable } from "./RankingTable";
@@ -13,6 +14,7 @@ import { offeredFigures, Settings } from "./Settings";
 import { Sharing } from "./Sharing";
 import { select, type Standings } from "./standings";
 import { useView, type ViewProps } from "./useView";
+import { TLS_COLUMN } from "./view";
 
 const SUBMIT = (
   <Link to="/design" className="button primary">
@@ -63,14 +65,19 @@ function Comparison({ rows, remarks, ...viewing }: Rows & ViewProps): ReactNode 
     return [...new Set([...ours, ...sorted(rows)])];
   }, [rows]);
   const { shown, withheld } = useMemo(() => select(rankings, view), [rankings, view]);
-  const plotted = useDeferredValue(shown).filter(({ points }) => points.length);
+  const plotted = shown.filter(({ points }) => points.length);
   const columns = [...new Set(shown.flatMap(({ figures }) => figures.map(({ key }) => key)))];
   return (
     <>
       <div className="card stack">
         <div className="row toolbar">
           <Filters rows={rows} {...viewing} />
-          {shown.length > 0 && <Sharing shown={shown} {...viewing} />}
+          {shown.length > 0 && (
+            <>
+              <Sharing shown={shown} {...viewing} />
+              <Exporting shown={shown} withTls={view.columns?.includes(TLS_COLUMN) ?? false} />
+            </>
+          )}
         </div>
         <Settings offered={offered} shown={columns} {...viewing} />
       </div>
@@ -118,8 +125,8 @@ function Comparison({ rows, remarks, ...viewing }: Rows & ViewProps): ReactNode 
       <p className="muted small">
         Less is better throughout. The percentages under a figure are its 95% confidence interval,
         which takes six samples; “noise” marks a ratio whose two intervals overlap. Sets below their
-        level get no place and stay off the Pareto front unless you ask. Figures in italics were not
-        measured here.
+        level get no place and stay off the Pareto fronts, one for each level, unless you ask.
+        Figures in italics were not measured here.
       </p>
     </>
   );

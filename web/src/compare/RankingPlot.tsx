@@ -12,7 +12,7 @@ import { Conditions } from "../components/rows";
 import { Refusal } from "../components/states";
 import { findFigure } from "../figures/catalogue";
 import { counted } from "../text/units";
-import { pictureCaption, toScatter } from "./plot";
+import { describeFronts, pictureCaption, toScatter } from "./plot";
 import type { Standings } from "./standings";
 
 interface Props {
@@ -31,8 +31,7 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
       download(name, await picture(option, pictureCaption(standings), format));
     },
   });
-  const { points, rows, front } = standings;
-  const levels = new Set(front.map(({ row }) => row.level));
+  const { points, rows, fronts } = standings;
   const inTime = findFigure(`${standings.y.figure.key}-time`);
   const moreInTime =
     inTime && rows.filter(inTime.read).length > rows.filter(standings.y.figure.read).length;
@@ -40,7 +39,7 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
     points.some(({ row }) => row.warnings.length) && "† The set has warnings.",
     points.length < rows.length &&
       `Not drawn, for lack of a figure: ${counted(rows.length - points.length, "row")}.`,
-    levels.size > 1 && "The front spans several security levels.",
+    fronts.length > 1 && describeFronts(standings),
   ].filter(Boolean);
   return (
     <Card

@@ -12,7 +12,7 @@ import {
 } from "../components/rows";
 import { SetName } from "../components/sets";
 import { fitsTls } from "../figures/catalogue";
-import { counterName, isRanked } from "../figures/rankings";
+import { describeCounting, isRanked } from "../figures/rankings";
 import type { Row } from "../figures/row";
 import { usePhone } from "../shell/usePhone";
 import { counted, UNKNOWN } from "../text/units";
@@ -20,16 +20,22 @@ import type { Standings } from "./standings";
 import type { ViewProps } from "./useView";
 import { NAME_COLUMN, TLS_COLUMN } from "./view";
 
-const PAGE_ROWS = 25;
+const PAGE_ROWS = 20;
 
 const FITS_TLS: Column<Row> = {
   id: TLS_COLUMN,
   label: "Fits TLS",
   unit: "65,535 bytes",
-  explanation: "Whether the signatures that were seen are within TLS's limit.",
+  explanation: "Whether its signatures are within TLS's limit. Marginal: only those seen are.",
   cell: (row) => {
     const verdict = fitsTls(row);
-    return verdict ? <Badge tone={verdict === "yes" ? "good" : "bad"}>{verdict}</Badge> : UNKNOWN;
+    return verdict ? (
+      <Badge tone={verdict === "yes" ? "good" : verdict === "marginal" ? "warn" : "bad"}>
+        {verdict}
+      </Badge>
+    ) : (
+      UNKNOWN
+    );
   },
 };
 
@@ -39,10 +45,7 @@ const TESTBED: Column<Row> = {
   cell: (row) => (
     <span className="unbroken" title={row.testbedDescription}>
       {row.testbed} <OriginBadge origin={row.origin} />
-      <span className="under">
-        {counterName(row.counter)}
-        {row.messageBytes !== null && `, ${row.messageBytes}-byte messages`}
-      </span>
+      <span className="under">{describeCounting(row)}</span>
     </span>
   ),
 };
@@ -58,8 +61,9 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
   const lastPage = Math.ceil(entries.length / PAGE_ROWS);
   const offset = PAGE_ROWS * (Math.min(view.pages[position] ?? 1, lastPage) - 1);
   const page = entries.slice(offset, offset + PAGE_ROWS);
+  const rowsOnPage = page.map(({ row }) => row);
   const places = new Map(page.map(({ row, place }) => [row, place]));
-  const front = new Set(standings.front.map(({ row }) => row));
+  const front = new Set(standings.fronts.flat().map(({ row }) => row));
   const others = view.baselines.filter((series) => series !== baseline?.series);
   const turnTo = (next: number): void => {
     const length = Math.max(view.pages.length, position + 1);
@@ -139,9 +143,10 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
       )}
       <DataTable
         name={`Ranking on ${title}`}
-        items={page.map(({ row }) => row)}
+        items={rowsOnPage}
         columns={columns}
-        itemKey={(row) => row.id}
+        // Filling in the same elements again is quicker than making new ones.
+        itemKey={(row) => rowsOnPage.indexOf(row)}
         rowClass={(row) =>
           [
             row === baseline ? "baseline" : "",

@@ -19,7 +19,7 @@ const MOST_SCHEMES = 6;
 
 /** Schemes take colours in the order of `schemes`, so that a filter repaints nothing. */
 export function toScatter(standings: Standings, schemes: readonly string[]): Scatter<Point> {
-  const { points, front, x, y } = standings;
+  const { points, fronts, x, y } = standings;
   const present = new Set(points.map(({ row }) => row.scheme));
   const common = schemes.slice(0, MOST_SCHEMES);
   const coloured = [...present].every((scheme) => common.includes(scheme))
@@ -51,7 +51,7 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
     x: axis(x),
     y: axis(y),
     points,
-    front,
+    fronts,
     mark,
     label: ({ row }) =>
       row.spec + (several ? ` ${row.implementation}` : "") + (row.warnings.length ? " †" : ""),
@@ -70,6 +70,11 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
   };
 }
 
+export function describeFronts({ fronts }: Standings): string {
+  const levels = fronts.map(([point]) => point?.row.level ?? "none stated");
+  return `Each security level has its own front: ${levels.join(", ")}.`;
+}
+
 const MOST_NAMED = 6;
 
 /** What a picture must say once it has left the page. */
@@ -83,6 +88,7 @@ export function pictureCaption(standings: Standings): string[] {
   const paragraphs = [
     describeRanking(standings),
     `Compiler: ${[...compilers].join("; ")}`,
+    ...(standings.fronts.length > 1 ? [describeFronts(standings)] : []),
     ...[...warned].map(([id, specs]) => {
       const more = specs.size > MOST_NAMED ? ` and ${specs.size - MOST_NAMED} more` : "";
       return `† Warning "${id}": ${[...specs].slice(0, MOST_NAMED).join("; ")}${more}`;

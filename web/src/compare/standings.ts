@@ -27,7 +27,8 @@ export interface Standings extends Ranking {
   x: Axis;
   y: Axis;
   points: Point[];
-  front: Point[];
+  /** One for each security level, since a higher level is not beaten by a lower one. */
+  fronts: Point[][];
 }
 
 function rank(rows: readonly Row[], sort: View["sort"], rankBelowLevel: boolean): Entry[] {
@@ -67,6 +68,7 @@ function arrange(ranking: Ranking, view: View, candidates: readonly Row[]): Stan
     const [across, up] = [x.figure.read(row), y.figure.read(row)];
     if (across && up) points.push({ row, x: across.value, y: up.value });
   }
+  const contenders = points.filter(({ row }) => isRanked(row, view.rankBelowLevel));
   const sorted = findFigure(view.sort.column);
   const sort = { ...view.sort, column: sorted ? available(sorted, rows).key : NAME_COLUMN };
   return {
@@ -82,7 +84,9 @@ function arrange(ranking: Ranking, view: View, candidates: readonly Row[]): Stan
     x,
     y,
     points,
-    front: paretoFront(points.filter(({ row }) => isRanked(row, view.rankBelowLevel))),
+    fronts: [...new Set(contenders.map(({ row }) => row.level))]
+      .sort()
+      .map((level) => paretoFront(contenders.filter(({ row }) => row.level === level))),
   };
 }
 

@@ -10,22 +10,42 @@ interface PopoverProps {
   children: ReactNode;
 }
 
+/** A mere button until it is opened, since a table has some in every row. */
 export function Popover({ label, name, className = "menu", children }: PopoverProps): ReactNode {
+  const [opener, setOpener] = useState<HTMLElement>();
   return (
-    <Radix.Root>
-      <Radix.Trigger className={className}>{label}</Radix.Trigger>
-      <Radix.Portal>
-        <Radix.Content
-          className="popover stack tight"
-          aria-label={name}
-          align="start"
-          sideOffset={4}
-          collisionPadding={8}
-        >
-          {children}
-        </Radix.Content>
-      </Radix.Portal>
-    </Radix.Root>
+    <>
+      <button
+        type="button"
+        className={className}
+        aria-haspopup="dialog"
+        aria-expanded={opener !== undefined}
+        onClick={({ currentTarget }) => setOpener(opener ? undefined : currentTarget)}
+      >
+        {label}
+      </button>
+      {opener && (
+        <Radix.Root open onOpenChange={() => setOpener(undefined)}>
+          <Radix.Anchor virtualRef={{ current: opener }} />
+          <Radix.Portal>
+            <Radix.Content
+              className="popover stack tight"
+              aria-label={name}
+              align="start"
+              sideOffset={4}
+              collisionPadding={8}
+              onEscapeKeyDown={() => opener.focus()}
+              onInteractOutside={(event) => {
+                // The button's own click closes it.
+                if (opener.contains(event.target as Node)) event.preventDefault();
+              }}
+            >
+              {children}
+            </Radix.Content>
+          </Radix.Portal>
+        </Radix.Root>
+      )}
+    </>
   );
 }
 

@@ -64,13 +64,28 @@ export function SetName({ set, linked = true }: { set: SetFacts; linked?: boolea
 }
 
 const TONES = new Map<string, Tone>([
-  ...["ok", "passed", "done", "idle", "better", "good", "found", "recovered", "resolved"].map(
-    (word) => [word, "good"] as const,
-  ),
+  ...[
+    "ok",
+    "passed",
+    "done",
+    "idle",
+    "better",
+    "good",
+    "found",
+    "recovered",
+    "resolved",
+    "delivered",
+  ].map((word) => [word, "good"] as const),
   ...["running", "busy", "testing"].map((word) => [word, "info"] as const),
-  ...["does-not-fit", "unsupported", "offline", "not-run", "acknowledged", "ambiguous"].map(
-    (word) => [word, "warn"] as const,
-  ),
+  ...[
+    "does-not-fit",
+    "unsupported",
+    "offline",
+    "not-run",
+    "acknowledged",
+    "ambiguous",
+    "gradual",
+  ].map((word) => [word, "warn"] as const),
   ...[
     "incorrect",
     "build-failed",

@@ -45,7 +45,7 @@ function toScatter(
     x: { name: "Mean signature (bytes)", log: true, format: formatWhole },
     y: { name: `Sign (${unit})`, log: true, format: formatCount },
     points,
-    front: points.toSorted((a, b) => a.x - b.x),
+    fronts: [points.toSorted((a, b) => a.x - b.x)],
     mark: ({ spec }) =>
       picked.includes(spec)
         ? { name: "picked", colour: 1, shape: "rect" }

@@ -1,4 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 
 import { answer, api, type Schemas } from "../api/client";
@@ -51,20 +52,30 @@ const COLUMNS: Column<Import>[] = [
   { id: "when", label: "Stored", cell: (each) => <Moment at={each.created_at} /> },
 ];
 
-const DELETE_COLUMN: Column<Import> = {
-  id: "delete",
-  label: "Delete",
-  cell: ({ id, origin, source }) =>
-    origin === "imported" && (
-      <Confirm
-        verb="Delete"
-        subject={source}
-        consequence={`The figures of ${source} leave every comparison, pinned ones too.`}
-        action={() =>
-          answer(api.DELETE("/api/v1/imports/{import_id}", { params: { path: { import_id: id } } }))
-        }
-      />
-    ),
+const WITHDRAW_COLUMN: Column<Import> = {
+  id: "withdraw",
+  label: "Withdraw",
+  cell: ({ id, origin, source, retraction }) => (
+    <span className="row">
+      {!retraction && (
+        <Link to="/lab/retractions" search={{ imports: String(id) }}>
+          Retract
+        </Link>
+      )}
+      {origin === "imported" && (
+        <Confirm
+          verb="Delete"
+          subject={source}
+          consequence={`The figures of ${source} leave every comparison, pinned ones too.`}
+          action={() =>
+            answer(
+              api.DELETE("/api/v1/imports/{import_id}", { params: { path: { import_id: id } } }),
+            )
+          }
+        />
+      )}
+    </span>
+  ),
 };
 
 export function Imports(): ReactNode {
@@ -85,7 +96,7 @@ export function Imports(): ReactNode {
               <DataTable
                 name="Sources"
                 items={items}
-                columns={admin ? [...COLUMNS, DELETE_COLUMN] : COLUMNS}
+                columns={admin ? [...COLUMNS, WITHDRAW_COLUMN] : COLUMNS}
                 itemKey={({ id }) => id}
               />
               <Pager {...page.pager} total={total} />

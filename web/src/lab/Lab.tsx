@@ -16,6 +16,7 @@ export function Lab(): ReactNode {
         <Link to="/lab/queue">Queue</Link>
         <Link to="/lab/engines">Engines</Link>
         <Link to="/lab/imports">Imports</Link>
+        <Link to="/lab/retractions">Retractions</Link>
         <Link to="/lab/tokens">Tokens</Link>
       </nav>
       <Outlet />

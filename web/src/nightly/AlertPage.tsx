@@ -93,7 +93,7 @@ function Shown({ alert }: { alert: Alert }): ReactNode {
         <Card title="Triage">
           <Facts
             facts={[
-              ["Cause", `${alert.cause}: ${alert.cause_detail}`],
+              ["Cause", alert.cause_detail || alert.cause],
               ["Before", good_commit && <ShortCommit commit={good_commit} />],
               ["After", bad_commit && <ShortCommit commit={bad_commit} />],
               ["Muted until", alert.muted_until && formatMoment(alert.muted_until)],

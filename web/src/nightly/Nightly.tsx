@@ -12,6 +12,7 @@ export function Nightly(): ReactNode {
         </Link>
         <Link to="/nightly/alerts">Alerts</Link>
         <Link to="/nightly/schedules">Schedules</Link>
+        <Link to="/nightly/webhooks">Webhooks</Link>
       </nav>
       <Outlet />
     </Page>

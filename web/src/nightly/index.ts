@@ -6,3 +6,4 @@ export { Nightly } from "./Nightly";
 export { RunPage } from "./RunPage";
 export { Runs } from "./Runs";
 export { Schedules } from "./Schedules";
+export { Webhooks } from "./Webhooks";

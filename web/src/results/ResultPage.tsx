@@ -3,7 +3,7 @@ import { Link, useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 
 import type { Schemas } from "../api/client";
-import { logQuery, resultQuery } from "../api/queries";
+import { logQuery, resultQuery, useToken } from "../api/queries";
 import { CopyButton, Verbatim } from "../components/controls";
 import { type Column, DataTable } from "../components/DataTable";
 import { Card, Facts, Notice, Page, Tiles } from "../components/layout";
@@ -90,6 +90,7 @@ function Log({ id }: { id: string }): ReactNode {
 function Shown({ result }: { result: Detail }): ReactNode {
   const { spec, status } = result;
   const id = String(result.id);
+  const admin = useToken()?.role === "admin";
   const disturbances = result.conditions?.disturbances ?? [];
   return (
     <Page
@@ -101,9 +102,16 @@ function Shown({ result }: { result: Detail }): ReactNode {
         </>
       }
       actions={
-        <Link to="/set" search={{ spec, result: id }} className="button">
-          The set’s page
-        </Link>
+        <>
+          <Link to="/set" search={{ spec, result: id }} className="button">
+            The set’s page
+          </Link>
+          {admin && !result.retraction && (
+            <Link to="/lab/retractions" search={{ results: id }} className="button">
+              Retract
+            </Link>
+          )}
+        </>
       }
     >
       {status !== "ok" && <Notice tone="bad">This run gave no figures. {result.detail}</Notice>}

@@ -135,7 +135,7 @@ export function Sizes({ report: { sizes, work } }: { report: Report }): ReactNod
         <p className="muted small">
           {signature.min < signature.max &&
             `Mean ± standard deviation; in all from ${formatWhole(signature.min)} to ${formatWhole(signature.max)} bytes. `}
-          {framing_bytes > 0 && `Measured sizes include ${framing_bytes} more bytes of framing.`}
+          {framing_bytes > 0 && `A signed message holds ${framing_bytes} more bytes of framing.`}
         </p>
       </div>
     </Card>

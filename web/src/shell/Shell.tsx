@@ -7,6 +7,7 @@ import { queryClient, useToken } from "../api/queries";
 import { Popover } from "../components/controls";
 import { Facts, Page } from "../components/layout";
 import { Empty, Failure, Refusal, SignInLink } from "../components/states";
+import icon from "./icon.svg";
 import { chooseTheme, useTheme } from "./theme";
 
 function Account(): ReactNode {
@@ -51,7 +52,7 @@ export function Shell(): ReactNode {
             Skip to the content
           </button>
           <Link to="/" className="brand">
-            <img src="/icon.svg" alt="" width={24} height={24} />
+            <img src={icon} alt="" width={24} height={24} />
             mpcbench
           </Link>
           <nav className="tabs" aria-label="Main">
