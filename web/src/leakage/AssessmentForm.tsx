@@ -13,7 +13,7 @@ import { one } from "../text/query";
 import { type Options, TEST_NAMES } from "./words";
 
 const DEFAULTS = {
-  spec: "picnic3-L1-sep:N=4,M=4,tau=2",
+  spec: "picnic3-L1-sep:N=4,M=4,tau=2,hedged=true",
   implementation: "",
   target: "emu-stm32f407",
   test: "fixed-vs-random",

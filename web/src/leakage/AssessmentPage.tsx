@@ -80,6 +80,9 @@ function Method({
     options.test === "fixed-vs-random"
       ? `${first} with the fixed key, ${second} with random keys`
       : `${first} where the sorting bit is 0, ${second} where it is 1`;
+  const masks = findings?.mask_bytes
+    ? `${counted(findings.mask_bytes, "byte")} a trace, ${options.masks}`
+    : "none are drawn";
   return (
     <Card title="Method" actions={<CopyButton label="Copy the command" text={() => command} />}>
       <Verbatim>{command}</Verbatim>
@@ -87,10 +90,7 @@ function Method({
         facts={[
           ["Test", `Welch’s t-test, ${TEST_NAMES[options.test]}`],
           ["Traces", findings ? groups : formatWhole(options.traces)],
-          [
-            "Masks",
-            findings && `${counted(findings.mask_bytes, "byte")} a trace, ${options.masks}`,
-          ],
+          ["Masks", findings && masks],
           ["Seed", String(options.seed)],
           ["Testbed", job.testbed ?? options.target],
           ["Compiler", report && [report.build.compiler, ...report.build.flags].join(" ")],
@@ -115,8 +115,8 @@ function Shown({ assessment }: { assessment: Detail }): ReactNode {
           <Link to="/set" search={{ spec: job.spec }}>
             {job.spec}
           </Link>{" "}
-          <LevelBadge set={job} /> {TEST_NAMES[options.test]}, {counted(options.traces, "trace")},{" "}
-          {options.masks} masks
+          <LevelBadge set={job} /> {TEST_NAMES[options.test]}, {counted(options.traces, "trace")}
+          {options.masks === "fixed" && ", fixed masks"}
         </>
       }
       actions={

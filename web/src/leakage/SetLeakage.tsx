@@ -20,7 +20,15 @@ export function SetLeakage({ spec }: { spec: string }): ReactNode {
         </Link>
       }
     >
-      <AssessmentTable spec={spec} empty={<p className="muted">Not assessed here yet.</p>} />
+      <AssessmentTable
+        spec={spec}
+        empty={
+          <p className="muted">
+            This very set has not been assessed. Assessments are often of a set with M and tau cut
+            down; <Link to="/leakage">see them all</Link>.
+          </p>
+        }
+      />
     </Card>
   );
 }

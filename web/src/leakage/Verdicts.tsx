@@ -41,6 +41,8 @@ function describeControl({ control_traces, mask_bytes }: Findings, { masks }: Op
 export function Verdicts(props: { findings: Findings; options: Options }): ReactNode {
   const { findings, options } = props;
   const { threshold, points, judged_points } = findings;
+  const nothingFound = MODELS.some((model) => findings[model].verdict === "none-found");
+  const unprotected = !findings.mask_bytes || options.masks === "fixed";
   return (
     <Card
       title="Verdicts"
@@ -50,6 +52,12 @@ export function Verdicts(props: { findings: Findings; options: Options }): React
         <Notice tone="warn">
           <strong>The traces were cut short</strong> at {counted(points, "point")}. The verdicts say
           nothing of what follows; a smaller set gives shorter traces.
+        </Notice>
+      )}
+      {nothingFound && unprotected && (
+        <Notice tone="warn">
+          <strong>No fresh masks protected this run</strong>, so finding nothing shows a limit of
+          the test, and not that the code is safe. Try the other test, or more traces.
         </Notice>
       )}
       <DataTable
@@ -83,8 +91,9 @@ export function Verdicts(props: { findings: Findings; options: Options }): React
         ]}
       />
       <p className="muted small">
-        {describeControl(findings, options)} “None found” is of first-order leakage, in that model,
-        at {counted(options.traces, "trace")}. It is no proof.
+        {describeControl(findings, options)}
+        {nothingFound &&
+          ` “None found” is of first-order leakage, in that model, at ${counted(options.traces, "trace")}. It is no proof.`}
       </p>
     </Card>
   );

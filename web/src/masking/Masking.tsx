@@ -1,10 +1,13 @@
 /** What masking costs for one set, with a paper's figures for the same variants beside ours. */
 
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 
+import { setQuery } from "../api/queries";
 import { type Column, DataTable } from "../components/DataTable";
 import { Card } from "../components/layout";
 import { Conditions, figureColumn, IMPLEMENTATION_COLUMN } from "../components/rows";
+import { Warnings } from "../components/sets";
 import { findFigure, FORMATS, OVERHEAD, provingOf, RANDOM_BYTES } from "../figures/catalogue";
 import { type Ranking, splitIntoRankings } from "../figures/rankings";
 import type { Row } from "../figures/row";
@@ -82,16 +85,20 @@ function Costs({ ranking, published }: { ranking: Ranking; published: Row[] }): 
   );
 }
 
-export function Masking({ rows }: { rows: readonly Row[] }): ReactNode {
+export function Masking({ spec, rows }: { spec: string; rows: readonly Row[] }): ReactNode {
   const masked = rows.filter(({ masking }) => masking);
   const measured = masked.filter(({ origin }) => origin === "measured");
   const published = masked.filter(({ origin }) => origin === "published");
-  if (!measured.length) return null;
+  const set = useQuery(setQuery(spec)).data;
+  if (!measured.length || !set) return null;
+  const warnings = new Map(measured.flatMap((row) => row.warnings).map((each) => [each.id, each]));
+  for (const { id } of set.warnings) warnings.delete(id);
   return (
     <Card
       title="Cost of masking"
       lead="Each overhead is over the unmasked implementation on the same testbed, with the same counter, toolchain and message length."
     >
+      <Warnings warnings={[...warnings.values()]} />
       {splitIntoRankings(measured).map((ranking) => (
         <Costs key={ranking.key} ranking={ranking} published={published} />
       ))}

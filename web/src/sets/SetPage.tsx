@@ -98,7 +98,7 @@ function Figures({ spec, rows }: { spec: string; rows: Row[] }): ReactNode {
             Timings, memory and history appear once an agent has run this set.
           </Empty>
         )}
-        <Masking rows={rows} />
+        <Masking spec={spec} rows={rows} />
         <SetLeakage spec={spec} />
         {others.length > 0 && (
           <Card

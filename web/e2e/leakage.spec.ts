@@ -1,0 +1,80 @@
+import { call } from "./support/rig";
+import { button, expect, expectUsableByAll, region, rowOf, signIn, test } from "./support/test";
+
+const SPEC = "picnic3-L1-sep:N=4,M=4,tau=2,hedged=true";
+
+test("an assessment is queued, traced by a real agent and plotted", async ({ page }) => {
+  await signIn(page);
+  await page.goto("/leakage");
+  await expect(page.getByText("Nothing has been assessed yet")).toBeVisible();
+  await expect(page.getByRole("combobox", { name: "Implementation" })).toHaveValue("masked-half");
+  await page.getByLabel("Traces").fill("200,000");
+  await button(page, "Assess").click();
+  await expect(page.getByLabel("Traces")).toHaveAccessibleDescription(/past the limit/);
+  await page.getByLabel("Traces").fill("200");
+  await button(page, "Assess").click();
+
+  await expect(region(page, "In progress")).toBeVisible();
+  await expect(page.getByText("no evidence about a physical chip")).toBeVisible();
+  const verdict = rowOf(region(page, "Verdicts"), "Value model");
+  await expect(verdict).toContainText("none found", { timeout: 75_000 });
+  await expect(verdict).toContainText("leaks, as it must");
+  for (const model of ["Value model", "Distance model"]) {
+    await expect(region(page, model).locator(".chart:has(canvas)")).toHaveCount(2);
+  }
+  await expect(region(page, "Declared regions")).toContainText("Reads the public key");
+  await expect(region(page, "Method")).toContainText(
+    `mpcbench leakage ${SPEC} --impl masked-half --traces 200`,
+  );
+  await expectUsableByAll(page);
+
+  await page.getByRole("link", { name: "All assessments" }).click();
+  await expect(rowOf(page, SPEC)).toContainText("none found");
+  await expectUsableByAll(page);
+  const { items } = await call("GET", "/leakage-assessments");
+  await page.goto(`/submissions/${items[0].job.submission_id}`);
+  await expect(page.getByRole("link", { name: `Assessment ${items[0].id}` })).toBeVisible();
+  await expect(region(page, "Results")).toHaveCount(0);
+});
+
+/** Made-up figures of picnic3-L1 on a made-up emulated board. */
+async function reportCosts(costs: Record<string, number>): Promise<void> {
+  const [name, target] = ["rig-board", "emu-nucleo-l4r5zi"];
+  const testbed = { name, description: "Board" };
+  const { secret } = await call("POST", "/tokens", { name, role: "agent" });
+  const capabilities = { target, toolchains: ["gcc"], counter_version: "1" };
+  const enrolment = { name, version: "1", stations: [{ testbed, capabilities }] };
+  const [{ id }] = await call("POST", "/agents", enrolment, secret);
+  for (const [implementation, cost] of Object.entries(costs)) {
+    const options = { target, implementation, samples: 1 };
+    await call("POST", "/submissions", { specs: ["picnic3-L1"], options, testbed: name });
+    const { assignment } = await call("POST", `/agents/${id}/claim`, undefined, secret);
+    const operation = { samples: [cost], random_bytes: cost / 100 };
+    const measurement = {
+      ...{ status: "ok", testbed, implementation, measured_at: new Date().toISOString() },
+      ...{ counter: "modelled-cycles", counter_version: "1" },
+      ...{ public_key_bytes: 35, secret_key_bytes: 52, signature_bytes: [12_000] },
+      unmasked_implementation: implementation === "m4" ? null : "m4",
+      build: { compiler: "gcc 12", sandbox: "none" },
+      gate: { name: "board", checks: [{ name: "round-trip", outcome: "passed" }] },
+      operations: { keygen: operation, sign: operation, verify: operation },
+    };
+    await call("PUT", `/leases/${assignment.lease}/result`, measurement, secret);
+  }
+  await call("PUT", `/agents/${id}/health`, { quarantine: "It is made up" }, secret);
+}
+
+test("a masked result has its overhead, and the paper's row beside it", async ({ page }) => {
+  await reportCosts({ m4: 200e6, "masked-half": 350e6, "masked-sni": 1200e6 });
+  await page.goto("/set?spec=picnic3-L1");
+  const costs = region(page, "Cost of masking");
+  await expect(rowOf(costs, "masked-half")).toContainText(/1\.75×over m4.*546 M1\.81×2,025/);
+  await expect(rowOf(costs, "masked-sni")).toContainText(/6\.00×over m4.*1\.66 G5\.50×158,172/);
+  await expect(costs).toContainText("generator-wait");
+  await expect(costs).not.toContainText("not-a-standard");
+  await page.goto("/?testbed=rig-board");
+  const ranking = region(page, "rig-board");
+  await expect(rowOf(ranking, "masked-half")).toContainText("1.75×");
+  await expect(rowOf(ranking, "masked-half")).toContainText("3,500,000");
+  await expect(ranking).toContainText("leave out waiting for the chip’s generator");
+});
