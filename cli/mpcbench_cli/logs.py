@@ -5,9 +5,11 @@ import re
 import threading
 from typing import Any, Literal
 
+import click
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from pythonjsonlogger.json import JsonFormatter
 
+logger = logging.getLogger(__name__)
 _SECRETS = re.compile(
     r"""(?<=mpcb_)[\w-]+ | (?<=://)[^/\s]*(?=@) | (?<=bearer\ )\S+
     | (?<=password=)(?:'(?:\\.|[^'\\])*'|[^\s&]+) | (?<=token=)[^\s&]+ | (?<=secret=)[^\s&]+""",
@@ -40,7 +42,7 @@ class _JsonLines(JsonFormatter):
 
 
 def _log_end_of_thread(failure: threading.ExceptHookArgs) -> None:
-    logging.getLogger(__name__).error("a thread failed", exc_info=failure.exc_value)
+    logger.error("a thread failed", exc_info=failure.exc_value)
 
 
 def start_logging() -> None:
@@ -57,3 +59,11 @@ def start_logging() -> None:
     threading.excepthook = _log_end_of_thread
     for package in ("mpcbench_api", "mpcbench_runner", "mpcbench_cli"):
         logging.getLogger(package).setLevel(logging.INFO)
+
+
+def announce(text: str) -> None:
+    """For the person who started the command, unless a program is reading."""
+    if LogSettings().log_format == "json":
+        logger.info("%s", text)
+    else:
+        click.echo(text)

@@ -88,7 +88,7 @@ def test_a_request_under_way_is_finished_when_serve_stops(spawn, database_url, t
 
     assert token[5:] not in serve.output
     assert "mpcb_" not in serve.output
-    entries = [json.loads(line) for line in serve.output.splitlines() if line.startswith("{")]
+    entries = map(json.loads, serve.output.splitlines())
     assert [(e["method"], e["route"], e["status"]) for e in entries if "route" in e] == [
         ("GET", "/jobs/{job_id}", 422),
         ("POST", "/tokens", 201),

@@ -5,7 +5,7 @@ import click
 from mpcbench.client import default_data_folder
 from mpcbench.errors import InputError
 from mpcbench_cli.daemon import require_server, stop_on_signals
-from mpcbench_cli.logs import start_logging
+from mpcbench_cli.logs import announce, start_logging
 
 
 @click.command()
@@ -31,5 +31,5 @@ def command() -> None:
     upgrade(database, settings, default_data_folder())
     database.dispose()
     with scheduling(settings):
-        click.echo("mpcbench is scheduling (Ctrl-C stops it)")
+        announce("mpcbench is scheduling (Ctrl-C stops it)")
         stopping.wait()

@@ -17,7 +17,7 @@ from mpcbench.limits import Limits
 from mpcbench.targets import TARGETS
 from mpcbench_api.children import Child
 from mpcbench_cli.daemon import data_option, new_admin_token_option, require_server, stop_on_signals
-from mpcbench_cli.logs import start_logging
+from mpcbench_cli.logs import announce, start_logging
 
 if TYPE_CHECKING:
     from mpcbench_api.service import Service
@@ -76,7 +76,7 @@ def command(
             service.keep_running()
         if not no_scheduler:
             stack.enter_context(scheduling(service.settings))
-        _announce(service, data)
+        _say_where(service, data)
         while not stopping.wait(_WATCH_SECONDS):
             service.keep_running()
             for agent in agents:
@@ -117,15 +117,15 @@ class _LocalAgent:
         self._child.stop()
 
 
-def _announce(service: "Service", data: Path) -> None:
+def _say_where(service: "Service", data: Path) -> None:
     from mpcbench_api.preparation import holder_of
 
     url, token_file = service.url, data / ADMIN_TOKEN_FILE
-    click.echo(f"mpcbench is serving at {url} (Ctrl-C stops it)")
+    announce(f"mpcbench is serving at {url} (Ctrl-C stops it)")
     if holder_of(service.database, token_file) is None:
-        click.echo("Sign in with a token from an admin; --new-admin-token replaces a lost one.")
+        announce("Sign in with a token from an admin; --new-admin-token replaces a lost one.")
         return
-    click.echo(f"Sign in there with the token in {token_file}")
+    announce(f"Sign in there with the token in {token_file}")
     if data != default_data_folder().resolve():
         quoted = shlex.quote(str(token_file))
-        click.echo(f"For commands: export MPCBENCH_URL={url} MPCBENCH_TOKEN=$(cat {quoted})")
+        announce(f"For commands: export MPCBENCH_URL={url} MPCBENCH_TOKEN=$(cat {quoted})")
