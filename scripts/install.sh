@@ -1,9 +1,12 @@
 #!/usr/bin/env bash
 # Installs what `make up` (run), `make test` (test) or `make bench` (bench) needs.
+# `server` and `agent` install the system packages of that part of a lab and, if a folder is given,
+# mpcbench itself into it, independent of this checkout.
 # Each step is skipped when its result is there already.
 set -euo pipefail
+purpose=${1:?usage: install.sh run|test|bench, or install.sh server|agent [FOLDER]}
+folder=${2:+$(realpath -m "$2")}
 cd "$(dirname "$0")/.."
-purpose=${1:?usage: install.sh run|test|bench}
 export PATH="$PWD/.tools/bin:$PATH"
 
 missing=()
@@ -36,6 +39,12 @@ find_missing_packages() {
     need python3-venv python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))'
     need ca-certificates test -d /etc/ssl/certs
     need git command -v git
+    if [[ $purpose == server ]]; then
+        need openssh-client command -v ssh
+        need postgresql-client command -v pg_dump
+        need curl command -v curl
+        return
+    fi
     need g++ has_header g++ vector c++
     need libbenchmark-dev has_header g++ benchmark/benchmark.h c++
     need bubblewrap command -v bwrap
@@ -45,18 +54,21 @@ find_missing_packages() {
         need cargo command -v cargo
         return
     fi
-    need postgresql has_postgres
+    [[ $purpose == agent ]] || need postgresql has_postgres
     need gcc-arm-none-eabi command -v arm-none-eabi-gcc
     need libnewlib-arm-none-eabi has_header arm-none-eabi-gcc string.h
-    [[ $purpose == test ]] || return 0
+    [[ $purpose != run ]] || return 0
     need libstdc++-arm-none-eabi-dev has_header arm-none-eabi-g++ cstdint c++
     need clang command -v clang
+    need openocd command -v openocd
+    [[ $purpose == test ]] || return 0
+    need curl command -v curl
+    need systemd command -v systemd-analyze
     need clang-format command -v clang-format
     need clang-tidy command -v clang-tidy
     need libclang-rt-dev compgen -G "$(clang -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.fuzzer*"
     need libsimde-dev has_header gcc simde/simde-features.h
     need chromium command -v chromium
-    need openocd command -v openocd
     need qemu-user command -v qemu-aarch64
     need g++-aarch64-linux-gnu command -v aarch64-linux-gnu-g++
     need texlive-latex-recommended kpsewhich booktabs.sty
@@ -86,13 +98,16 @@ is_current() {
     done
 }
 
+install_uv() {
+    [[ -x .venv/bin/uv ]] && return
+    python3 -m venv .venv
+    .venv/bin/pip install --quiet --disable-pip-version-check uv
+}
+
 install_python_packages() {
     local stamp=.venv/installed-for-$purpose groups=()
     is_current "$stamp" pyproject.toml constraints.txt && return
-    [[ -x .venv/bin/uv ]] || {
-        python3 -m venv .venv
-        .venv/bin/pip install --quiet --disable-pip-version-check uv
-    }
+    install_uv
     [[ $purpose == test ]] && groups=(--group dev)
     .venv/bin/uv pip install --quiet --python .venv/bin/python --compile-bytecode \
         --constraint constraints.txt --editable '.[server]' "${groups[@]}"
@@ -113,14 +128,51 @@ install_node() {
     hash -r
 }
 
-install_web_packages() {
-    is_current web/node_modules/.package-lock.json web/package-lock.json ||
-        npm --prefix web ci --include=dev --no-audit --no-fund
+install_node_packages() {
+    is_current "$1/node_modules/.package-lock.json" "$1/package-lock.json" ||
+        npm --prefix "$1" ci --include=dev --no-audit --no-fund
 }
 
-install_system_packages
-install_python_packages
-if [[ $purpose != bench ]]; then
-    install_node
-    install_web_packages
-fi
+# Only for the tests of docker-compose.yml, which are skipped without it. Debian 12's is too old.
+install_compose() {
+    [[ -x build/compose/bin/docker-compose ]] || ! command -v micromamba >/dev/null ||
+        micromamba create --quiet --yes --prefix "$PWD/build/compose" --channel conda-forge \
+            'docker-compose>=2.24'
+}
+
+install_into_folder() {
+    local package='.[server]'
+    install_uv
+    if [[ $purpose == server ]]; then
+        install_node
+        install_node_packages web
+    else
+        package=.
+        export MPCBENCH_SKIP_WEB=1
+    fi
+    # The system's Python and an open umask, since another user will run it.
+    umask 022
+    "$(PATH=/usr/bin:$PATH command -v python3)" -m venv --without-pip "$folder"
+    .venv/bin/uv pip install --quiet --python "$folder/bin/python" --compile-bytecode --no-cache \
+        --constraint constraints.txt --reinstall-package mpcbench "$package"
+}
+
+case $purpose in
+run | test | bench)
+    install_system_packages
+    install_python_packages
+    if [[ $purpose != bench ]]; then
+        install_node
+        install_node_packages web
+    fi
+    if [[ $purpose == test ]]; then
+        install_node_packages dashboards
+        install_compose
+    fi
+    ;;
+server | agent)
+    install_system_packages
+    [[ -z $folder ]] || install_into_folder
+    ;;
+*) fail "unknown purpose $purpose; choose from run, test, bench, server, agent" ;;
+esac
