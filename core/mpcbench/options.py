@@ -58,7 +58,7 @@ def candidate_implementations(
     }
     if options.implementation is not None:
         wanted = options.implementation
-        hint = suggestion(wanted, offered)
+        hint = parameter_set.why_not_offered(wanted) or suggestion(wanted, offered)
         offered = {name: entry for name, entry in offered.items() if name.lower() == wanted.lower()}
         if not offered:
             raise InputError(

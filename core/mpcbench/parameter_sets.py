@@ -101,6 +101,13 @@ class ParameterSet:
         declared = self.manifest.implementations.items()
         return {name: entry for name, entry in declared if holds(entry.when, self.values)}
 
+    def why_not_offered(self, implementation: str) -> str:
+        """What to add to a refusal, if other sets of the engine have that implementation."""
+        for name, entry in self.manifest.implementations.items():
+            if name.casefold() == implementation.casefold() and name not in self.implementations:
+                return f"; it exists only where {entry.when}"
+        return ""
+
     @property
     def defines(self) -> dict[str, str]:
         declared = self.manifest.parameters

@@ -226,6 +226,14 @@ def test_the_model_recovers_a_testbeds_costs_and_mixes_no_others_in():
     assert not explored("biscuit128f", results, target="stm32f407").predicted
 
 
+def test_masked_results_price_no_set_unless_they_are_asked_for():
+    masked = {"implementation": "masked-half", "unmasked_implementation": "portable"}
+    sets = expand_specs(CATALOGUE, ["picnic3-L1:N=4,8,16"]).sets
+    results = [invented_result(entry, 9).model_copy(update=masked) for entry in sets]
+    assert not explored("picnic3-L1:N=4..5", results).predicted
+    assert explored("picnic3-L1:N=4..5", results, implementation="masked-half").predicted
+
+
 def test_a_board_holds_the_front_to_its_ram():
     results = [invented_result(entry, target="stm32f407") for entry in MEASURED]
     found = explored("biscuit128f", results, testbed="bench")

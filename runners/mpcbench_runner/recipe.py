@@ -26,9 +26,9 @@ class Recipe:
     def __post_init__(self) -> None:
         offered = self.parameter_set.implementations
         if self.name not in offered:
+            hint = self.parameter_set.why_not_offered(self.name) or suggestion(self.name, offered)
             raise InputError(
-                f"{self.parameter_set.spec} has no implementation {self.name!r}"
-                f"{suggestion(self.name, offered)}",
+                f"{self.parameter_set.spec} has no implementation {self.name!r}{hint}",
                 "implementation",
             )
 

@@ -46,6 +46,8 @@ def _wanted(result: Result, start: ParameterSet, request: ExploreRequest) -> boo
         and result.target == (request.target or (result.target if request.testbed else "host"))
         and request.testbed in (None, result.testbed)
         and request.implementation in (None, result.implementation)
+        # Masked code is several times slower, so it prices a set only when asked for by name.
+        and (request.implementation is not None or not result.unmasked_implementation)
         and request.toolchain in (None, result.toolchain)
     )
 
