@@ -60,6 +60,7 @@ def every_host_implementation():
     ("spec", "implementation", "optimisation"),
     [
         ("picnic3-L1:N=8,M=20,tau=8", "portable", "-O0"),
+        ("picnic3-L1:N=8,M=20,tau=8", "masked-half", "-O0"),
         ("biscuit128f:tau=3", "portable", "-O0"),
         *every_host_implementation(),
     ],

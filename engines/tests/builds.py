@@ -43,7 +43,9 @@ REPRESENTATIVES = {
     "biscuit128f": {"avx2": "gcc", "portable": "gcc", "m4-small": "clang"},
     "biscuit128s:q=251,n=48,m=51,N=100,tau=20": {"avx2": "gcc"},
 }
+_USUAL_MASKED_BUILD = ("picnic3-L1", "masked-half", "gcc")
 COMPILERS = ("gcc", "clang")
+MASKED = [name for name, entry in resolve("picnic3-L1").implementations.items() if entry.unmasked]
 
 
 def host_implementations(spec):
@@ -88,10 +90,19 @@ def on_builds(cases):
     return pytest.mark.parametrize(("spec", "implementation", "compiler"), list(cases))
 
 
+def masked_ways(spec):
+    return [
+        case(spec, name, compiler, usual=(spec, name, compiler) == _USUAL_MASKED_BUILD)
+        for name in MASKED
+        for compiler in COMPILERS
+    ]
+
+
 def on_native_builds(*further_specs):
     """Runs a test on the representatives and further sets, in code that this CPU runs as it is."""
     specs = [*REPRESENTATIVES, *further_specs]
-    return on_builds(way for s in specs for way in ways_to_build(s, native_implementations(s)))
+    ways = [way for spec in specs for way in ways_to_build(spec, native_implementations(spec))]
+    return on_builds([*ways, *masked_ways("picnic3-L1"), *masked_ways(SMALL_SETS["picnic3"])])
 
 
 def on_small_sets(*prefixes):

@@ -14,6 +14,7 @@
 #include "crypto_declassify.h"
 #include "drbg.h"
 #include "mpcbench_engine.h"
+#include "mpcbench_hooks.h"
 #include "randombytes.h"
 
 enum operation { SEED, KEYPAIR, SIGN, OPEN, COMMIT, RESPOND, VERIFY };
@@ -25,12 +26,13 @@ static struct request {
     uint64_t operation, buffer_count, misalignment;
     uint64_t failing_allocation; /* counted from 1 */
     uint64_t own_stack;
+    uint64_t mask_seed; /* 0 makes every mask zero */
 } request;
 
 static struct reply {
     int64_t status;
     unsigned long long length;
-    uint64_t allocations, leaks, unwiped_bytes;
+    uint64_t allocations, leaks, unwiped_bytes, mask_bytes;
 } reply;
 
 /* A dishonest signer: overwrites the end of a value at the moment that it is made public. */
@@ -69,6 +71,17 @@ void randombytes(unsigned char *out, unsigned long long length) {
     require(length <= given->length - random_bytes_used, "supplying random bytes");
     memcpy(out, given->bytes + random_bytes_used, length);
     random_bytes_used += length;
+}
+
+/* Marsaglia's xorshift, which keeps a state of zero. */
+void mpcbench_masks(uint32_t *words, size_t count) {
+    for (size_t k = 0; k < count; k++) {
+        request.mask_seed ^= request.mask_seed << 13;
+        request.mask_seed ^= request.mask_seed >> 7;
+        request.mask_seed ^= request.mask_seed << 17;
+        words[k] = (uint32_t)(request.mask_seed >> 32);
+    }
+    reply.mask_bytes += count * sizeof *words;
 }
 
 void crypto_declassify(void *data, unsigned long long length) {

@@ -26,6 +26,7 @@ class Reply(NamedTuple):
     leaks: int
     unwiped_bytes: int
     """Of the blocks that the call freed."""
+    mask_bytes: int
     outputs: list[bytes]
     state: bytes
     stack: bytes
@@ -107,15 +108,16 @@ class Driver:
         misalignment=0,
         failing_allocation=0,
         own_stack=False,
+        mask_seed=0x9E3779B97F4A7C15,
     ):
         """Without `random`, the engine draws from NIST's generator."""
         buffers = [random, b"".join(map(bytes, tamperings))]
         buffers += [*(UNWRITTEN * size for size in output_sizes), *inputs]
-        header = (operation, len(buffers), misalignment, failing_allocation, own_stack)
+        header = (operation, len(buffers), misalignment, failing_allocation, own_stack, mask_seed)
         framed = (struct.pack("Q", len(buffer)) + buffer for buffer in buffers)
-        self.process.stdin.write(b"".join([struct.pack("5Q", *header), *framed]))
+        self.process.stdin.write(b"".join([struct.pack("6Q", *header), *framed]))
         self.process.stdin.flush()
-        counts = self._numbers("q4Q")
+        counts = self._numbers("q5Q")
         _, _, *after, state, stack, declassified = (
             self._read(*self._numbers("Q")) for _ in range(len(buffers) + 3)
         )

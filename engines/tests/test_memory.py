@@ -21,6 +21,7 @@ def driver(spec, implementation, compiler):
 def secret_operations(driver, seed, **how):
     """The reply of each call that handles secrets, and all that those calls published."""
     how["random"] = random.Random(seed).randbytes(256)
+    how["mask_seed"] = int.from_bytes(how["random"][:8])
     replies = {"keypair": driver.keypair(**how)}
     pk, sk = replies["keypair"].outputs
     how["random"] = how["random"][::-1]
@@ -76,7 +77,7 @@ def test_a_failed_allocation_is_an_error_code_and_writes_nothing(driver):
         assert (reply.status, reply.length, reply.unwiped_bytes) == (OUT_OF_MEMORY, 0, 0)
         assert not any(output.strip(UNWRITTEN) for output in reply.outputs)
         assert not any(reply.state)
-    assert points or driver.program.build.recipe.name == "m4-small"
+    assert points or "WORKSPACE_ON_STACK" in driver.program.build.recipe.defines
     assert driver.answer(SEED, MESSAGE) == keys
 
 

@@ -19,7 +19,7 @@ from .builds import (
     resolve,
 )
 
-FROM_THE_HARNESS = {"randombytes", "crypto_declassify"}
+FROM_THE_HARNESS = {"randombytes", "crypto_declassify", "mpcbench_masks"}
 FROM_THE_C_LIBRARY = {"aligned_alloc", "free", "bcmp", "memcmp", "memcpy", "memmove", "memset"}
 FROM_THE_COMPILER = ("__", "_GLOBAL_OFFSET_TABLE_")
 
