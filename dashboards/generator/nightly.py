@@ -37,7 +37,7 @@ def _histories() -> list[Panel]:
         _history(
             "Median of $operation",
             "In the counter that the title names. Retracted results, bisections and comparisons "
-            "of refs are left out.",
+            f"of refs are left out. {rankings.MASKED_ON_AN_EMULATOR}",
             "median",
             _OPERATIONS,
             "sishort",
@@ -66,7 +66,7 @@ def _histories() -> list[Panel]:
         _history("Bytes of code", "With tables and hashing.", "code_bytes", _RESULTS, "locale"),
         _history(
             "Bytes of the mean signature or exchange",
-            "Every night uses the same seed, so a step means that the output has changed.",
+            "While the schedule keeps its seed and samples, a step means a change of output.",
             SENT_BYTES,
             _RESULTS,
             "locale",

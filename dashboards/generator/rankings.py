@@ -10,6 +10,10 @@ RANKING = "${ranking:text}"
 IN_RANKING = is_chosen("s.ranking_id", "ranking")
 IS_OPERATION = is_chosen("o.operation", "operation")
 MOST_BARS = 25
+MASKED_ON_AN_EMULATOR = (
+    "A masked implementation's modelled cycles leave out waiting for the chip's random generator "
+    "(generator-wait)."
+)
 
 LATEST = """
     reporting_v1.series s
@@ -74,7 +78,8 @@ def filter_variables() -> list[QueryVariable]:
 def speed_bars() -> Panel:
     return bars(
         f"Median of $operation, {RANKING}",
-        f"The {MOST_BARS} quickest of the chosen series, in the counter that the title names.",
+        f"The {MOST_BARS} quickest of the chosen series, in the counter that the title names. "
+        + MASKED_ON_AN_EMULATOR,
         f"""SELECT {NAME}, o.median AS "Median" FROM {LATEST_OPERATIONS}
         WHERE {WANTED} AND {IS_OPERATION} ORDER BY o.median, s.series_id LIMIT {MOST_BARS}""",
         unit="sishort",
