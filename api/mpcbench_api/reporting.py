@@ -60,8 +60,6 @@ def admit_reader(database: Engine, password: str | None, role: str = READER) -> 
     """Makes the role if need be. It may be repeated, and gives warnings for the operator."""
     if not re.fullmatch(r"(?!pg_|public$|none$)[a-z_][a-z0-9_]{0,62}", role):
         raise InputError(f"{role!r} is no name for a role: use a-z, 0-9 and _", "role")
-    if password is not None and not (password and password.isprintable()):
-        raise InputError("the password must be one line of text", "password")
     try:
         with Session(database) as session, session.begin():
             take_turns(session, "migration")
