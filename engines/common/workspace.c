@@ -1,8 +1,15 @@
 #include "workspace.h"
 #include "lanes.h"
 
-/* About as deep as the calls below an operation go: a few sponges, and 64-bit frames. */
-#define DIRTY_STACK_BYTES (sizeof(lane_word) * 96 + (UINTPTR_MAX > UINT32_MAX ? 1024 : 0))
+#ifdef MASKED_HASHING
+#define MASK_BATCH_BYTES 512
+#else
+#define MASK_BATCH_BYTES 0
+#endif
+
+/* About as deep as the calls below an operation go: a few sponges, any masks, and 64-bit frames. */
+#define DIRTY_STACK_BYTES                                                                          \
+    (sizeof(lane_word) * 96 + MASK_BATCH_BYTES + (UINTPTR_MAX > UINT32_MAX ? 1024 : 0))
 
 NEVER_INLINE void wipe_stack(void) {
     uint8_t below[DIRTY_STACK_BYTES];
