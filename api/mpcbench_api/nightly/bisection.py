@@ -136,18 +136,17 @@ class _Bisector:
 
     def _blame(self, commit: str, subject: str) -> Ending:
         own, whole, outer = self.search.own_change, self._found.change, self.search.outer
-        text = f"The culprit is {commit}: {subject}"
+        remarks = []
         if outer:
-            merge = outer.commits[alerts.bounds(outer.commits)[1]]
-            text += f"\nIt came with the merge {merge.commit:.12}"
-        if own is None or whole is None or not self._found.repeatable:
-            return "found", text
-        share = f"{format_change(own)} of the {format_change(whole)}"
-        if abs(own) <= min(abs(whole) / 2, self._threshold):
-            return "gradual", f"The change built up over several commits: {commit} adds {share}"
-        if abs(whole - own) > self._threshold:
-            text += f"\nIt accounts for {share}"
-        return "found", text
+            remarks.append(f"merged by {outer.commits[alerts.bounds(outer.commits)[1]].commit:.12}")
+        if own is not None and whole is not None and self._found.repeatable:
+            share = f"{format_change(own)} of the {format_change(whole)}"
+            if abs(own) <= min(abs(whole) / 2, self._threshold):
+                return "gradual", f"It built up over several commits: {commit} adds only {share}"
+            if abs(whole - own) > self._threshold:
+                remarks.append(f"accounts for {share}")
+        aside = f" ({'; '.join(remarks)})" if remarks else ""
+        return "found", f"The culprit is {commit}{aside}: {subject}"
 
     def advance(self) -> Ending | None:
         """How it ended, once it has."""

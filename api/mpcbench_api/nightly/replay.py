@@ -13,7 +13,7 @@ from mpcbench_api.nightly.steps import replay
 
 _COLUMNS = ("date", "value")
 _MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
-_YEAR_LAST = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?\d{2,4}\b")
+_YEAR_LAST = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{2,4})\b")
 _WHOLE_DATE = re.compile(r"\d{8}|\d{4}\D+\d+\D+\d|[a-z]{3}", re.IGNORECASE)
 _SPREADSHEET_DAY = re.compile(r"[2-6]\d{4}")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
@@ -29,6 +29,10 @@ class ReplayedAlert(Document):
 
 def _day_first(dates: Sequence[str]) -> bool | None:
     found = [match for text in dates if (match := _YEAR_LAST.match(text))]
+    # Such as 26-01-05: what changes least is the year.
+    firsts, lasts = ({match[group] for match in found} for group in (1, 4))
+    if len(lasts) > max(len(firsts), 2) and all(len(last) == 2 for last in lasts):
+        raise InputError(f"{found[0].string!r} seems to start with the year; write 2026-01-31")
     if any(int(match[1]) > 12 or match[2] == "." for match in found):
         return True
     return False if any(int(match[3]) > 12 for match in found) else None

@@ -45,7 +45,7 @@ def revise_unfounded(
     """
     cells = {point.cell.key: point.cell for point in tonight}
     unfounded = select(FindingRow).where(FindingRow.key.in_(cells), UNFOUNDED)
-    sightings = {}
+    sightings: dict[tuple[int, str], Sighting] = {}
     for finding in session.scalars(unfounded.order_by(FindingRow.id)).all():
         found, now = alerts.change_of(finding), cells[finding.key]
         before, after = (

@@ -241,6 +241,7 @@ def test_a_host_that_slows_down_twice_alerts_twice(host):
     assert changes == pytest.approx([0.3, 0.077], abs=0.01)
 
 
+@pytest.mark.full
 def test_a_host_that_speeds_up_does_not_credit_the_commit_of_that_night(host):
     host.machine = 0.9
     host.commit("Innocent", index=1)

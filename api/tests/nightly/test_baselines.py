@@ -28,10 +28,10 @@ def unsettled(lab):
     ("costs", "wrong", "left"),
     [
         pytest.param([1, 1, 1.1], 1, [0.1], id="the night before a step"),
-        pytest.param([1, 1.1, 1.1], 1, [0.1], id="the night of a step"),
+        pytest.param([1, 1.1, 1.1], 1, [0.1], id="the night of a step", marks=pytest.mark.full),
         pytest.param([1, 2, 1.1], 1, [0.1], id="a wild night that hid a step"),
-        pytest.param([1, 0.5, 1], 1, [], id="a wild night alone"),
-        pytest.param([1, 1.1, 1], 2, [], id="a recovery that comes again"),
+        pytest.param([1, 0.5, 1], 1, [], id="a wild night alone", marks=pytest.mark.full),
+        pytest.param([1, 1.1, 1], 2, [], id="a recovery that comes again", marks=pytest.mark.full),
     ],
 )
 def test_alerts_are_as_if_a_retracted_night_had_never_been(lab, costs, wrong, left):
@@ -43,6 +43,7 @@ def test_alerts_are_as_if_a_retracted_night_had_never_been(lab, costs, wrong, le
         assert unsettled(lab) == left
 
 
+@pytest.mark.full
 def test_an_accepted_step_stays_accepted_when_its_night_is_retracted(lab):
     step = nights(lab, 1, 1.1, 1.1)[1]
     lab.triage(lab.alerts()[0], state="accepted")
@@ -73,6 +74,7 @@ def test_an_alert_that_is_not_mended_does_not_stay_resolved(lab):
     assert unsettled(lab) == [0.1]
 
 
+@pytest.mark.full
 def test_a_creep_is_found_though_its_first_night_is_retracted(lab):
     lab.retract(nights(lab, 1, 1, 1.007)[0])
     nights(lab, 1.014)

@@ -26,6 +26,7 @@ def test_each_commit_of_a_day_is_blamed_for_its_own_findings_only(lab):
     assert [alert["finding_count"] for alert in lab.alerts()] == [1, 1, 1]
 
 
+@pytest.mark.full
 def test_a_culprit_is_said_to_account_for_no_more_than_it_does(lab):
     lab.commit("Slower", cost=1.04)
     culprit = lab.commit("Slower still", cost=1.1)
@@ -34,7 +35,10 @@ def test_a_culprit_is_said_to_account_for_no_more_than_it_does(lab):
     assert "accounts for +5.8% of the +10" in lab.alerts()[0]["bisection"]["detail"]
 
 
-@pytest.mark.parametrize(("compilers_part", "cause"), [(1, "code"), (1.2, "compiler")])
+@pytest.mark.parametrize(
+    ("compilers_part", "cause"),
+    [pytest.param(1, "code", marks=pytest.mark.full), (1.2, "compiler")],
+)
 def test_a_new_compiler_does_not_cover_for_a_commit(lab, compilers_part, cause):
     lab.compiler, lab.slowness = "gcc 13", lambda: compilers_part
     culprit = lab.commit("Slower", cost=1.03)
@@ -50,7 +54,7 @@ def test_a_change_that_does_not_come_again_is_not_the_codes(lab):
     assert (culprits(lab), lab.alerts()[0]["cause"]) == ([None], "environment")
 
 
-@pytest.mark.parametrize("in_the_branch", [True, False])
+@pytest.mark.parametrize("in_the_branch", [True, pytest.param(False, marks=pytest.mark.full)])
 def test_a_merged_branch_is_searched_and_else_its_merge_is_named(lab, in_the_branch):
     git = lab.repository.git
     git("switch", "--quiet", "--create", "topic")
@@ -83,6 +87,7 @@ def test_no_commit_is_blamed_for_what_a_force_push_lost(improved):
     assert "no longer leads back" in improved.alerts()[0]["bisection"]["detail"]
 
 
+@pytest.mark.full
 def test_a_branch_that_merges_main_and_becomes_it_is_searched_from_that_merge(improved):
     improved.repository.commit("Describe", {"README": "Text"})
     improved.repository.commit("Describe more", {"README": "More text"})

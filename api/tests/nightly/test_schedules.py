@@ -129,7 +129,7 @@ def test_an_outage_moves_no_set_and_fails_no_bisection(start_lab):
     usual = lab.add_agent("usual")
     lab.add_schedule()
     lab.night()
-    lab.agents.insert(0, lab.agents.pop(lab.agents.index(lab.add_agent("spare"))))
+    lab.agents = [lab.add_agent("spare"), usual]
     outage = (
         "UPDATE agents SET last_seen_at = now() - interval '1 day';"
         "UPDATE jobs SET created_at = now() - interval '1 day'"

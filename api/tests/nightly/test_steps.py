@@ -17,11 +17,16 @@ Simulation = runpy.run_path(str(ROOT / "scripts/nightly/detection_rates.py"))["S
 DAYS = [date(2026, 1, 12) + timedelta(days=offset) for offset in range(3)]
 
 
+@pytest.mark.parametrize(
+    # Of so few trials, a detector that finds nine in ten finds 84 or more, bar one time in fifty.
+    ("trials", "least"),
+    [(100, 84), pytest.param(2000, 1800, marks=pytest.mark.full)],
+)
 @pytest.mark.parametrize("finds", [Simulation.finds, Simulation.finds_after_large_step])
 @pytest.mark.parametrize(("step", "within"), [(0.05, 3), (0.02, 10)])
-def test_steps_are_found_in_time_nine_times_in_ten(finds, step, within):
+def test_steps_are_found_in_time_nine_times_in_ten(finds, step, within, trials, least):
     simulation = Simulation(0.01, random.Random(7))
-    assert sum(finds(simulation, step, within) for _ in range(100)) >= 90
+    assert sum(finds(simulation, step, within) for _ in range(trials)) >= least
 
 
 def test_false_alarms_are_rare():
@@ -64,6 +69,7 @@ def test_a_history_reads_alike_however_it_was_saved(header, row, encoding):
         ("date,value\n01/02/2026,5\n", "line 2: '01/02/2026' could start with the day or"),
         ("date,value\n2026-13-45,5\n", "line 2: '2026-13-45' is no date"),
         ("date,value\n2026-01-01,5\n2026-01-02,fast\n", "line 3: the value 'fast'"),
+        ("26-01-30,5\n26-01-31,5\n26-02-01,5\n", "seems to start with the year"),
         ("2026-01-01,0\n", "line 1: the value '0'"),
         ("date,value\n2026-01-01,1,5\n", "more cells"),
     ],
