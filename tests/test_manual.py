@@ -24,8 +24,9 @@ USUAL = {"README.md", "docs/api.md", "docs/retraction.md"}
 NOT_TYPED = {
     r"^(make|\.|\.venv/\S+|npm) ": "it installs, tests or benchmarks the checkout",
     r"^pip ": "test_installing.py runs it",
-    r"^(docker|sudo) ": "it changes the machine",
-    r"^mpcbench (serve|agent|scheduler)\b": "it keeps running, and has tests of its own",
+    r"^(docker|sudo|git pull)\b": "it changes the machine",
+    r"^mpcbench (serve|agent|scheduler|backup --cron)\b": "it keeps running, and has its own tests",
+    r"backup restore|DATABASE_URL=": "it needs an idle database; test_backup.py has one",
     r"--target (stm32f407|nucleo-l4r5zi)\b": "it needs a physical board",
     r"^mpcbench emulate ": "it needs someone else's firmware",
     r"sphincs": "it downloads a package and signs for many minutes",
@@ -140,7 +141,8 @@ def with_something_to_retract(reader):
     reader.stand_ins |= {
         "bench-1": "local-host",
         "--import 7": f"--import {stored['import_id']}",
-        "--retraction 4": "--retraction 1",
+        # The page's dry run uses up the first number.
+        "--retraction 4": "--retraction 2",
     }
 
 

@@ -9,7 +9,7 @@ import click
 
 from mpcbench.client import Client
 from mpcbench.protocol.retractions import RetractionEntry, RetractionOutcome, RetractionRequest
-from mpcbench_cli.options import json_option
+from mpcbench_cli.options import decorate, json_option
 from mpcbench_cli.output import print_json
 
 
@@ -42,9 +42,7 @@ _OPTIONS = (
 
 
 def selection_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return decorate(command, _OPTIONS)
 
 
 def extent(entry: RetractionEntry) -> str:
