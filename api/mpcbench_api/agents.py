@@ -73,7 +73,7 @@ def describe_agents(session: Session, settings: Settings, rows: Sequence[AgentRo
         (Needs.model_validate(needs), count)
         for needs, count in session.execute(queued.where(JobRow.state == JobState.QUEUED))
     ]
-    workers = [Worker.of(row, online=row.id in online) for row in rows]
+    workers = [Worker(row, online=row.id in online) for row in rows]
     return [
         Agent(
             id=worker.row.id,

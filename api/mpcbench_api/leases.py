@@ -101,7 +101,7 @@ def note_alive(session: Session, settings: Settings, agent_id: int) -> None:
 
 
 def claim(session: Session, settings: Settings, agent: AgentRow) -> Assignment | None:
-    worker = Worker.of(agent, online=True)
+    worker = Worker(agent, online=True)
     target = find_target(worker.capabilities.target)
     connection = session.connection()
     asking = {"agent": agent.id, "lease_seconds": settings.lease_seconds, "target": target.name}

@@ -3,10 +3,11 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from sqlalchemy import ColumnElement, and_, select, text
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, lazyload
 
 from mpcbench.documents import Document
 from mpcbench.errors import InputError, suggestion
@@ -68,12 +69,11 @@ class Worker:
     """An agent on one testbed, as routing sees it."""
 
     row: AgentRow
-    capabilities: Capabilities
     online: bool
 
-    @classmethod
-    def of(cls, row: AgentRow, *, online: bool) -> Self:
-        return cls(row, Capabilities.model_validate(row.capabilities), online)
+    @cached_property
+    def capabilities(self) -> Capabilities:
+        return Capabilities.model_validate(self.row.capabilities)
 
     def belongs_to(self, needs: Needs) -> bool:
         testbed_fits = needs.testbed in (None, self.row.testbed_name)
@@ -111,8 +111,8 @@ class Fleet:
 
     def __init__(self, session: Session, settings: Settings) -> None:
         query = select(AgentRow, is_online(settings)).join(TokenRow).order_by(AgentRow.id)
-        rows = session.execute(query.where(TokenRow.revoked_at.is_(None)))
-        self.workers = [Worker.of(row, online=online) for row, online in rows]
+        query = query.where(TokenRow.revoked_at.is_(None)).options(lazyload(AgentRow.testbed))
+        self.workers = [Worker(row, online=online) for row, online in session.execute(query)]
         self._blocked: dict[str, str | None] = {}
 
     def blocked(self, needs: Needs) -> str | None:

@@ -1,5 +1,6 @@
 """`mpcbench serve`: the API and the web app, with a database and agents if wanted."""
 
+import gc
 import logging
 import os
 import platform
@@ -76,6 +77,8 @@ def command(
             service.keep_running()
         if not no_scheduler:
             stack.enter_context(scheduling(service.settings))
+        # A full collection of all that start-up has loaded would pause a request for 100 ms.
+        gc.freeze()
         _say_where(service, data)
         while not stopping.wait(_WATCH_SECONDS):
             service.keep_running()
