@@ -200,5 +200,5 @@ def test_the_scale_benchmark_runs_and_finds_each_job_done_once():
     finished = subprocess.run(
         [sys.executable, script, *sizes], capture_output=True, text=True, check=False
     )
-    for expected in ("3 servers killed", "each finished exactly once", "peak memory"):
+    for expected in ("3 servers killed", "of 300 | none | none (", "peak memory"):
         assert expected in finished.stdout, finished.stdout + finished.stderr

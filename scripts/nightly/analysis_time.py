@@ -3,6 +3,7 @@
 python scripts/nightly/analysis_time.py [--series N]
 """
 
+import sys
 import tempfile
 import time
 from datetime import UTC, datetime
@@ -26,6 +27,7 @@ from mpcbench_api.nightly.tables import FindingRow, RunRow, ScheduleRow
 from mpcbench_api.settings import Settings
 from mpcbench_api.snapshots import register_built_in_engines
 
+_MOST_SECONDS = 60
 _LEVEL = 1_000_000
 _STEPPING_SHARE = 100
 # A point is numbered by night and series. Only the rows that the analysis reads are made, so
@@ -108,13 +110,17 @@ def main(series: int) -> None:
             runs.advance(session, Settings(), run)
             assert run.state == "finished"
             found = session.scalar(select(func.count()).select_from(FindingRow))
-        click.echo(
-            f"{series:,} series of {WINDOW} nights and three operations were analysed in "
-            f"{time.monotonic() - started:.1f} s ({time.process_time() - used:.1f} s of the "
-            f"scheduler's CPU time): {found} findings, "
-            f"with {3 * series // _STEPPING_SHARE} steps planted"
-        )
+        seconds, cpu_seconds = time.monotonic() - started, time.process_time() - used
         database.dispose()
+    planted = 3 * (series // _STEPPING_SHARE)
+    # An analysis that finds nothing would be quick too.
+    met = seconds < _MOST_SECONDS and (found or 0) >= planted / 2
+    click.echo(
+        f"| Analysing {series:,} series | under {_MOST_SECONDS} s | {seconds:.0f} s, "
+        f"{cpu_seconds:.0f} s of it the scheduler's CPU time ({WINDOW} nights of three operations; "
+        f"{found} findings, {planted} steps planted){'' if met else ': MISSED'} |"
+    )
+    sys.exit(not met)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def _latency_lines(found: Latency) -> Iterator[Line]:
 
 @click.command()
 @click.option("--only", type=click.Choice(["throughput", "latency"]), help="One of the two parts.")
-@click.option("--agents", type=click.IntRange(1, 400), default=200, show_default=True)
+@click.option("--agents", type=click.IntRange(10, 400), default=200, show_default=True)
 @click.option("--jobs", type=click.IntRange(100, 100_000), default=10_000, show_default=True)
 @click.option("--lease-seconds", type=click.FloatRange(1, 60), default=8, show_default=True)
 @click.option("--most-seconds", type=click.FloatRange(1, 3600), default=400, show_default=True)

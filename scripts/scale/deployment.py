@@ -35,7 +35,7 @@ class Connection:
         self._headers |= {"Authorization": f"Bearer {token}"} if token else {}
 
     def send(self, method: str, path: str, body: str | None = None) -> tuple[int, bytes]:
-        """The status is 503 also where there is no answer."""
+        """The body as it was sent. The status is 503 also where there is no answer."""
         try:
             self.http.request(method, API_PREFIX + path, body and body.encode(), self._headers)
             response = self.http.getresponse()
@@ -43,8 +43,11 @@ class Connection:
         except (OSError, http.client.HTTPException):
             self.http.close()
             return http.HTTPStatus.SERVICE_UNAVAILABLE, b""
-        compressed = response.getheader("Content-Encoding") == "gzip"
-        return response.status, gzip.decompress(content) if compressed else content
+        return response.status, content
+
+
+def unpacked(body: bytes) -> bytes:
+    return gzip.decompress(body) if body.startswith(b"\x1f\x8b") else body
 
 
 class Api:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 
-from deployment import Connection, Deployment, deployed
+from deployment import Connection, Deployment, deployed, unpacked
 from growth import Lab
 from simulation import SET_COUNT, Model
 from sqlalchemy import text
@@ -93,12 +93,12 @@ def run_latency(folder: Path, model: Model, results: int, requests: int) -> Late
 def _fetch(connection: Connection, path: str) -> bytes:
     status, content = connection.send("GET", path)
     if status != HTTPStatus.OK:
-        raise MpcbenchError(f"{path} answered {status}: {content[:300]!r}")
+        raise MpcbenchError(f"{path} answered {status}: {unpacked(content)[:300]!r}")
     return content
 
 
 def _count_rows(answer: bytes) -> int:
-    document = json.loads(answer)
+    document = json.loads(unpacked(answer))
     if "items" in document:
         return len(document["items"])
     return sum(len(ranking["rows"]) for ranking in document["rankings"])

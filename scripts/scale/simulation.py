@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import Any
 
-from deployment import Connection, Deployment
+from deployment import Connection, Deployment, unpacked
 from sqlalchemy.orm import Session
 
 from mpcbench.catalogue import Catalogue
@@ -72,6 +72,8 @@ class Ledger:
     """By job, for its first attempt."""
     lethal: frozenset[int] = frozenset()
     """The jobs that kill every agent that takes them."""
+    holders: dict[int, str] = field(default_factory=dict)
+    """The last lease on each job."""
     receipts: set[tuple[int, str, int, int]] = field(default_factory=set)
     """Job, lease, result and agent."""
     events: list[str] = field(default_factory=list)
@@ -117,6 +119,7 @@ class SimulatedAgent:
                 self._turn += 1
                 connection = self._connections[self._turn % len(self._connections)]
                 status, content = connection.send(method, path, body)
+                content = unpacked(content)
                 if status == HTTPStatus.CONFLICT:
                     return None
                 if status < HTTPStatus.MULTIPLE_CHOICES:
@@ -141,12 +144,16 @@ class SimulatedAgent:
         if assignment is None:
             return False
         job, lease, ledger = assignment["job_id"], assignment["lease"], self._ledger
+        ledger.holders[job] = lease
         mishap = "agents died" if job in ledger.lethal else ledger.mishaps.pop(job, None)
         ledger.events += [mishap] if mishap else []
         if mishap == "disks full":
             self._insist("POST", f"/leases/{lease}/fault", '{"detail": "no space left on device"}')
         elif mishap == "results late":
             time.sleep(self._lateness)
+            # No lease lapses just after an outage, so half of them make sure that theirs has moved.
+            while job % 2 and ledger.holders[job] == lease:
+                self._wait(_PAUSE_SECONDS[0])
             self._report(job, lease)
         elif mishap != "agents died":
             self._insist("POST", f"/leases/{lease}/heartbeat", '{"stage": "timing"}')
