@@ -44,6 +44,10 @@ def test_replay_prints_each_alert_with_the_night_that_raises_it(mpcbench, tmp_pa
     ]
 
 
+def test_restoring_results_is_not_mistaken_for_restoring_a_database(command):
+    assert "mpcbench backup restore" in command("restore", "lab.dump", status=2)
+
+
 def test_schedules_alerts_and_webhooks_are_managed_by_commands(start_lab, command):
     lab = start_lab(webhook_allow="127.0.0.1")
     lab.add_agent()

@@ -195,7 +195,7 @@ def _judged(entry: RefComparisonEntry, outcome: Outcome, allowed: float) -> RefC
     remark = None
     if outcome.same_binary:
         remark = "its binary is the same at both commits"
-    elif doubtful:
+    elif doubtful and not failing:
         remark = f"the testbed is too noisy to clear the timing of {', '.join(doubtful)}"
     judged = {
         "verdict": "failed" if failing else "passed",

@@ -7,7 +7,7 @@ import click
 from mpcbench_cli.retracting import carry_out, selection_options
 
 
-@click.command()
+@click.command(context_settings={"allow_extra_args": True})
 @click.option(
     "--retraction", "retractions", type=int, multiple=True, help="Undo this one, and no other."
 )
@@ -17,4 +17,8 @@ def command(as_json: bool, **arguments: Any) -> None:
 
     To restore a database, use `mpcbench backup restore`.
     """
+    if extra := click.get_current_context().args:
+        raise click.UsageError(
+            f"{extra[0]!r} is no option; to restore a database, use `mpcbench backup restore FILE`"
+        )
     carry_out("/restorations", arguments, as_json=as_json)
