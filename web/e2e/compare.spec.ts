@@ -38,7 +38,7 @@ test("weak and faulty sets are flagged, and get no place unless asked for", asyn
   await expect(placeOf(desk, WEAK_SET)).toHaveText("–");
   await expect(rowOf(desk, "biscuit128s")).toContainText("incorrect");
   await expect(plot).toHaveAccessibleName(
-    /front: biscuit128f[ †]*; picnic3-L1 †; picnic-L1-full †; picnic-L5-FS †\.$/,
+    /front: biscuit128f[ †]*; picnic3-L1 †; picnic-L1-full †\.$/,
   );
 
   await button(rowOf(desk, "picnic3-L1"), /warnings/).click();
@@ -48,7 +48,7 @@ test("weak and faulty sets are flagged, and get no place unless asked for", asyn
   await button(page, "Ranking").click();
   await page.getByLabel("Rank sets that are below").click();
   await expect(placeOf(desk, WEAK_SET)).toHaveText("1");
-  await expect(plot).toHaveAccessibleName(new RegExp(`front: ${WEAK_SET} †; picnic-L5-FS †\\.$`));
+  await expect(plot).toHaveAccessibleName(new RegExp(`front: ${WEAK_SET} †\\.$`));
   await expect(page.getByText("are ranked, as you asked")).toBeVisible();
 });
 

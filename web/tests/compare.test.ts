@@ -80,9 +80,11 @@ test("any link opens, and the view that it gives survives being linked again", (
   expect(stringifyQuery(writeView(viewOf()))).toBe("");
 });
 
-test("each level has its own front", () => {
+test("each level has its own front, unless one set is alone there", () => {
   const rows = [row(1, 1), row(2, 2), row(5, 5, { level: 5 }), row(6, 6, { level: 5 })];
-  const fronts = shown(rows)[0].fronts.map((front) => front.map((point) => point.row));
+  const fronts = shown([...rows, row(9, 9, { level: 3 })])[0].fronts.map((front) =>
+    front.map((point) => point.row),
+  );
   expect(fronts).toEqual([[rows[0]], [rows[2]]]);
 });
 

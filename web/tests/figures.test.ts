@@ -95,6 +95,12 @@ test.each([
   expect(fitsTls(row(0, 0, { signature: { mean: { value }, min, max } }))).toBe(verdict);
 });
 
+test("a figure of too few samples for an interval says how many it has", () => {
+  const margin = (deviation, samples) => describeMargin(estimateMean(1000, deviation, samples));
+  expect([margin(50, 3), margin(null, 1), margin(0, 3)]).toEqual(["n = 3", "n = 1", undefined]);
+  expect(margin(50, 6)).toBe("±5.2%");
+});
+
 test("samples close under TLS's limit do not show that every signature fits", () => {
   const verdict = (deviation) =>
     fitsTls(row(0, 0, { signature: { mean: { value: 64_000 }, max: 65_000, deviation } }));

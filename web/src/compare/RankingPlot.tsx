@@ -31,7 +31,7 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
       download(name, await picture(option, pictureCaption(standings), format));
     },
   });
-  const { points, rows, fronts } = standings;
+  const { points, rows } = standings;
   const inTime = findFigure(`${standings.y.figure.key}-time`);
   const moreInTime =
     inTime && rows.filter(inTime.read).length > rows.filter(standings.y.figure.read).length;
@@ -39,7 +39,7 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
     points.some(({ row }) => row.warnings.length) && "† The set has warnings.",
     points.length < rows.length &&
       `Not drawn, for lack of a figure: ${counted(rows.length - points.length, "row")}.`,
-    fronts.length > 1 && describeFronts(standings),
+    describeFronts(standings),
   ].filter(Boolean);
   return (
     <Card

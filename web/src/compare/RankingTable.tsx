@@ -83,8 +83,7 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
       sortBy: (row) => row.spec,
       cell: (row) => (
         <>
-          <SetName set={row} linked={row.linked} />{" "}
-          {front.has(row) && <Badge tone="info">front</Badge>}
+          <SetName set={row} linked={row.linked} />
           {phone && IMPLEMENTATION_COLUMN.cell(row)}
         </>
       ),
@@ -93,11 +92,12 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
     {
       id: "level",
       label: "Level",
-      cell: ({ level, meets_level }) => (
-        <>
-          {level ?? UNKNOWN}
-          {level !== null && meets_level === null && <span className="under">claimed</span>}
-        </>
+      explanation: "“front”: no row of this level beats it on both of the plot’s axes.",
+      cell: (row) => (
+        <span className="unbroken">
+          {row.level ?? UNKNOWN} {front.has(row) && <Badge tone="info">front</Badge>}
+          {row.level !== null && row.meets_level === null && <span className="under">claimed</span>}
+        </span>
       ),
     },
     ...(standings.origin === "mixed" ? [TESTBED] : []),
@@ -143,6 +143,7 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
       )}
       <DataTable
         name={`Ranking on ${title}`}
+        unfolded
         items={rowsOnPage}
         columns={columns}
         // Filling in the same elements again is quicker than making new ones.

@@ -111,6 +111,8 @@ export function toTable(standings: Standings, withTls: boolean): Schemas["Table"
     placedBy && `Places are by: ${placedBy.label}.`,
     figures.some(({ read }) => rows.some((row) => read(row)?.interval)) &&
       "Percentages are 95% confidence intervals.",
+    figures.some(({ read }) => rows.some((row) => read(row)?.samples)) &&
+      "n is the number of samples, where too few for an interval.",
     baseline &&
       `Ratios are to ${baseline.spec} (${baseline.implementation}); ≈ marks overlapping intervals.`,
   ];

@@ -47,6 +47,8 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
   const reading = (figure: Figure, value: number, row: Row): string =>
     `${figure.label}: ${FORMATS[figure.kind](value)} ${unitOf(figure, counterName(row.counter))}`;
   const several = new Set(points.map(({ row }) => row.implementation)).size > 1;
+  const hasNamesake = (row: Row): boolean =>
+    several && points.some((other) => other.row !== row && other.row.spec === row.spec);
   return {
     x: axis(x),
     y: axis(y),
@@ -54,7 +56,9 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
     fronts,
     mark,
     label: ({ row }) =>
-      row.spec + (several ? ` ${row.implementation}` : "") + (row.warnings.length ? " †" : ""),
+      row.spec +
+      (hasNamesake(row) ? ` ${row.implementation}` : "") +
+      (row.warnings.length ? " †" : ""),
     describe: (point) => {
       const { row } = point;
       return [
@@ -70,9 +74,11 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
   };
 }
 
-export function describeFronts({ fronts }: Standings): string {
+/** Undefined where the plot has no front, or only one level. */
+export function describeFronts({ points, fronts }: Standings): string | undefined {
+  if (!fronts.length || points.every(({ row }) => row.level === points[0]?.row.level)) return;
   const levels = fronts.map(([point]) => point?.row.level ?? "none stated");
-  return `Each security level has its own front: ${levels.join(", ")}.`;
+  return `Each front is of one security level: ${levels.join(", ")}.`;
 }
 
 const MOST_NAMED = 6;
@@ -88,7 +94,7 @@ export function pictureCaption(standings: Standings): string[] {
   const paragraphs = [
     describeRanking(standings),
     `Compiler: ${[...compilers].join("; ")}`,
-    ...(standings.fronts.length > 1 ? [describeFronts(standings)] : []),
+    describeFronts(standings) ?? "",
     ...[...warned].map(([id, specs]) => {
       const more = specs.size > MOST_NAMED ? ` and ${specs.size - MOST_NAMED} more` : "";
       return `† Warning "${id}": ${[...specs].slice(0, MOST_NAMED).join("; ")}${more}`;

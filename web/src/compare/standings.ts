@@ -58,6 +58,15 @@ function rank(rows: readonly Row[], sort: View["sort"], rankBelowLevel: boolean)
   return [...ranked, ...unranked.sort((a, b) => direction * (a.value - b.value)), ...blank];
 }
 
+/** A set that is alone at its level has beaten nothing, and makes no front. */
+function frontsOf(points: Point[]): Point[][] {
+  return [...new Set(points.map(({ row }) => row.level))]
+    .sort()
+    .map((level) => points.filter(({ row }) => row.level === level))
+    .filter((rivals) => rivals.length > 1)
+    .map(paretoFront);
+}
+
 /** `candidates` are the ranking's rows before any filter: hiding a baseline changes no ratio. */
 function arrange(ranking: Ranking, view: View, candidates: readonly Row[]): Standings {
   const { rows } = ranking;
@@ -68,7 +77,6 @@ function arrange(ranking: Ranking, view: View, candidates: readonly Row[]): Stan
     const [across, up] = [x.figure.read(row), y.figure.read(row)];
     if (across && up) points.push({ row, x: across.value, y: up.value });
   }
-  const contenders = points.filter(({ row }) => isRanked(row, view.rankBelowLevel));
   const sorted = findFigure(view.sort.column);
   const sort = { ...view.sort, column: sorted ? available(sorted, rows).key : NAME_COLUMN };
   return {
@@ -84,9 +92,7 @@ function arrange(ranking: Ranking, view: View, candidates: readonly Row[]): Stan
     x,
     y,
     points,
-    fronts: [...new Set(contenders.map(({ row }) => row.level))]
-      .sort()
-      .map((level) => paretoFront(contenders.filter(({ row }) => row.level === level))),
+    fronts: frontsOf(points.filter(({ row }) => isRanked(row, view.rankBelowLevel))),
   };
 }
 

@@ -31,15 +31,20 @@ interface Props<Item> {
   columns: Column<Item>[];
   itemKey: (item: Item) => string | number;
   rowClass?: (item: Item) => string;
+  /** Its columns are read downwards, so on a phone it scrolls sideways and its rows do not fold. */
+  unfolded?: boolean;
   /** Given where the caller has sorted the items itself. */
   sorted?: { by: Sort; onChange: (sort: Sort) => void };
 }
+
+const COLUMNS_ON_A_PHONE = 3;
 
 const classOf = (column?: { numeric?: boolean; lead?: boolean }): string | undefined =>
   column?.numeric ? "numeric" : column?.lead ? "lead" : undefined;
 
 export function DataTable<Item>(props: Props<Item>): ReactNode {
-  const { name, items, columns, itemKey, rowClass, sorted } = props;
+  const { name, items, columns, itemKey, rowClass, unfolded, sorted } = props;
+  const folds = !unfolded && columns.length > COLUMNS_ON_A_PHONE;
   const [ownSorting, setOwnSorting] = useState<SortingState>([]);
   const sorting = sorted ? [{ id: sorted.by.column, desc: sorted.by.descending }] : ownSorting;
   const table = useReactTable({
@@ -66,7 +71,7 @@ export function DataTable<Item>(props: Props<Item>): ReactNode {
   });
   return (
     <div className="table-frame" tabIndex={0} role="group" aria-label={name}>
-      <table aria-label={name}>
+      <table aria-label={name} className={folds ? "folding" : undefined}>
         <thead>
           <tr>
             {columns.map((column) => {
@@ -103,6 +108,9 @@ export function DataTable<Item>(props: Props<Item>): ReactNode {
                     key={column.id}
                     className={classOf(column)}
                     scope={column.lead ? "row" : undefined}
+                    data-label={
+                      folds ? [column.label, column.unit].filter(Boolean).join(", ") : undefined
+                    }
                   >
                     {column.cell(original)}
                   </Cell>

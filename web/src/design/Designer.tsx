@@ -7,7 +7,7 @@ import { checkQuery, enginesQuery, setQuery, setsQuery } from "../api/queries";
 import { Field, Options } from "../components/controls";
 import { Card, Notice } from "../components/layout";
 import { LevelBadge, Warnings } from "../components/sets";
-import { Loaded, Refusal } from "../components/states";
+import { Loaded, Loading, Refusal } from "../components/states";
 import { Security, Sizes } from "../sets/Predicted";
 import { useQueryState } from "../shell/useQueryState";
 import { one } from "../text/query";
@@ -148,21 +148,19 @@ function Designing({ draft, base }: { draft: Draft; base: SetEntry }): ReactNode
           This is a sweep. Its sets are listed under Measure, each with its security and a link to
           its sizes.
         </Notice>
+      ) : !report ? (
+        !error && <Loading what="its sizes and security" />
       ) : (
-        report && (
-          <div className={error ? "stack stale" : "stack"} aria-busy={!fresh && !error}>
-            {error && (
-              <Notice tone="neutral">
-                These figures are of the last valid set, {report.spec}.
-              </Notice>
-            )}
-            {report.passed_limit && <Notice tone="bad">{report.passed_limit}</Notice>}
-            <Sizes report={report} />
-            <Security report={report}>
-              <Warnings warnings={report.warnings.filter(({ id }) => id !== "below-level")} />
-            </Security>
-          </div>
-        )
+        <div className={error ? "stack stale" : "stack"} aria-busy={!fresh && !error}>
+          {error && (
+            <Notice tone="neutral">These figures are of the last valid set, {report.spec}.</Notice>
+          )}
+          {report.passed_limit && <Notice tone="bad">{report.passed_limit}</Notice>}
+          <Sizes report={report} />
+          <Security report={report}>
+            <Warnings warnings={report.warnings.filter(({ id }) => id !== "below-level")} />
+          </Security>
+        </div>
       )}
     </div>
   );

@@ -31,7 +31,8 @@ export function ratioTo(baseline?: Estimate, figure?: Estimate): Ratio | undefin
 const percent = new Intl.NumberFormat("en-GB", { style: "percent", maximumSignificantDigits: 2 });
 
 /** How far the interval reaches. One far longer on one side, as disturbed runs give, shows both. */
-export function describeMargin({ value, interval }: Estimate): string | undefined {
+export function describeMargin({ value, interval, samples }: Estimate): string | undefined {
+  if (samples) return `n = ${samples}`;
   if (!interval || !value || interval[0] === interval[1]) return undefined;
   const [below, above] = [1 - interval[0] / value, interval[1] / value - 1];
   const reach = Math.max(below, above);
@@ -46,7 +47,9 @@ const FEWEST_SAMPLES = 6;
 
 /** A mean with Student's 95% interval. The series for the quantile is within 1% from six samples. */
 export function estimateMean(mean: number, deviation: number | null, samples: number): Estimate {
-  if (deviation === null || samples < FEWEST_SAMPLES) return { value: mean };
+  if (deviation === null || samples < FEWEST_SAMPLES) {
+    return deviation === 0 ? { value: mean } : { value: mean, samples };
+  }
   const freedom = samples - 1;
   const quantile = 1.96 + 2.3723 / freedom + 2.8225 / freedom ** 2 + 2.5558 / freedom ** 3;
   const margin = (quantile * deviation) / Math.sqrt(samples);

@@ -34,15 +34,21 @@ function sum(...terms: (Estimate | undefined)[]): Estimate | undefined {
     low += term.interval?.[0] ?? NaN;
     high += term.interval?.[1] ?? NaN;
   }
-  return Number.isNaN(low) ? { value } : { value, interval: [low, high] };
+  return Number.isNaN(low)
+    ? { value, samples: terms[0]?.samples }
+    : { value, interval: [low, high] };
 }
 
 function keysAndSignatures(row: Row, keys: number, signatures: number): Estimate | undefined {
   const { publicKeyBytes, signature } = row;
   if (publicKeyBytes === null || !signature) return undefined;
   const total = (size: number): number => keys * publicKeyBytes + signatures * size;
-  const { value, interval } = signature.mean;
-  return { value: total(value), interval: interval && [total(interval[0]), total(interval[1])] };
+  const { value, interval, samples } = signature.mean;
+  return {
+    value: total(value),
+    interval: interval && [total(interval[0]), total(interval[1])],
+    samples,
+  };
 }
 
 function family(group: Figure["group"], kind: FigureKind) {

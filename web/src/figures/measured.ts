@@ -19,10 +19,10 @@ function measuredRow({
     const { median, ci_low, ci_high } = operation;
     samples = operation.sample_count;
     operations[name] = {
-      count: {
-        value: median,
-        interval: ci_low === null || ci_high === null ? undefined : [ci_low, ci_high],
-      },
+      count:
+        ci_low === null || ci_high === null
+          ? { value: median, samples }
+          : { value: median, interval: [ci_low, ci_high] },
       nanoseconds: operation.median_nanoseconds,
       stackBytes: operation.stack_bytes,
       heapBytes: operation.heap_bytes,

@@ -16,6 +16,8 @@ export const OPERATION_LABELS: Record<OperationName, string> = {
 export interface Estimate {
   value: number;
   interval?: readonly [number, number];
+  /** How many samples it rests on, where they were too few for an interval. */
+  samples?: number;
 }
 
 export interface OperationFigures {

@@ -62,6 +62,7 @@ function Grid({ scheduleId }: { scheduleId: number }): ReactNode {
       {({ runs, rows }) => (
         <SubjectTable
           name="Grid"
+          unfolded
           items={rows}
           columns={runs
             .map((run, index): Column<Schemas["GridRow"]> => ({

@@ -37,11 +37,12 @@ interface TableProps<Item> {
   name: string;
   items: Item[];
   columns: Column<Item>[];
+  unfolded?: boolean;
 }
 
 /** A paged table whose rows are each about one set, implementation and testbed. */
 export function SubjectTable<Item extends Subject>(props: TableProps<Item>): ReactNode {
-  const { name, items, columns } = props;
+  const { name, items, columns, unfolded } = props;
   const { pager } = usePage(name.toLowerCase().replaceAll(" ", "-"), 25);
   const subject: Column<Item> = {
     id: "subject",
@@ -55,6 +56,7 @@ export function SubjectTable<Item extends Subject>(props: TableProps<Item>): Rea
     <>
       <DataTable
         name={name}
+        unfolded={unfolded}
         items={items.slice(pager.offset, pager.offset + pager.size)}
         columns={[subject, ...columns]}
         itemKey={(item) => items.indexOf(item)}

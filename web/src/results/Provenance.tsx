@@ -68,7 +68,7 @@ export function Gate({ result: { gate } }: { result: Detail }): ReactNode {
       {gate && (
         <Facts
           facts={gate.checks.map(({ name, outcome, detail }) => [
-            humanise(name),
+            humanise(name).replace("Supercop", "SUPERCOP"),
             <>
               <StatusBadge status={outcome} /> <span className="muted small">{detail}</span>
             </>,
