@@ -4,6 +4,8 @@ import { button, expect, expectUsableByAll, region, rowOf, signIn, test } from "
 const SPEC = "picnic3-L1-sep:N=4,M=4,tau=2,hedged=true";
 
 test("an assessment is queued, traced by a real agent and plotted", async ({ page }) => {
+  // The agent builds and checks the engine before it traces.
+  test.slow();
   await signIn(page);
   await page.goto("/leakage");
   await expect(page.getByText("Nothing has been assessed yet")).toBeVisible();
@@ -17,7 +19,7 @@ test("an assessment is queued, traced by a real agent and plotted", async ({ pag
   await expect(region(page, "In progress")).toBeVisible();
   await expect(page.getByText("no evidence about a physical chip")).toBeVisible();
   const verdict = rowOf(region(page, "Verdicts"), "Value model");
-  await expect(verdict).toContainText("none found", { timeout: 75_000 });
+  await expect(verdict).toContainText("none found", { timeout: 180_000 });
   await expect(verdict).toContainText("leaks, as it must");
   for (const model of ["Value model", "Distance model"]) {
     await expect(region(page, model).locator(".chart:has(canvas)")).toHaveCount(2);
