@@ -50,7 +50,7 @@ class LeakageOptions(StrictDocument):
     test: LeakageTest = "fixed-vs-random"
     """A fixed key against random keys, or one key with traces sorted by a bit of the engine's."""
     masks: Literal["fresh", "fixed"] = "fresh"
-    """`fixed` gives every trace the same masks: a control, which must leak."""
+    """`fixed` makes every mask 0: a control, which must leak."""
     traces: int = Field(10_000, ge=MIN_TRACES, le=MAX_TRACES)
     """Of both groups together."""
     seed: int = Field(0, ge=0, le=MAX_SEED)

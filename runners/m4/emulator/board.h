@@ -114,6 +114,7 @@ struct board {
     struct registers registers;
     struct serial_line serial;
     uint64_t random_state;
+    bool random_is_zero;   /* in the control of a leakage assessment */
     uint32_t random_words; /* read from the generator */
     struct fault_record first_fault;
     struct complaint complaints[MAX_COMPLAINTS];

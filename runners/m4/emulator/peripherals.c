@@ -48,7 +48,8 @@ static uint32_t read_rng(struct board *board, uint32_t offset) {
     }
     if (offset == RNG_DATA) {
         board->random_words++;
-        return rng_status(board) == RNG_READY ? next_random_word(&board->random_state) : 0;
+        const bool gives_word = rng_status(board) == RNG_READY && !board->random_is_zero;
+        return gives_word ? next_random_word(&board->random_state) : 0;
     }
     return *peripheral_register(board, RNG, offset);
 }

@@ -18,7 +18,7 @@ enum command_kind { COMMAND_TRACE, COMMAND_SEND_POINTS, COMMAND_SEND_T, COMMAND_
 
 struct command {
     uint32_t kind, group, key_stream, coin_stream;
-    uint64_t mask_seed;
+    uint64_t mask_seed; /* 0 makes every mask 0 */
 };
 
 /* The answer to COMMAND_TRACE. A failure is at `address`, after `position` points. */
@@ -47,6 +47,7 @@ static uint32_t call(struct collection *collection, enum trace_phase phase, uint
         memcpy(key, collection->key, plan->key_bytes);
     }
     board->random_state = phase == MAKING_KEYS ? ~command->mask_seed : command->mask_seed;
+    board->random_is_zero = command->mask_seed == 0;
     board->random_words = 0;
     return trace_call(&collection->tracer, phase, entry, plan->stack, stream);
 }

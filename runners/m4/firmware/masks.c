@@ -11,6 +11,7 @@
 #define WORDS_IN_THE_PIPELINE 12
 /* A word takes some tens of the generator's cycles, and a restart some hundreds. */
 #define MOST_POLLS 100000
+#define MOST_RESTARTS 8
 
 static uint32_t drawn;
 
@@ -22,7 +23,7 @@ void masks_start(void) {
     RNG_CR = RNG_ENABLE;
 }
 
-/* A word that was made during an error must not be used (RM0090 and RM0432, "error management"). */
+/* What ST's manuals ask for after an error (RM0090 and RM0432, "error management"). */
 static void restart(void) {
     RNG_SR = 0;
     for (int i = 0; i < WORDS_IN_THE_PIPELINE; i++) {
@@ -32,35 +33,50 @@ static void restart(void) {
     masks_start();
 }
 
-static __attribute__((noinline, cold)) void await_word(void) {
-    for (uint32_t polls = 0; polls < MOST_POLLS; polls++) {
-        const uint32_t status = RNG_SR;
-        if (status == RNG_SOUND_AND_READY) {
-            return;
+/* False after an error, or if no word comes. */
+static inline __attribute__((always_inline)) bool take_word(uint32_t *word) {
+    uint32_t status = RNG_SR;
+    if (__builtin_expect(status != RNG_SOUND_AND_READY, 0)) {
+        for (uint32_t polls = 0; status == 0 && polls < MOST_POLLS; polls++) {
+            status = RNG_SR;
         }
-        if (status & RNG_ERRORS) {
-            restart();
+        if (status != RNG_SOUND_AND_READY) {
+            return false;
+        }
+    }
+    *word = RNG_DR;
+    return true;
+}
+
+/* An error may strike between reading the status and the word, so it spoils the whole batch. */
+static inline __attribute__((always_inline)) bool fill(uint32_t *words, size_t count) {
+    for (; count >= 4; count -= 4, words += 4) {
+        if (!(take_word(words) && take_word(words + 1) && take_word(words + 2) &&
+              take_word(words + 3))) {
+            return false;
+        }
+    }
+    for (; count > 0; count--) {
+        if (!take_word(words++)) {
+            return false;
+        }
+    }
+    return !(RNG_SR & RNG_ERRORS);
+}
+
+static __attribute__((noinline, cold)) void fill_after_error(uint32_t *words, size_t count) {
+    for (int restarts = 0; restarts < MOST_RESTARTS; restarts++) {
+        restart();
+        if (fill(words, count)) {
+            return;
         }
     }
     frame_send_last(REPLY_NO_MASKS, NULL, 0);
 }
 
-static inline uint32_t next_word(void) {
-    if (__builtin_expect(RNG_SR != RNG_SOUND_AND_READY, 0)) {
-        await_word();
-    }
-    return RNG_DR;
-}
-
 void mpcbench_masks(uint32_t *words, size_t count) {
     drawn += count;
-    for (; count >= 4; count -= 4, words += 4) {
-        words[0] = next_word();
-        words[1] = next_word();
-        words[2] = next_word();
-        words[3] = next_word();
-    }
-    for (; count > 0; count--) {
-        *words++ = next_word();
+    if (!fill(words, count)) {
+        fill_after_error(words, count);
     }
 }

@@ -64,6 +64,7 @@ class TraceRequest:
     key_stream: int
     coin_stream: int
     mask_seed: int
+    """0 makes every mask 0."""
 
 
 @dataclass(frozen=True)

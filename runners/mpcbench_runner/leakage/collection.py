@@ -54,15 +54,16 @@ class Collected:
 def trace_requests(options: LeakageOptions) -> Iterator[TraceRequest]:
     """Groups alternate at random. Every trace has a message and coins of its own."""
     chance = random.Random(options.seed)
-    fixed_masks = chance.getrandbits(64)
     for index in itertools.count(1):
-        group, fresh_masks = chance.getrandbits(1), chance.getrandbits(64)
+        group, fresh_masks = chance.getrandbits(1), chance.randrange(1, 2**64)
         random_key = group and options.test == "fixed-vs-random"
         yield TraceRequest(
             group=group,
             key_stream=2 * index if random_key else _FIXED_KEY_STREAM,
             coin_stream=2 * index + 1,
-            mask_seed=fixed_masks if options.masks == "fixed" else fresh_masks,
+            # Other constants would not do: nonlinear gadgets stir the signer's coins into shares
+            # that differ from 0, and so make fresh masks of them.
+            mask_seed=0 if options.masks == "fixed" else fresh_masks,
         )
 
 

@@ -10,7 +10,7 @@ from mpcbench_runner.emulator import MODEL_VERSION, EmulatedBoard, EmulatorError
 from mpcbench_runner.host.harness import EngineError
 from mpcbench_runner.m4.board import T
 from mpcbench_runner.m4.chips import chip_facts
-from mpcbench_runner.m4.firmware import Firmware, OverdueError
+from mpcbench_runner.m4.firmware import Firmware, NoMasksError, OverdueError
 from mpcbench_runner.m4.frames import LineError
 from mpcbench_runner.m4.image import Image
 from mpcbench_runner.watch import Watch
@@ -63,7 +63,7 @@ class Emulation:
                 yield board, firmware
             except OverdueError as error:
                 raise EngineError(Status.TIMED_OUT, str(error)) from error
-            except EmulatorError as error:
+            except (EmulatorError, NoMasksError) as error:
                 raise EngineError(Status.CRASHED, str(error)) from error
             except LineError as error:
                 fault = f"; {board.fault.describe()}" if board.fault else ""

@@ -52,6 +52,10 @@ class OverdueError(LineError):
     """The firmware said that it had called the engine, and nothing came after."""
 
 
+class NoMasksError(LabFaultError):
+    """The chip's random generator gave only errors, even after restarts."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     cycles: int
@@ -168,7 +172,7 @@ class Firmware:
             how = "".join(filter(str.isprintable, payload[:400].decode(errors="replace")))
             raise EngineError(Status.CRASHED, f"{name} {how}")
         if kind is Reply.NO_MASKS:
-            raise LabFaultError("the chip's random generator keeps failing, so there are no masks")
+            raise NoMasksError("the chip's random generator keeps failing, so there are no masks")
         if kind is Reply.FAULT:
             raise fault_error(payload, name, self.image.program, layout.stack_top)
 

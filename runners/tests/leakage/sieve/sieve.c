@@ -7,7 +7,19 @@
 #include "mpcbench_hooks.h"
 #include "randombytes.h"
 
-enum { SHARED, OVERWRITING, PLAIN, EVERY_KIND, BRANCHING, CRASHING, UNDECLARED, UNPAIRED, HIDDEN };
+enum {
+    SHARED,
+    OVERWRITING,
+    PLAIN,
+    EVERY_KIND,
+    BRANCHING,
+    CRASHING,
+    UNDECLARED,
+    UNPAIRED,
+    HIDDEN,
+    DRAWING,
+    STARVING
+};
 
 /* Not inlined, so that no register is left holding a share. */
 static __attribute__((noinline)) void split(uint32_t shares[2], const unsigned char *key) {
@@ -48,7 +60,7 @@ static __attribute__((noinline)) void run_every_kind(const uint32_t words[2]) {
                "bl 1f; 1: adr r4, 2f + 1; blx r4; .balign 4; 2:\n"                        /* 3 */
                "vldr s1, [%0]; vldr d1, [%0]; vldm %0, {s0, s1}; vstr s0, [%0]\n"         /* 5 */
                "vmov s31, r4; vmov s1, s2, r4, r6; vmov d0, r6, r4; vmov s3, r6\n"        /* 6 */
-               "vand r6, r4, #1, d0; vmov r6, s3; vmov s0, s31; vcvt.f32.u32 s2, s0\n"    /* 5 */
+               "vmov r4, r5, d0; vmov r6, s3; vmov s0, s31; vcvt.f32.u32 s2, s0\n"        /* 5 */
                "vadd.f32 s3, s2, s2; vcmp.f32 s3, s2; vmrs APSR_nzcv, fpscr\n"            /* 1 */
                "vpush {d0}; vpop {d1}; itt eq; addeq.w r4, r5, #1; ldrdeq r4, r5, [%0]"); /* 5 */
     MPCBENCH_TRACE_STOP();
@@ -68,7 +80,7 @@ static void run_masked(const unsigned char *key) {
         RUN(shares, "ldr r4, [%0]; ldr r5, [%0, #4]; and r6, r5, #1");
     }
     if (HABIT == OVERWRITING) {
-        RUN(shares, "mov r4, r5");
+        RUN(shares, "and r6, r4, #1");
     }
     MPCBENCH_TRACE_STOP();
 }
@@ -99,6 +111,30 @@ static __attribute__((noinline)) void leak(const unsigned char *key, const unsig
     }
 }
 
+/* Batches of 0 to 9 words, 45 in all: none may be missed, repeated or overrun. */
+static int draws_well(void) {
+    uint32_t words[46] = {0};
+    size_t used = 0;
+    if (HABIT == STARVING) {
+        *(volatile uint32_t *)0x40021098 = 0; /* the L4R5's 48 MHz clock */
+    }
+    for (size_t count = 0; count < 10; count++) {
+        mpcbench_masks(words + used, count);
+        used += count;
+        if (words[used] != 0) {
+            return 0;
+        }
+    }
+    for (size_t i = 0; i <= used; i++) {
+        for (size_t j = 0; j < i; j++) {
+            if (words[i] == words[j]) {
+                return 0;
+            }
+        }
+    }
+    return 1;
+}
+
 static uint64_t checksum(const unsigned char *key, const unsigned char *message, size_t length) {
     uint64_t sum = 0;
     memcpy(&sum, key, sizeof sum);
@@ -109,6 +145,9 @@ static uint64_t checksum(const unsigned char *key, const unsigned char *message,
 }
 
 int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
+    if (HABIT == DRAWING && !draws_well()) {
+        return -1;
+    }
     randombytes(sk, CRYPTO_SECRETKEYBYTES);
     memcpy(pk, sk, CRYPTO_PUBLICKEYBYTES);
     return 0;
@@ -116,7 +155,11 @@ int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
 
 int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
                 unsigned long long mlen, const unsigned char *sk) {
-    if (mlen >= sizeof(uint32_t)) {
+    if (HABIT == DRAWING || HABIT == STARVING) {
+        if (!draws_well()) {
+            return -1;
+        }
+    } else if (mlen >= sizeof(uint32_t)) {
         leak(sk, m);
     }
     const uint64_t sum = checksum(sk, m, mlen);
