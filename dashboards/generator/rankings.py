@@ -107,7 +107,8 @@ def ranking_table(columns: str, units: dict[str, Unit]) -> Panel:
         "Ranked by the median of signing or proving among all series of this testbed and counter, "
         "whatever the filters hide. A set below its level has no rank. The interval is the "
         "median's 95% confidence interval, which needs six samples.",
-        f"""SELECT k.rank AS "Rank", s.spec AS "Set", s.implementation AS "Implementation",
+        f"""WITH k AS MATERIALIZED (SELECT * FROM reporting_v1.ranks s WHERE {IN_RANKING})
+        SELECT k.rank AS "Rank", s.spec AS "Set", s.implementation AS "Implementation",
         {CAVEATS} AS "Caveats", o.operation AS "Operation", o.median AS "Median",
         s.counter AS "Counter", o.ci_low AS "Interval from", o.ci_high AS "Interval to",
         {columns},
@@ -116,7 +117,7 @@ def ranking_table(columns: str, units: dict[str, Unit]) -> Panel:
         s.testbed AS "Testbed", s.origin AS "Origin", r.measured_at AS "Measured",
         r.result_id::text AS "Result"
         FROM {LATEST_OPERATIONS}
-        JOIN reporting_v1.ranks k ON k.series_id = s.series_id AND k.ranking_id = s.ranking_id
+        JOIN k ON k.series_id = s.series_id
         WHERE {WANTED} AND {IS_OPERATION} ORDER BY k.rank, r.cost, r.result_id""",
         units=units,
         height=12,

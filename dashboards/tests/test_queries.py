@@ -206,6 +206,19 @@ def test_text_from_a_link_stays_text_and_two_rankings_are_never_mixed(seeded, da
                 run(seeded.reader, sql, chosen | {"ranking": [chosen["ranking"], "another"]})
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_no_query_joins_more_tables_than_the_planner_will_reorder(seeded, dashboards, name):
+    """Past its limit of eight, it parses every result's JSON to find a few."""
+    chosen, _ = next(selections(seeded.reader, dashboards[name]["templating"]["list"]))
+    for panel in panels_of(dashboards[name]):
+        query = f"EXPLAIN (COSTS off) {expand(panel['targets'][0]['rawSql'], chosen)}"
+        with seeded.reader.transaction():
+            plan = seeded.reader.execute(query).fetchall()
+            seeded.reader.execute("SET LOCAL join_collapse_limit = 99")
+            seeded.reader.execute("SET LOCAL from_collapse_limit = 99")
+            assert seeded.reader.execute(query).fetchall() == plan, panel["title"]
+
+
 def test_commits_and_alerts_are_annotations(seeded, dashboards):
     nightly = dashboards["nightly"]
     chosen, _ = next(selections(seeded.reader, nightly["templating"]["list"]))

@@ -18,17 +18,19 @@ _STANDING_RESULTS = """
 
 # One expression for each key: a query then pays for parsing only where it asks for the column.
 _VIEWS = {
+    # Not a join: past eight tables in a query, PostgreSQL reads a joined view whole.
     "series": """
         SELECT s.id AS series_id,
             concat_ws(' · ', s.spec, s.implementation, s.toolchain, s.tracked_ref) AS series_label,
-            md5(concat_ws(' ', s.target, s.testbed, s.counter, s.message_bytes, r.kind,
+            md5(concat_ws(' ', s.target, s.testbed, s.counter, s.message_bytes, s.kind,
                 s.counter_version)) AS ranking_id,
             concat_ws(' · ', s.testbed, s.counter || coalesce(' ' || s.counter_version, ''),
-                s.message_bytes || '-byte messages', r.kind) AS ranking_label,
+                s.message_bytes || '-byte messages', s.kind) AS ranking_label,
             s.spec, s.engine, s.scheme, s.version, s.level, s.meets_level, s.implementation,
             s.toolchain, s.tracked_ref, s.target, s.testbed, s.counter, s.counter_version,
-            s.message_bytes, r.kind, text 'measured' AS origin, s.latest_result_id
-        FROM series s JOIN results r ON r.id = s.latest_result_id""",
+            s.message_bytes, s.kind, text 'measured' AS origin, s.latest_result_id
+        FROM (SELECT *, (SELECT kind FROM results WHERE id = latest_result_id) FROM series) s
+        WHERE s.latest_result_id IS NOT NULL""",
     "results": f"""
         SELECT r.id AS result_id, {_SERIES_COLUMNS}, r.received_at,
             (r.document->>'measured_at')::timestamptz AS measured_at,
