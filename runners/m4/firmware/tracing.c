@@ -16,6 +16,7 @@ static void start_stream(uint64_t seed, uint32_t stream) {
 
 static _Noreturn void finish(int returned) {
     MPCBENCH_MARK_WITH("return", returned);
+    (void)returned;
     for (;;) {
     }
 }

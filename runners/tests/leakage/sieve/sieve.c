@@ -7,16 +7,17 @@
 #include "mpcbench_hooks.h"
 #include "randombytes.h"
 
+/* Those before PLAIN are masked. */
 enum {
     SHARED,
     OVERWRITING,
+    HIDDEN,
     PLAIN,
     EVERY_KIND,
     BRANCHING,
     CRASHING,
     UNDECLARED,
     UNPAIRED,
-    HIDDEN,
     DRAWING,
     STARVING
 };
@@ -35,7 +36,7 @@ static __attribute__((noinline)) void split(uint32_t shares[2], const unsigned c
                      : "r"(words)                                                                  \
                      : "r4", "r5", "r6", "lr", "s0", "s1", "s2", "s3", "s31", "cc", "memory")
 #else
-#define RUN(words, code) ((void)(words))
+#define RUN(words, code) ((void)(words), (void)(code))
 #endif
 
 static __attribute__((noinline)) void run_plain(const uint32_t words[2]) {
@@ -87,7 +88,7 @@ static void run_masked(const unsigned char *key) {
 
 static __attribute__((noinline)) void leak(const unsigned char *key, const unsigned char *message) {
     uint32_t words[2];
-    if (HABIT == SHARED || HABIT == OVERWRITING || HABIT == HIDDEN) {
+    if (HABIT < PLAIN) {
         MPCBENCH_TRACE_START();
         run_masked(key);
         return;
@@ -107,6 +108,7 @@ static __attribute__((noinline)) void leak(const unsigned char *key, const unsig
     } else if (HABIT == UNDECLARED) {
         MPCBENCH_REGION_BEGIN("secret-garden");
     } else {
+        RUN(words, "movs r4, #0");
         MPCBENCH_REGION_END();
     }
 }
