@@ -70,5 +70,5 @@ def page(
         variable.auto = variable.auto_count = variable.auto_min = None
     # It also hides links in a menu, with no way to ask for the usual place.
     for link in built.links or []:
-        link.placement = None
+        link.placement = None  # type: ignore[assignment]
     return built
