@@ -101,6 +101,13 @@ def test_a_restore_that_fails_changes_nothing(database_url, empty_url, shelf, tm
     assert sql(database_url, "SELECT to_regclass('added_since')") == [(None,)]
 
 
+def test_a_database_that_is_being_served_is_not_replaced(service, database_url, shelf, monkeypatch):
+    monkeypatch.setattr("mpcbench_api.backups.restoring._LEAVE_SECONDS", 0)
+    with pytest.raises(MpcbenchError, match="in use"):
+        put_back(database_url, shelf.take(database_url), shelf)
+    assert service.anyone.get("/ready").is_success
+
+
 def test_what_the_server_refuses_is_named_and_undone(database_url, empty_url, shelf):
     backup = shelf.take(database_url)
     sql(empty_url, "CREATE TYPE tokens AS ENUM ()")
@@ -160,7 +167,7 @@ def test_a_daily_backup_is_due_once_after_each_noon_however_seldom_it_is_asked(
 @pytest.mark.parametrize("cron", ["daily", "0 25 * * *", "* * * * * *", "0 0 30 2 *", ""])
 def test_a_wrong_cron_time_is_refused(shelf, cron):
     with pytest.raises(InputError, match="is no cron time"):
-        timetable.is_due(shelf, cron, datetime.now(UTC))
+        timetable.keep_backing_up(shelf, cron, pytest.fail, threading.Event())
 
 
 def test_a_failed_backup_is_tried_again_and_gives_no_pulse(shelf, monkeypatch, caplog):

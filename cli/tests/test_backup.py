@@ -72,8 +72,6 @@ def test_a_lab_moves_to_an_external_server_with_all_that_it_has(mpcbench, tmp_pa
         service = serving(stack, data, env["DATABASE_URL"])
         assert service.get("/comparison") == comparison
         assert service.scripted_agent().work() == ["toy/small:rounds=2"]
-        refused = mpcbench("backup", "restore", backup, "--replace", "--data", data, env=env)
-        assert (refused.returncode, "in use" in refused.stderr) == (1, True)
         stack.close()
 
         with Path(backup).open("rb") as piped:

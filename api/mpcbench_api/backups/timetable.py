@@ -5,11 +5,12 @@ import threading
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from cronsim import CronSim, CronSimError
+from cronsim import CronSim
 
 from mpcbench import pulse
 from mpcbench.errors import InputError, MpcbenchError
 from mpcbench_api.backups.shelf import Occasion, Shelf
+from mpcbench_api.cron import check_cron
 
 logger = logging.getLogger(__name__)
 _LOOK_SECONDS = 15
@@ -18,16 +19,7 @@ _RETRY_SECONDS = 300
 
 def is_due(shelf: Shelf, cron: str, now: datetime) -> bool:
     """Judged by the folder, so a time that passed while nothing ran is made up for, once."""
-    try:
-        if len(cron.split()) != 5:
-            raise CronSimError("it needs five fields")
-        latest = next(CronSim(cron, now, reverse=True), None)
-        if latest is None:
-            raise CronSimError("it never comes")
-    except (CronSimError, ValueError) as error:
-        raise InputError(
-            f"{cron!r} is no cron time ({str(error).lower()}); '0 12 * * *' is 12:00 UTC daily"
-        ) from error
+    latest = next(CronSim(cron, now, reverse=True))
     routine = (backup for backup in shelf.backups() if backup.occasion == Occasion.ROUTINE)
     return not any(latest <= backup.taken_at <= now for backup in routine)
 
@@ -35,6 +27,7 @@ def is_due(shelf: Shelf, cron: str, now: datetime) -> bool:
 def keep_backing_up(
     shelf: Shelf, cron: str, take: Callable[[], object], stopping: threading.Event
 ) -> None:
+    check_cron(cron)
     while not stopping.is_set():
         try:
             if is_due(shelf, cron, datetime.now(UTC)):

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
-from cronsim import CronSim, CronSimError
+from cronsim import CronSim
 from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
@@ -14,6 +14,7 @@ from mpcbench.intake.links import plain_parts
 from mpcbench.protocol.schedules import Schedule, ScheduleRequest
 from mpcbench.specs import parse_spec
 from mpcbench.targets import find_target
+from mpcbench_api.cron import check_cron
 from mpcbench_api.database import from_now, take_turns
 from mpcbench_api.nightly.tables import RunRow, ScheduleRow
 from mpcbench_api.problems import conflict
@@ -65,18 +66,8 @@ def _check_time(terms: ScheduleRequest) -> None:
     if terms.time_zone not in zones:
         hint = suggestion(terms.time_zone, sorted(zones))
         raise InputError(f"unknown time zone {terms.time_zone!r}{hint}", "time_zone")
-    if terms.cron is None:
-        return
-    try:
-        if len(terms.cron.split()) != 5:
-            raise CronSimError("it needs five fields")
-        if next_time(terms, datetime.now(UTC)) is None:
-            raise CronSimError("it never comes")
-    except (CronSimError, ValueError) as error:
-        raise InputError(
-            f"{terms.cron!r} is no cron time ({str(error).lower()}); '30 2 * * *' is 02:30 daily",
-            "cron",
-        ) from error
+    if terms.cron is not None:
+        check_cron(terms.cron)
 
 
 def _checked(session: Session, settings: Settings, terms: ScheduleRequest) -> ScheduleRequest:
