@@ -25,6 +25,7 @@ lint: test-tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix web run lint
+	web/node_modules/.bin/eslint --max-warnings 0 --config web/eslint.config.js dashboards/tests
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/python scripts/tidy.py
 
