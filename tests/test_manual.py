@@ -83,6 +83,12 @@ def test_every_link_leads_to_a_file_and_heading(page):
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
+def test_the_readme_lists_every_page_and_the_manual_every_command():
+    assert [page for page in PAGES if f"({page})" not in PAGES["README.md"]] == ["README.md"]
+    names = root_command.list_commands(click.Context(root_command))
+    assert [name for name in names if f"`{name}`" not in PAGES["docs/command-line.md"]] == []
+
+
 class Reader:
     """Has a service with agents, a shell, and the files of their own that a page speaks of."""
 
