@@ -20,7 +20,7 @@ def _new_secret() -> str:
     return f"mpcb_{secrets.token_urlsafe(32)}"
 
 
-def _hash(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     # 256 random bits cannot be guessed, so a slow password hash would add nothing.
     return hashlib.sha256(secret.strip().encode(errors="replace")).hexdigest()
 
@@ -34,7 +34,7 @@ def create_token(session: Session, request: TokenRequest) -> NewToken:
     if session.scalar(_VALID.where(TokenRow.name == request.name)):
         raise InputError(f"a token is named {request.name!r} already; choose another name", "name")
     secret = _new_secret()
-    row = TokenRow(**dict(request), secret_hash=_hash(secret))
+    row = TokenRow(**dict(request), secret_hash=hash_secret(secret))
     session.add(row)
     session.flush()
     return NewToken(**dict(describe_token(row)), secret=secret)
@@ -47,7 +47,7 @@ def reissue_token(session: Session, request: TokenRequest) -> str:
     if row is None:
         return create_token(session, request).secret
     secret = _new_secret()
-    row.secret_hash, row.testbeds = _hash(secret), request.testbeds
+    row.secret_hash, row.testbeds = hash_secret(secret), request.testbeds
     session.execute(delete(BrowserSessionRow).where(BrowserSessionRow.token_id == row.id))
     return secret
 
@@ -63,7 +63,7 @@ def revoke_token(session: Session, row: TokenRow) -> None:
 
 
 def find_token(session: Session, secret: str) -> TokenRow | None:
-    return session.scalar(_BY_HASH, {"hash": _hash(secret)})
+    return session.scalar(_BY_HASH, {"hash": hash_secret(secret)})
 
 
 def open_browser_session(session: Session, token: TokenRow, seconds: float) -> str:
@@ -71,7 +71,7 @@ def open_browser_session(session: Session, token: TokenRow, seconds: float) -> s
     secret = _new_secret()
     session.add(
         BrowserSessionRow(
-            secret_hash=_hash(secret), token_id=token.id, expires_at=from_now(seconds)
+            secret_hash=hash_secret(secret), token_id=token.id, expires_at=from_now(seconds)
         )
     )
     return secret
@@ -80,11 +80,13 @@ def open_browser_session(session: Session, token: TokenRow, seconds: float) -> s
 def find_browser_session(session: Session, secret: str) -> TokenRow | None:
     return session.scalar(
         _VALID.join(BrowserSessionRow).where(
-            BrowserSessionRow.secret_hash == _hash(secret),
+            BrowserSessionRow.secret_hash == hash_secret(secret),
             BrowserSessionRow.expires_at > func.now(),
         )
     )
 
 
 def close_browser_session(session: Session, secret: str) -> None:
-    session.execute(delete(BrowserSessionRow).where(BrowserSessionRow.secret_hash == _hash(secret)))
+    session.execute(
+        delete(BrowserSessionRow).where(BrowserSessionRow.secret_hash == hash_secret(secret))
+    )
