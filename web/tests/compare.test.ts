@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 
 import { toLines, toTable } from "../src/compare/exports";
+import { pictureCaption, toScatter } from "../src/compare/plot";
 import { select } from "../src/compare/standings";
 import { filterRows, readView, writeView } from "../src/compare/view";
 import { splitIntoRankings } from "../src/figures/rankings";
@@ -86,6 +87,12 @@ test("each level has its own front, unless one set is alone there", () => {
     front.map((point) => point.row),
   );
   expect(fronts).toEqual([[rows[0]], [rows[2]]]);
+});
+
+test("a disturbed run is marked in the plot and in its picture's caption", () => {
+  const [ranking] = shown([row(1, 1, { spec: "a", caveats: ["Busy"] }), row(2, 2, { spec: "b" })]);
+  expect(ranking.points.map(toScatter(ranking, []).label)).toEqual(["a ‡", "b"]);
+  expect(pictureCaption(ranking)).toContain("‡ From a disturbed run, or flagged: 1 point.");
 });
 
 test("every export names testbed, counter, compiler, weakness and warnings", () => {

@@ -12,7 +12,7 @@ import { Conditions } from "../components/rows";
 import { Refusal } from "../components/states";
 import { findFigure } from "../figures/catalogue";
 import { counted } from "../text/units";
-import { describeFronts, pictureCaption, toScatter } from "./plot";
+import { describeDoubts, describeFronts, pictureCaption, toScatter } from "./plot";
 import type { Standings } from "./standings";
 
 interface Props {
@@ -37,6 +37,7 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
     inTime && rows.filter(inTime.read).length > rows.filter(standings.y.figure.read).length;
   const remarks = [
     points.some(({ row }) => row.warnings.length) && "† The set has warnings.",
+    describeDoubts(standings),
     points.length < rows.length &&
       `Not drawn, for lack of a figure: ${counted(rows.length - points.length, "row")}.`,
     describeFronts(standings),

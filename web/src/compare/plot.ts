@@ -9,7 +9,7 @@ import {
   unitOf,
 } from "../figures/rankings";
 import type { Row } from "../figures/row";
-import { humanise } from "../text/units";
+import { counted, humanise } from "../text/units";
 import type { Point, Standings } from "./standings";
 import type { Axis } from "./view";
 
@@ -58,7 +58,8 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
     label: ({ row }) =>
       row.spec +
       (hasNamesake(row) ? ` ${row.implementation}` : "") +
-      (row.warnings.length ? " †" : ""),
+      (row.warnings.length ? " †" : "") +
+      (row.caveats.length ? " ‡" : ""),
     describe: (point) => {
       const { row } = point;
       return [
@@ -81,6 +82,11 @@ export function describeFronts({ points, fronts }: Standings): string | undefine
   return `Each front is of one security level: ${levels.join(", ")}.`;
 }
 
+export function describeDoubts({ points }: Standings): string | undefined {
+  const count = points.filter(({ row }) => row.caveats.length).length;
+  return count ? `‡ From a disturbed run, or flagged: ${counted(count, "point")}.` : undefined;
+}
+
 const MOST_NAMED = 6;
 
 /** What a picture must say once it has left the page. */
@@ -95,6 +101,7 @@ export function pictureCaption(standings: Standings): string[] {
     describeRanking(standings),
     `Compiler: ${[...compilers].join("; ")}`,
     describeFronts(standings) ?? "",
+    describeDoubts(standings) ?? "",
     ...[...warned].map(([id, specs]) => {
       const more = specs.size > MOST_NAMED ? ` and ${specs.size - MOST_NAMED} more` : "";
       return `† Warning "${id}": ${[...specs].slice(0, MOST_NAMED).join("; ")}${more}`;
