@@ -33,14 +33,20 @@ static void add_masks(uint64_t *first, uint64_t *second, const uint32_t *masks, 
     }
 }
 
+/* masked ^ (x & y), without a word that holds x & y. Where x and y are opposite shares of the same
+ * bits in another order, as in an S-box, the bits of such a word would depend on the secret. */
+ALWAYS_INLINE uint64_t add_product(uint64_t masked, uint64_t x, uint64_t y) {
+    return share_barrier(masked & ~x) ^ share_barrier(x & share_barrier(y ^ masked));
+}
+
 static void add_cross_terms(const struct product *product, const uint32_t *masks, size_t words) {
     uint64_t *const *x = product->x.share;
     uint64_t *const *y = product->y.share;
     for (size_t index = 0; index < words; index++) {
         const uint64_t mask = mask_at(masks, index);
-        const uint64_t half = share_barrier(mask ^ (x[0][index] & y[1][index]));
+        const uint64_t half = share_barrier(add_product(mask, x[0][index], y[1][index]));
         product->sum.share[0][index] ^= mask;
-        product->sum.share[1][index] ^= share_barrier(half ^ (x[1][index] & y[0][index]));
+        product->sum.share[1][index] ^= share_barrier(add_product(half, x[1][index], y[0][index]));
     }
 }
 

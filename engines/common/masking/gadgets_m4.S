@@ -1,6 +1,6 @@
-/* The parts of gadgets.c that hold both shares of a value, for the Cortex-M4. A register serves one
- * share of one operand for the whole of a loop, and ends up cleared or restored. Lengths count
- * 64-bit words and are not zero. */
+/* The parts of gadgets.c that hold both shares of a value, for the Cortex-M4. What a register
+ * holds, taken with what it held before, is independent of the secret, and it ends up cleared or
+ * restored. Lengths count 64-bit words and are not zero. */
 #ifdef __ARM_ARCH_7EM__
 #include "mpcbench_config.h"
 
@@ -14,6 +14,14 @@
     .global \name
     .type \name, %function
 \name:
+    .endm
+
+    /* As add_product in gadgets.c. Spoils y. */
+    .macro add_product masked, x, y
+    eor.w \y, \y, \masked
+    and.w \y, \y, \x
+    bic.w \masked, \masked, \x
+    eor.w \masked, \masked, \y
     .endm
 
     .text
@@ -67,15 +75,11 @@
     ldr.w lr, [r7], #4     /* y0 */
     eor.w r11, r11, r0
     str.w r11, [r3], #4
-    and.w r9, r9, r10
-    eor.w r0, r0, r9
-    and.w r12, r12, lr
-    eor.w r0, r0, r12
-    mov.w r10, #0          /* no register is left for sum1 */
-    ldr.w r10, [r4]
-    eor.w r10, r10, r0
-    str.w r10, [r4], #4
-    mov.w r10, #0
+    add_product r0, r9, r10
+    ldr.w r11, [r4]        /* sum1 may follow sum0, which now bears the mask */
+    add_product r0, r12, lr
+    eor.w r11, r11, r0
+    str.w r11, [r4], #4
     cmp.w r1, r2
     bne.w 1b
     mov.w r0, #0
