@@ -2,6 +2,7 @@ import os
 import socket
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -79,30 +80,40 @@ def test_a_command_ends_at_its_limit(mode, script, limits, ending):
     assert len(finished.output) < MEBIBYTE
 
 
+def processes_with(marker):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            found += [path] if marker.encode() in path.read_bytes() else []
+    return found
+
+
+def survivors(marker):
+    deadline = time.monotonic() + 20
+    while processes_with(marker) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return processes_with(marker)
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_cancelling_leaves_no_process_behind(mode):
     marker, cancel = f"60.{os.getpid()}", threading.Event()
-
-    def survivors():
-        found = []
-        for path in Path("/proc").glob("[0-9]*/cmdline"):
-            try:
-                found += [path] if marker.encode() in path.read_bytes() else []
-            except OSError:
-                continue
-        return found
-
     with pytest.raises(CancelledError):
         shell(
             f"sleep {marker} & echo started >&$MPCBENCH_REPORT_FD; wait",
             mode,
             Watch(cancel=cancel),
-            on_report=lambda _: survivors() and cancel.set(),
+            on_report=lambda _: processes_with(marker) and cancel.set(),
         )
-    deadline = time.monotonic() + 20
-    while survivors() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert survivors() == []
+    assert survivors(marker) == []
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("closing", ["", ">&- 2>&- {MPCBENCH_REPORT_FD}>&-"], ids=["open", "shut"])
+def test_a_command_that_has_exited_leaves_no_child_behind(mode, closing):
+    marker = f"61.{os.getpid()}"
+    shell(f"(exec {closing}; exec sleep {marker}) &", mode, limits=Limits(seconds=1))
+    assert survivors(marker) == []
 
 
 def test_without_a_sandbox_only_built_in_engines_run_unless_allowed(toy, monkeypatch, measured):
