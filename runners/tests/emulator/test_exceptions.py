@@ -222,6 +222,26 @@ def test_a_miss_in_an_it_block_does_not_leak_its_condition(rig):
     assert board.words() == [64]
 
 
+def test_no_kind_of_access_in_an_it_block_leaks_its_condition(rig):
+    """Unicorn leaves the IT state behind whenever it pauses in an access to call out."""
+    board = rig.start(r"""
+        #define TRY(access, address) do { \
+            uint32_t count = 0; \
+            for (int i = 0; i < 3; i++) { \
+                __asm__ volatile("cmp r0, r0; it eq;" access " r2, [%1]; cmp %1, #0; b 1f; nop\n" \
+                                 "1: add %0, #1" : "+r"(count) : "r"(address) : "r2", "cc"); \
+            } \
+            send_word(count); \
+        } while (0)
+        void run(void) {
+            const uint32_t ram_bit = 0x22100000, rcc = 0x40023870, core = 0xE000E014;
+            TRY("ldreq", 0x08000000); TRY("ldreq", ram_bit); TRY("ldreq", rcc); TRY("ldreq", core);
+            TRY("streq", 0x20008001); TRY("streq", ram_bit); TRY("streq", rcc); TRY("streq", core);
+        }""")
+    board.run(10**6)
+    assert board.words() == [3] * 8
+
+
 def test_systick_extended_by_its_interrupt_agrees_with_the_dwt(rig):
     board = rig.start("""
         static volatile uint32_t wraps;
