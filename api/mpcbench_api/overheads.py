@@ -15,7 +15,8 @@ _EQUAL_OR_ABSENT = ("counter_version", "tracked_ref")
 def masking_overheads(session: Session, pinned: Sequence[int] = ()) -> dict[int, float]:
     """By the masked result's id, for the latest points or else within the pinned ones.
 
-    No filter hides a counterpart, and no later point changes what a pinned link shows.
+    No filter hides a counterpart, and no later point changes what a pinned link shows. Of several
+    pinned counterparts, that of the same snapshot is taken, or else the newest.
     """
 
     def shown(result: type[ResultRow], series: type[SeriesRow]) -> ColumnElement[bool]:
@@ -37,7 +38,9 @@ def masking_overheads(session: Session, pinned: Sequence[int] = ()) -> dict[int,
         .join(ResultRow, shown(ResultRow, SeriesRow))
         .join(plain_series, counterpart)
         .join(plain, shown(plain, plain_series))
-        .where(SeriesRow.unmasked_implementation.is_not(None))
-        .order_by(plain.id)
+        .order_by(plain.snapshot_digest == ResultRow.snapshot_digest, plain.id)
     )
+    if not pinned:
+        # The label is the latest point's. It spares reading every unmasked result's document.
+        query = query.where(SeriesRow.unmasked_implementation.is_not(None))
     return {key: cost / base for key, cost, base in session.execute(query) if cost and base}

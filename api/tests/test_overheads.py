@@ -14,11 +14,15 @@ implementations.masked = { platforms = ["cortex-m4"], unmasked = ["plain"], pref
 """
 
 
-@pytest.fixture
-def measure(service):
-    files = dict(toy_tree().files)
+def add_masked_toy(service, **changes):
+    files = dict(toy_tree(**changes).files)
     files["engine.toml"] = SourceFile(files["engine.toml"].content + _MASKED)
     answer(service.admin.post("/snapshots", content=SourceTree(files).pack()))
+
+
+@pytest.fixture
+def measure(service):
+    add_masked_toy(service)
     able = {"target": BOARD, "counter_version": "1", "toolchains": ["gcc", "clang"]}
     agents = {name: service.scripted_agent(name, **able) for name in ("board", "other")}
 
@@ -71,6 +75,20 @@ def test_an_overhead_is_taken_only_against_a_sound_result_that_was_measured_alik
     service.sql("UPDATE series SET tracked_ref = NULL")
     measure("plain", 0, status="incorrect")
     assert overhead(service, masked) is None
+
+
+def test_a_pinned_overhead_is_not_changed_by_other_points(service, measure):
+    before = [measure("masked", 3000), measure("plain", 2000)]
+    add_masked_toy(service, source="changed")
+    after = [measure("masked", 2500), measure("plain", 500)]
+
+    def pinned(ids):
+        items = service.get("/comparison/overview", id=ids)["items"]
+        return {entry["id"]: ratio for entry in items if (ratio := entry["masking_overhead"])}
+
+    assert pinned(before + after) == {before[0]: 1.5, after[0]: 5}
+    service.sql("UPDATE series SET unmasked_implementation = NULL")
+    assert pinned(before) == {before[0]: 1.5}
 
 
 def test_every_export_says_what_masked_modelled_cycles_leave_out(service, measure, mpcbench):
