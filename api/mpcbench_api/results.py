@@ -20,7 +20,8 @@ from mpcbench_api.points import build_of, point_of
 from mpcbench_api.tables import ResultRow, RetractionRow, SeriesRow
 from mpcbench_api.tickets import Tickets
 
-_SET_LABELS = ("spec", "scheme", "level", "meets_level", "unmasked_implementation")
+SET_LABELS = ("spec", "scheme", "level", "meets_level", "unmasked_implementation")
+"""What a series takes from its latest point, since it can differ between snapshots."""
 _SERIES_IDENTITY = (
     *("set_fingerprint", "engine", "version", "implementation", "target", "testbed"),
     *("counter", "counter_version", "toolchain", "message_bytes"),
@@ -45,7 +46,7 @@ _STORE = text(f"""
         INSERT INTO samples (result_id, document) SELECT id, CAST(:samples AS json) FROM stored),
     extended AS (
         UPDATE series SET latest_result_id = stored.id,
-            {", ".join(f"{label} = :{label}" for label in _SET_LABELS)}
+            {", ".join(f"{label} = :{label}" for label in SET_LABELS)}
         FROM stored WHERE series.id = :series AND :in_series),
     plotted AS (
         INSERT INTO points (series_id, result_id, build, document)
@@ -81,7 +82,7 @@ def record(session: Session, held: Holding, measurement: Measurement) -> int:
     result = make_result(held.subject, held.snapshot, held.options, corrected)
     document = result.model_dump_json()
     stored = {
-        **{label: getattr(result, label) for label in _SET_LABELS},
+        **{label: getattr(result, label) for label in SET_LABELS},
         "job": held.job_id,
         "lease": held.lease_id,
         "snapshot": held.snapshot,
@@ -124,7 +125,7 @@ def _lock_series(
     key = {"fingerprint": result.series_fingerprint(tracked_ref)}
     if series := connection.execute(_LOCK_SERIES, key).first():
         return series
-    values = {name: getattr(result, name) for name in (*_SET_LABELS, *_SERIES_IDENTITY)}
+    values = {name: getattr(result, name) for name in (*SET_LABELS, *_SERIES_IDENTITY)}
     connection.execute(_ADD_SERIES, values | key | {"tracked_ref": tracked_ref})
     return connection.execute(_LOCK_SERIES, key).one()
 

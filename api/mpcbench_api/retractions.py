@@ -29,6 +29,7 @@ from mpcbench_api.briefs import refresh_briefs
 from mpcbench_api.database import take_turns
 from mpcbench_api.imports.tables import ImportRow
 from mpcbench_api.problems import conflict
+from mpcbench_api.results import SET_LABELS
 from mpcbench_api.tables import (
     AgentRow,
     LeaseRow,
@@ -196,4 +197,15 @@ def _refresh_results(session: Session, touched: ColumnElement[bool]) -> None:
     )
     pointing = update(SeriesRow).where(affected).values(latest_result_id=latest.scalar_subquery())
     session.execute(pointing, execution_options=_IN_DATABASE_ONLY)
+    _relabel(session, affected)
     refresh_briefs(session, affected)
+
+
+def _relabel(session: Session, affected: ColumnElement[bool]) -> None:
+    """Filters and ranks read the series' labels, which a retracted point must not leave behind."""
+    labels = {
+        name: cast(ResultRow.document[name].as_string(), getattr(SeriesRow, name).type)
+        for name in SET_LABELS
+    }
+    following = update(SeriesRow).where(affected, ResultRow.id == SeriesRow.latest_result_id)
+    session.execute(following.values(labels), execution_options=_IN_DATABASE_ONLY)

@@ -6,9 +6,12 @@ from datetime import datetime
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from service_clients import answer, refusal
+from service_clients import answer, refusal, toy_tree
 from service_processes import eventually
 from sqlalchemy import text
+
+from mpcbench.sources import SourceFile, SourceTree
+from mpcbench_api.results import SET_LABELS
 
 
 def retract(service, **selection):
@@ -62,6 +65,24 @@ def test_a_retracted_point_gives_way_to_the_one_before_and_is_not_reused(service
     assert service.get("/comparison/overview")["total"] == 1
     restore(service, results=[older, wrong])
     assert (ranks(service), reused()) == ([(wrong, 1), (rival, 2)], wrong)
+
+
+def test_a_retracted_point_takes_its_labels_with_it(service, agent):
+    def labels():
+        return service.sql(f"SELECT {', '.join(SET_LABELS)} FROM series")
+
+    older, sound = measure(service, agent), labels()
+    files = dict(toy_tree().files)
+    mistaken = files["engine.toml"].content.replace(b"level = 1", b"level = 5")
+    tree = SourceTree(files | {"engine.toml": SourceFile(mistaken)})
+    answer(service.admin.post("/snapshots", content=tree.pack()))
+    wrong, mislabelled = measure(service, agent), labels()
+    assert ranks(service, level=5) == [(wrong, 1)]
+    retract(service, results=[wrong])
+    assert (ranks(service, level=1), ranks(service, level=5)) == ([(older, 1)], [])
+    assert labels() == sound
+    restore(service, results=[wrong])
+    assert labels() == mislabelled
 
 
 def test_a_pinned_link_shows_it_marked_and_unranked_in_every_format(service, agent):
