@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, and_, case, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from mpcbench.catalogue import Catalogue
-from mpcbench.documents import Line, Name
+from mpcbench.documents import Line, Name, RowId
 from mpcbench.manifest import Level
 from mpcbench.protocol.results import ComparisonRow
 from mpcbench.set_files import Row
@@ -37,7 +37,7 @@ _RANKING = (
 )
 # Equal where `_RANKING` is. Ranking in the order of the answer spares a second sort, and comparing
 # bytes is several times quicker than the database's locale.
-_RANKING_ORDER = (
+_RANKING_ORDER: tuple[ColumnElement[Any] | InstrumentedAttribute[int], ...] = (
     SeriesRow.target != "host",
     *(column.collate("C") for column in _RANKING[:4]),
     SeriesRow.message_bytes,
@@ -63,7 +63,7 @@ class SeriesFilter(BaseModel):
 
 
 class ComparisonQuery(SeriesFilter):
-    id: list[Annotated[int, Field(ge=1, lt=2**53)]] = Field(
+    id: list[RowId] = Field(
         [], description="Shows these very results in place of the latest, for a link that lasts."
     )
     rank_below_level: bool = Field(False, description="Also ranks sets that are below their level.")

@@ -12,15 +12,13 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from mpcbench.protocol.agents import Agent
-from mpcbench.protocol.submissions import JobState
+from mpcbench.protocol.submissions import UNFINISHED_STATES
 from mpcbench.targets import TARGETS
 from mpcbench_api.agents import describe_agents
 from mpcbench_api.backups.shelf import Shelf
 from mpcbench_api.nightly.tables import AlertRow
 from mpcbench_api.settings import Settings
 from mpcbench_api.tables import AgentRow, JobRow, QueueRow, ResultRow, TokenRow
-
-_UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
 
 
 def _single(name: str, meaning: str, value: float | None) -> GaugeMetricFamily:
@@ -60,7 +58,9 @@ class LabGauges(Collector):
     def _jobs(self) -> Iterator[Metric]:
         age = func.extract("epoch", func.now() - func.min(JobRow.created_at))
         query = select(QueueRow.target, JobRow.state, func.count(), age).join(JobRow.queue)
-        query = query.where(JobRow.state.in_(_UNFINISHED)).group_by(QueueRow.target, JobRow.state)
+        query = query.where(JobRow.state.in_(UNFINISHED_STATES)).group_by(
+            QueueRow.target, JobRow.state
+        )
         found = {(target, state): rest for target, state, *rest in self.session.execute(query)}
         labels = ["target", "state"]
         jobs = GaugeMetricFamily("mpcbench_jobs", "Unfinished jobs.", labels=labels)
@@ -68,7 +68,7 @@ class LabGauges(Collector):
             "mpcbench_oldest_job_age_seconds", "Since it was submitted.", labels=labels
         )
         for target in TARGETS:
-            for state in _UNFINISHED:
+            for state in UNFINISHED_STATES:
                 count, seconds = found.get((target, state), (0, 0))
                 jobs.add_metric([target, state], count)
                 ages.add_metric([target, state], max(0, float(seconds)))

@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
-from mpcbench.protocol.submissions import Job, JobState, Lane
+from mpcbench.protocol.submissions import UNFINISHED_STATES, Job, JobState, Lane
 from mpcbench_api.routing import Fleet, Needs, waiting_queues
 from mpcbench_api.settings import Settings
 from mpcbench_api.tables import JobRow, LeaseRow, QueueRow, ResultRow, SubmissionRow
@@ -15,7 +15,6 @@ from mpcbench_api.tickets import Tickets
 
 # Priorities count down from these, and Procrastinate's are 32-bit.
 _FIRST_PRIORITY = {Lane.INTERACTIVE: 2**31 - 1, Lane.NIGHTLY: -1}
-UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
 RETRIABLE = (JobState.FAILED, JobState.CANCELLED)
 
 
@@ -79,7 +78,7 @@ def requeue(session: Session, job: JobRow, delay_seconds: float) -> None:
 
 def cancel(session: Session, jobs: Iterable[JobRow]) -> None:
     """An agent that holds one of them learns of it at its next heartbeat."""
-    unfinished = [job for job in jobs if job.state in UNFINISHED]
+    unfinished = [job for job in jobs if job.state in UNFINISHED_STATES]
     session.execute(
         update(LeaseRow)
         .where(LeaseRow.job_id.in_([job.id for job in unfinished]), LeaseRow.outcome.is_(None))

@@ -10,6 +10,7 @@ from sqlalchemy import Engine, func, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from mpcbench_api.database import first_line
 from mpcbench_api.leases import reap
 from mpcbench_api.settings import Settings
 
@@ -27,7 +28,7 @@ def _patrol(database: Engine, settings: Settings, stopping: threading.Event) -> 
                 if min(age, time.monotonic() - up_since) > settings.lease_seconds:
                     reap(session, settings)
         except SQLAlchemyError as error:
-            logger.warning("cannot look for lapsed leases: %s", str(error).partition("\n")[0])
+            logger.warning("cannot look for lapsed leases: %s", first_line(error))
             up_since = time.monotonic()
 
 

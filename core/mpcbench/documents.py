@@ -9,6 +9,8 @@ Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 # PostgreSQL stores no NUL in text.
 Line = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=2000)]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
+# A larger one would be rounded by JavaScript.
+RowId = Annotated[int, Field(ge=1, lt=2**53)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 

@@ -1,13 +1,13 @@
 """Finds the imported and published rows that a comparison asks for."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Select, or_, select
 from sqlalchemy.orm import Session
 
-from mpcbench.documents import Line
+from mpcbench.documents import Line, RowId
 from mpcbench.protocol.imports import StoredQuotedRow
 from mpcbench_api.comparison import MAX_ROWS, resolve_specs
 from mpcbench_api.dependencies import MAX_OFFSET
@@ -22,7 +22,7 @@ class QuotationQuery(BaseModel):
     origin: list[QuotedOrigin] = []
     spec: list[Line] = Field([], max_length=1000, description="Rows linked to these sets of ours.")
     name: list[Line] = Field([], description="Also rows whose name or scheme holds this text.")
-    import_id: list[Annotated[int, Field(ge=1, lt=2**53)]] = []
+    import_id: list[RowId] = []
     retracted: bool = Field(False, description="Also retracted and revised rows, marked.")
     limit: int = Field(1000, ge=1, le=MAX_ROWS)
     offset: int = Field(0, ge=0, le=MAX_OFFSET)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from mpcbench.protocol.submissions import JobState
+from mpcbench.protocol.submissions import UNFINISHED_STATES, JobState
 from mpcbench_api import jobs
 from mpcbench_api.nightly.schedules import database_time
 from mpcbench_api.routing import Fleet, Needs
@@ -29,7 +29,7 @@ def review_backlog(
     """Cancels the jobs whose agents have been away for too long, leaving them the reason."""
     unfinished = session.execute(
         select(JobRow.queue_name, JobRow.state, func.max(JobRow.created_at))
-        .where(JobRow.submission_id == submission_id, JobRow.state.in_(jobs.UNFINISHED))
+        .where(JobRow.submission_id == submission_id, JobRow.state.in_(UNFINISHED_STATES))
         .group_by(JobRow.queue_name, JobRow.state)
     ).all()
     backlog = Backlog()

@@ -20,9 +20,9 @@ from mpcbench.protocol.schedules import (
     Suite,
     Verdict,
 )
+from mpcbench.protocol.submissions import UNFINISHED_STATES
 from mpcbench.specs import parse_spec
 from mpcbench.targets import find_target
-from mpcbench_api import jobs
 from mpcbench_api.database import take_turns
 from mpcbench_api.nightly.backlog import review_backlog
 from mpcbench_api.nightly.checkouts import Checkout, check_out, on_testbed, plan_suite
@@ -82,7 +82,7 @@ def request_comparison(
 
 
 def describe_comparison(session: Session, row: RefComparisonRow) -> RefComparison:
-    counting = select(func.count(), func.count().filter(JobRow.state.not_in(jobs.UNFINISHED)))
+    counting = select(func.count(), func.count().filter(JobRow.state.not_in(UNFINISHED_STATES)))
     total, ended = session.execute(counting.where(JobRow.submission_id == row.submission_id)).one()
     entries = _Progress(**row.progress or {}).entries if row.state == "finished" else []
     verdicts: tuple[Verdict, ...] = ("failed", "incomplete", "passed")

@@ -11,8 +11,7 @@ from sqlalchemy.orm import Session
 
 from mpcbench.errors import MpcbenchError
 from mpcbench.measurement import Status
-from mpcbench.protocol.submissions import Lane
-from mpcbench_api import jobs
+from mpcbench.protocol.submissions import UNFINISHED_STATES, Lane
 from mpcbench_api.database import from_now
 from mpcbench_api.nightly import grouping, settling, webhooks
 from mpcbench_api.nightly.backlog import review_backlog, why_no_result
@@ -148,7 +147,7 @@ def advance(session: Session, settings: Settings, run: RunRow) -> None:
     patient = not session.scalar(select(_others(run, "waiting")))
     backlog = review_backlog(session, settings, run.submission_id, patient=patient)
     pending = select(CellRow.id).filter_by(run_id=run.id, outcome="pending")
-    ended = or_(CellRow.job_id.is_(None), JobRow.state.not_in(jobs.UNFINISHED))
+    ended = or_(CellRow.job_id.is_(None), JobRow.state.not_in(UNFINISHED_STATES))
     ready = pending.outerjoin(CellRow.job).where(ended, CellRow.target.not_in(backlog.moving))
     if cell_ids := session.scalars(ready.order_by(CellRow.id)).all():
         grouping.lock_alerts(session, run.schedule_id)

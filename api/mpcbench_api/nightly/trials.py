@@ -11,8 +11,8 @@ from mpcbench.documents import Document
 from mpcbench.measurement import Status
 from mpcbench.protocol.alerts import Change
 from mpcbench.protocol.results import StoredResult
+from mpcbench.protocol.submissions import UNFINISHED_STATES
 from mpcbench.statistics import median_interval
-from mpcbench_api import jobs
 from mpcbench_api.nightly.backlog import why_no_result
 from mpcbench_api.nightly.causes import same_binary
 from mpcbench_api.nightly.figures import NOT_OFFERED, Figures, change_between
@@ -80,7 +80,7 @@ def outcome_of(session: Session, trial: Trial) -> Outcome | None:
     """None until all its jobs have ended."""
     own = select(JobRow).where(JobRow.id.in_([*trial.base, *trial.head]))
     rows = {job.id: job for job in session.scalars(own.execution_options(populate_existing=True))}
-    if any(job.state in jobs.UNFINISHED for job in rows.values()):
+    if any(job.state in UNFINISHED_STATES for job in rows.values()):
         return None
     stored = read_results(session, [job.result_id for job in rows.values() if job.result_id])
     standing = {result.id: result for result in stored if result.retraction is None}

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from mpcbench.documents import Document
+from mpcbench.documents import Document, RowId
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.retractions import RetractionMark
 from mpcbench_api.access import READERS
@@ -33,9 +33,7 @@ class OverviewEntry(Document):
 
 
 class OverviewQuery(SeriesFilter):
-    id: list[Annotated[int, Field(ge=1, lt=2**53)]] = Field(
-        [], description="Shows these very results in place of the latest."
-    )
+    id: list[RowId] = Field([], description="Shows these very results in place of the latest.")
 
 
 @router.get("/comparison/overview", response_model=Page[OverviewEntry])

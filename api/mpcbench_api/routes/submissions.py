@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.submissions import (
+    UNFINISHED_STATES,
     Lane,
     NewSubmission,
     PlannedJob,
@@ -85,7 +86,7 @@ def cancel_submission(submission_id: Id, token: Submitter, session: Transaction)
     """Cancels its queued and running jobs. Results stay."""
     submissions.require_owner(token, require(session, SubmissionRow, submission_id, "submission"))
     own = JobRow.submission_id == submission_id
-    jobs.cancel(session, jobs.lock_jobs(session, own, JobRow.state.in_(jobs.UNFINISHED)))
+    jobs.cancel(session, jobs.lock_jobs(session, own, JobRow.state.in_(UNFINISHED_STATES)))
     return get_submission(submission_id, session)
 
 

@@ -62,9 +62,13 @@ def security_components(
     return biscuit_security.components(subject, level, unreviewed=unreviewed) if subject else None
 
 
-def meets_level(parameter_set: ParameterSet) -> bool | None:
+def meets_level(
+    parameter_set: ParameterSet, identification_bits: int = DEFAULT_IDENTIFICATION_BITS
+) -> bool | None:
     """None where the level is only its authors' claim."""
-    components = security_components(parameter_set, unreviewed=False)
+    components = security_components(
+        parameter_set, identification_bits=identification_bits, unreviewed=False
+    )
     return None if components is None else all(component.meets for component in components)
 
 

@@ -6,9 +6,7 @@ from mpcbench.calculator import biscuit_security, lowmc, soundness, subject_of
 from mpcbench.calculator.biscuit_format import Biscuit
 from mpcbench.calculator.biscuit_security import Forger
 from mpcbench.calculator.counting import least
-from mpcbench.calculator.figures import (
-    DEFAULT_IDENTIFICATION_BITS,
-)
+from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS
 from mpcbench.calculator.picnic_format import Picnic
 from mpcbench.parameter_sets import ParameterSet
 

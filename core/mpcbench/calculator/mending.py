@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mpcbench.calculator import lowmc, picnic_security, security_components, soundness, subject_of
+from mpcbench.calculator import lowmc, meets_level, picnic_security, soundness, subject_of
 from mpcbench.calculator.biscuit_format import Biscuit
 from mpcbench.calculator.counting import ceil_div, least
 from mpcbench.calculator.figures import ATTEMPTS_BY_LEVEL, BIT_OPERATIONS_BY_LEVEL
@@ -24,11 +24,8 @@ _MANY_EQUATIONS = 512
 def mends(parameter_set: ParameterSet, identification_bits: int) -> list[ParameterSet]:
     """The alternatives, that with the smallest relative change of parameters first."""
 
-    def meets(candidate: ParameterSet) -> bool:
-        components = security_components(
-            candidate, identification_bits=identification_bits, unreviewed=False
-        )
-        return all(component.meets for component in components or [])
+    def meets(candidate: ParameterSet) -> bool | None:
+        return meets_level(candidate, identification_bits)
 
     found = []
     for keyed in _applied(parameter_set, _key_changes(parameter_set)):

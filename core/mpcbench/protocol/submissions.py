@@ -29,6 +29,9 @@ class JobState(StrEnum):
     CANCELLED = "cancelled"
 
 
+UNFINISHED_STATES = (JobState.QUEUED, JobState.RUNNING)
+
+
 class SetFile(StrictDocument):
     name: Label
     content: Annotated[Base64Bytes, Field(json_schema_extra={"format": "byte"})]
