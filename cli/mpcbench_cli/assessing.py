@@ -9,8 +9,7 @@ from mpcbench.protocol.assessments import AssessmentDetail, AssessmentRequest, N
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.submissions import Job, Submission
 from mpcbench_cli import submitting
-from mpcbench_cli.output import print_json
-from mpcbench_cli.tables import print_line, printable
+from mpcbench_cli.output import print_json, print_line, printable
 
 
 def assess_on_service(

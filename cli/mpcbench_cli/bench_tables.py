@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from rich.table import Table
 
 from mpcbench.units import UNKNOWN, format_bytes, format_count
-from mpcbench_cli.output import print_table
-from mpcbench_cli.tables import Footnotes, new_table, print_line, printable
+from mpcbench_cli.output import Footnotes, new_table, print_line, print_table, printable
 from mpcbench_runner.bench.race import Race, Ratio
 
 

@@ -8,7 +8,7 @@ from mpcbench.measurement import Measurement, Status
 from mpcbench.options import RunOptions, candidate_implementations
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench.parameters import format_value
-from mpcbench_cli.output import print_table, stdout
+from mpcbench_cli.output import print_line, print_table
 from mpcbench_cli.progress import progress_bar
 from mpcbench_runner.measure import measure
 from mpcbench_runner.recipe import COMPILED_SUFFIXES, Recipe
@@ -16,23 +16,19 @@ from mpcbench_runner.recipe import COMPILED_SUFFIXES, Recipe
 _LOG_LINES = 15
 
 
-def _say(line: str) -> None:
-    stdout.print(line, soft_wrap=True)
-
-
 def describe_engine(engine: Engine, commit: str | None) -> None:
     manifest = engine.manifest
     sets = Catalogue([engine]).named_sets
-    _say(f"{manifest.name}, version {manifest.version}, licence {manifest.licence}")
-    _say(f"  {manifest.description or 'Described by its manifest'}")
-    _say(f"  Snapshot: {engine.sources.digest}" + (f", commit {commit}" if commit else ""))
-    _say(f"  Sets: {', '.join(parameter_set.spec for parameter_set in sets)}")
+    print_line(f"{manifest.name}, version {manifest.version}, licence {manifest.licence}")
+    print_line(f"  {manifest.description or 'Described by its manifest'}")
+    print_line(f"  Snapshot: {engine.sources.digest}" + (f", commit {commit}" if commit else ""))
+    print_line(f"  Sets: {', '.join(parameter_set.spec for parameter_set in sets)}")
     for name, parameter in manifest.parameters.items():
-        _say(
+        print_line(
             f"  Parameter {name}: {parameter.define}, by default {format_value(parameter.default)}"
         )
     if manifest.prepare:
-        _say(f"  Prepared by: {' '.join(manifest.prepare.command)}")
+        print_line(f"  Prepared by: {' '.join(manifest.prepare.command)}")
     table = Table("Implementation", "Runs on", "Needs", "Claims", "Compiles", box=None)
     for name, implementation in sets[0].implementations.items():
         compiled = [
@@ -66,10 +62,12 @@ def _try(parameter_set: ParameterSet, options: RunOptions) -> Measurement:
         measurement = measure(
             parameter_set, options, progress=lambda step: show(label, step.done, step.total)
         )
-    _say(f"{label}: {measurement.status}" + (f" ({measurement.detail})" * bool(measurement.detail)))
+    print_line(
+        f"{label}: {measurement.status}" + (f" ({measurement.detail})" * bool(measurement.detail))
+    )
     for check in measurement.gate.checks if measurement.gate else ():
-        _say(f"  {check.outcome:8}{check.name}" + (f": {check.detail}" * bool(check.detail)))
+        print_line(f"  {check.outcome:8}{check.name}" + (f": {check.detail}" * bool(check.detail)))
     if measurement.status not in (Status.OK, Status.UNSUPPORTED):
         for line in measurement.log.splitlines()[-_LOG_LINES:]:
-            _say(f"  | {line}")
+            print_line(f"  | {line}")
     return measurement

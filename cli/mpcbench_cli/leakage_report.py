@@ -1,13 +1,10 @@
 """A leakage report in the terminal, and what it means for the exit status."""
 
-from collections.abc import Iterable, Sequence
-
-from rich import box
-from rich.table import Table
+from collections.abc import Sequence
 
 from mpcbench.errors import MpcbenchError
 from mpcbench.leakage import MAX_T, MODELS, LeakageFindings, LeakageReport, ModelFindings
-from mpcbench_cli.output import print_table, stdout
+from mpcbench_cli.output import print_line, print_rows
 
 _PEAKS_SHOWN = 8
 
@@ -16,17 +13,19 @@ def print_leakage_report(report: LeakageReport) -> None:
     if (findings := report.findings) is None:
         return
     options, (first, second) = report.options, findings.group_traces
-    _say(f"{report.spec} ({report.implementation} on {options.target})")
+    flag = ", below its level" if report.meets_level is False else ""
+    print_line(f"{report.spec} ({report.implementation} on {options.target}){flag}")
+    print_line(f"Compiled by {report.build.compiler}")
     masks = f", {options.masks} masks" if findings.mask_bytes else ", no masks drawn"
-    _say(f"{options.test}{masks}: {first:,} and {second:,} traces, seed {options.seed}")
+    print_line(f"{options.test}{masks}: {first:,} and {second:,} traces, seed {options.seed}")
     cut = "; cut off before the engine's stop" if findings.truncated else ""
-    _say(f"{findings.points:,} points, of which {findings.judged_points:,} are judged{cut}")
+    print_line(f"{findings.points:,} points, of which {findings.judged_points:,} are judged{cut}")
     _print_verdicts(findings)
     _print_peaks(findings)
     _print_regions(findings)
-    _say("")
+    print_line()
     for line in (*(warning.text for warning in report.warnings), report.notice):
-        _say(line)
+        print_line(line)
 
 
 def require_expected_verdict(report: LeakageReport, expected: str | None) -> None:
@@ -45,14 +44,14 @@ def _models(findings: LeakageFindings) -> list[tuple[str, ModelFindings]]:
 
 
 def _print_verdicts(findings: LeakageFindings) -> None:
-    headings = ["Model", "Verdict", "Largest |t|", f"Points over {findings.threshold}"]
+    headings = ["Largest |t|", f"Points over {findings.threshold}"]
     if findings.control_traces:
         headings.append(f"With fixed masks ({findings.control_traces:,} traces)")
     rows = []
     for name, model in _models(findings):
         control = [] if model.control_max_t is None else [_t(model.control_max_t)]
         rows.append([name, model.verdict, _t(model.max_t), f"{model.points_over:,}", *control])
-    _print(headings, rows, figures=range(2, 5))
+    _print(["Model", "Verdict"], headings, rows)
 
 
 def _print_peaks(findings: LeakageFindings) -> None:
@@ -62,40 +61,24 @@ def _print_peaks(findings: LeakageFindings) -> None:
         for peak in model.peaks[:_PEAKS_SHOWN]
         if peak.points_over
     ]
-    _print(["Model", "Worst point of a function", "|t|", "Points over"], rows, figures=(2, 3))
+    _print(["Model", "Worst point of a function"], ["|t|", "Points over"], rows)
 
 
 def _print_regions(findings: LeakageFindings) -> None:
     rows = [
-        [region.name, region.kind, f"{region.points:,}", *map(_t, region.max_t.values())]
+        [region.name, region.kind, f"{region.points:,}", *(_t(region.max_t[m]) for m in MODELS)]
         for region in findings.regions
     ]
-    headings = ["Region, not judged", "Kind", "Points", "Value |t|", "Distance |t|"]
-    _print(headings, rows, figures=range(2, 5))
+    _print(["Region, not judged", "Kind"], ["Points", *(f"{m.title()} |t|" for m in MODELS)], rows)
     for region in findings.regions:
-        _say(f"{region.name}: {region.reason}")
+        print_line(f"{region.name}: {region.reason}")
 
 
-def _print(headings: Sequence[str], rows: Sequence[Sequence[str]], figures: Iterable[int]) -> None:
-    if not rows:
-        return
-    table, right = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), set(figures)
-    for index, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if index in right else "left")
-    for row in rows:
-        table.add_row(*map(_printable, row))
-    _say("")
-    print_table(table)
+def _print(left: Sequence[str], right: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    if rows:
+        print_line()
+        print_rows(left, right, rows)
 
 
 def _t(size: float) -> str:
     return f"{size:.2f}" if size < MAX_T else f"{MAX_T:,.0f} or more"
-
-
-def _printable(text: str) -> str:
-    """An engine's names and reasons must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
-def _say(line: str) -> None:
-    stdout.print(_printable(line), soft_wrap=True)

@@ -30,10 +30,10 @@ def expand(catalogue: Catalogue, specs: Iterable[str], message_bytes: int) -> li
 
 
 def print_log(log: str) -> None:
-    """The start of a compiler's or an engine's output, without the codes that steer a terminal."""
+    """The start of a compiler's or an engine's output."""
     lines = log.splitlines()
     for line in lines[:_LOG_LINES]:
-        stderr.print("".join(c for c in line[:500] if c.isprintable()), soft_wrap=True)
+        stderr.print(line[:500], soft_wrap=True)
     if len(lines) > _LOG_LINES:
         stderr.print(f"[{len(lines) - _LOG_LINES:,} more lines]")
 

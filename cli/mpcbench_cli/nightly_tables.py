@@ -7,8 +7,7 @@ from mpcbench.exports.typeset import markdown_text
 from mpcbench.protocol.alerts import Alert, AlertDetail, AlertFinding, Change, Subject
 from mpcbench.protocol.schedules import RefComparison, RunReport
 from mpcbench.units import UNKNOWN, format_change, format_count
-from mpcbench_cli.output import print_table
-from mpcbench_cli.tables import new_table, print_line, printable
+from mpcbench_cli.output import print_line, print_rows, printable
 
 # Unchanged figures would bury the rest, but a reader always wants these.
 _HEADLINE = ("sign.median", "verify.median", "prover.median", "verifier.median")
@@ -20,13 +19,6 @@ def when(moment: datetime | None) -> str:
 
 def short(commit: str | None) -> str:
     return commit[:12] if commit else UNKNOWN
-
-
-def print_rows(left: Sequence[str], right: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = new_table(left, right)
-    for row in rows:
-        table.add_row(*(printable("" if cell is None else str(cell)) for cell in row))
-    print_table(table)
 
 
 def _subject(subject: Subject) -> list[str]:

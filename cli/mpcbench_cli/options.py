@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from mpcbench import options as limits
+from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS, MAX_IDENTIFICATION_BITS
 from mpcbench.options import RunOptions
 from mpcbench.targets import TARGETS, find_target
 
@@ -37,6 +38,14 @@ message_bytes_option = click.option(
     show_default=True,
     help="Length of each signed message.",
 )
+identification_bits_option = click.option(
+    "--identification-bits",
+    type=click.IntRange(1, MAX_IDENTIFICATION_BITS),
+    default=DEFAULT_IDENTIFICATION_BITS,
+    show_default=True,
+    help="The soundness that an interactive set must reach.",
+)
+
 _RUN_OPTIONS = (
     implementation_option,
     target_option,

@@ -7,8 +7,7 @@ from mpcbench.exports.columns import OPERATIONS
 from mpcbench.figures.rows import QuotedOperation
 from mpcbench.protocol.imports import StoredQuotedRow
 from mpcbench.units import UNKNOWN, format_bytes, format_count, format_time
-from mpcbench_cli.output import print_table
-from mpcbench_cli.tables import Footnotes, new_table, print_line, printable
+from mpcbench_cli.output import Footnotes, new_table, print_line, print_table, printable
 
 _UNSTATED = "not stated"
 

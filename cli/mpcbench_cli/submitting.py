@@ -17,6 +17,7 @@ from mpcbench.protocol import API_PREFIX
 from mpcbench.protocol.common import Finding, Page
 from mpcbench.protocol.results import StoredResult
 from mpcbench.protocol.submissions import (
+    UNFINISHED_STATES,
     Job,
     JobState,
     NewSubmission,
@@ -25,14 +26,13 @@ from mpcbench.protocol.submissions import (
     SubmissionPreview,
     SubmissionRequest,
 )
-from mpcbench_cli.output import print_json
+from mpcbench_cli.output import print_json, print_line, printable
 from mpcbench_cli.polling import polling
 from mpcbench_cli.progress import progress_bar
-from mpcbench_cli.tables import print_results, printable
+from mpcbench_cli.tables import print_results
 
 _BLOCKED_SECONDS = 30
 _JOBS_WATCHED = 20
-_UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
 
 
 def _tell(lines: Iterable[str]) -> None:
@@ -62,7 +62,7 @@ def preview(client: Client, request: SubmissionRequest, *, as_json: bool) -> Non
             "below its level" if entry.meets_level is False else None,
             f"reuses result {entry.reused_result_id}" if entry.reused_result_id else entry.blocked,
         ]
-        click.echo("  ".join(filter(None, [entry.spec, *notes])))
+        print_line("  ".join(filter(None, [entry.spec, *notes])))
     click.echo(f"{plan.job_count:,} to measure, {plan.reused_count:,} reused; nothing was queued")
 
 
@@ -89,7 +89,7 @@ def _unfinished(client: Client, submission: Submission) -> Page[Job]:
         Page[Job],
         "/jobs",
         submission_id=submission.id,
-        state=_UNFINISHED,
+        state=UNFINISHED_STATES,
         order="oldest",
         limit=_JOBS_WATCHED,
     )
@@ -129,7 +129,7 @@ def _wait(client: Client, submission: Submission) -> int:
                 moved_at = time.monotonic()
             elif time.monotonic() - moved_at > _BLOCKED_SECONDS:
                 # Only the oldest are watched, and later ones may be moving.
-                if all(job.blocked for job in _jobs(client, submission, *_UNFINISHED)):
+                if all(job.blocked for job in _jobs(client, submission, *UNFINISHED_STATES)):
                     return unfinished.total
                 moved_at = time.monotonic()
     return 0

@@ -1,51 +1,14 @@
 """Results as tables for people. `run`, `submit` and `compare` all print through here."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from rich import box
 from rich.table import Table
 
 from mpcbench.measurement import OperationName, Status
 from mpcbench.results import GENERATOR_WAIT, Result, SetDescription, overhead_of
 from mpcbench.statistics import SizeDistribution
 from mpcbench.units import UNKNOWN, format_bytes, format_count, format_ratio, format_time
-from mpcbench_cli.output import print_table, stdout
-
-
-def printable(text: str) -> str:
-    """Engines and other people's agents supply text, and it must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
-def print_line(text: str = "") -> None:
-    stdout.print(printable(text), soft_wrap=True)
-
-
-def new_table(left: Sequence[str], right: Sequence[str] = ()) -> Table:
-    """Text columns, then columns of figures."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for heading in left:
-        table.add_column(heading, no_wrap=True)
-    for heading in right:
-        table.add_column(heading, justify="right", no_wrap=True)
-    return table
-
-
-class Footnotes:
-    """Numbers each text once, however many rows it belongs to."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
-
-    def marks(self, texts: Iterable[str]) -> str:
-        numbers = sorted({self._numbers.setdefault(t, len(self._numbers) + 1) for t in texts})
-        return f" [{','.join(map(str, numbers))}]" if numbers else ""
-
-    def print(self) -> None:
-        if self._numbers:
-            print_line()
-        for text, number in self._numbers.items():
-            print_line(f"[{number}] {text}")
+from mpcbench_cli.output import Footnotes, new_table, print_line, print_table, printable
 
 
 def level_of(subject: SetDescription) -> str:

@@ -18,9 +18,9 @@ from mpcbench.protocol.alerts import (
 from mpcbench.protocol.common import Page
 from mpcbench.units import format_change
 from mpcbench_cli.daemon import require_server
-from mpcbench_cli.nightly_tables import print_alert, print_alerts, print_rows, when
+from mpcbench_cli.nightly_tables import print_alert, print_alerts, when
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import print_json
+from mpcbench_cli.output import print_json, print_rows
 from mpcbench_cli.polling import polling
 
 _alert_argument = click.argument("alert_id", metavar="ID", type=click.IntRange(1))

@@ -14,8 +14,7 @@ from mpcbench.units import format_bytes
 from mpcbench_cli.daemon import data_option, require_server, stop_on_signals
 from mpcbench_cli.logs import start_logging
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import print_json, print_table
-from mpcbench_cli.tables import new_table
+from mpcbench_cli.output import new_table, print_json, print_table
 
 if TYPE_CHECKING:
     from mpcbench_api.settings import Settings

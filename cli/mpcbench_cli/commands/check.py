@@ -7,9 +7,8 @@ from mpcbench.catalogue import Catalogue
 from mpcbench.check import CheckReport, Security, check_spec
 from mpcbench.parameters import format_value
 from mpcbench.units import format_bytes, format_count
-from mpcbench_cli.designing import figure_table, identification_bits_option, say, show
-from mpcbench_cli.options import json_option, message_bytes_option
-from mpcbench_cli.output import print_json, stdout
+from mpcbench_cli.options import identification_bits_option, json_option, message_bytes_option
+from mpcbench_cli.output import new_table, print_json, print_line, print_table
 
 
 @click.command("check")
@@ -30,27 +29,27 @@ def command(spec: str, message_bytes: int, identification_bits: int, as_json: bo
 
 
 def _print_report(report: CheckReport) -> None:
-    say(f"{report.spec} ({report.scheme}, specification {report.version})", "bold")
+    print_line(f"{report.spec} ({report.scheme}, specification {report.version})", "bold")
     if report.parameters:
-        say(" ".join(f"{name}={format_value(v)}" for name, v in report.parameters.items()))
+        print_line(" ".join(f"{name}={format_value(v)}" for name, v in report.parameters.items()))
     if report.sizes and report.work:
         _print_sizes(report.sizes)
         _print_work(report.work, report.message_bytes, interactive=report.sizes.interactive)
     else:
-        say(f"No formulas give its sizes; `mpcbench run {report.spec}` measures them.")
+        print_line(f"No formulas give its sizes; `mpcbench run {report.spec}` measures them.")
     _print_security(report.security)
     notices = [warning.text for warning in report.warnings if warning.id != "below-level"]
     if report.passed_limit:
         notices.insert(0, f"{report.passed_limit}.")
     if notices:
-        stdout.print()
+        print_line()
     for notice in notices:
-        say(f"Warning: {notice}", "yellow")
+        print_line(f"Warning: {notice}", "yellow")
 
 
 def _print_sizes(sizes: PredictedSizes) -> None:
     signature = sizes.signature
-    table = figure_table("Size in bytes", "Mean", "Share", "Deviation", "Minimum", "Maximum")
+    table = new_table(["Size in bytes"], ["Mean", "Share", "Deviation", "Minimum", "Maximum"])
     table.add_row("public key", format_bytes(sizes.public_key))
     table.add_row("secret key", format_bytes(sizes.secret_key))
     table.add_row(
@@ -63,24 +62,28 @@ def _print_sizes(sizes: PredictedSizes) -> None:
     )
     for part in signature.parts:
         table.add_row(f"  {part.name}", f"{part.bytes:,.1f}", f"{part.share:.1%}")
-    show(table)
+    print_line()
+    print_table(table)
     if sizes.framing_bytes:
-        say(f"A signed message holds {sizes.framing_bytes} more bytes, for the length field.")
+        print_line(
+            f"A signed message holds {sizes.framing_bytes} more bytes, for the length field."
+        )
 
 
 def _print_work(work: Work, message_bytes: int, *, interactive: bool) -> None:
-    table = figure_table(
-        f"Cost, {message_bytes:,}-byte message", "Permutations", "AND gates", "Field operations"
+    table = new_table(
+        [f"Cost, {message_bytes:,}-byte message"], ["Permutations", "AND gates", "Field operations"]
     )
     names = ("keygen", "prover", "verifier") if interactive else ("keygen", "sign", "verify")
     for name, entry in zip(names, (work.keygen, work.sign, work.verify), strict=True):
         counts = map(format_count, (entry.gates or None, entry.field_operations))
         table.add_row(name, f"{entry.permutations:,.0f}", *counts)
-    show(table)
+    print_line()
+    print_table(table)
 
 
 def _print_security(security: Security) -> None:
-    table = figure_table("Security", "Has", "Needs")
+    table = new_table(["Security"], ["Has", "Needs"])
     for heading in ("Unit", "Verdict", "Note"):
         table.add_column(heading)
     for component in security.components:
@@ -93,12 +96,13 @@ def _print_security(security: Security) -> None:
             component.detail,
         )
     if security.components:
-        show(table)
-    stdout.print()
-    say(security.summary, "bold red" if security.meets_level is False else "bold")
+        print_line()
+        print_table(table)
+    print_line()
+    print_line(security.summary, "bold red" if security.meets_level is False else "bold")
     for index, mend in enumerate(security.mends):
         changes = ",".join(f"{name}={format_value(v)}" for name, v in mend.changes.items())
-        say(
+        print_line(
             f"{'Or' if index else 'The smallest change that mends it is'} {changes}: {mend.spec} "
             f"({format_bytes(mend.signature_bytes)} bytes, {mend.permutations:,.0f} permutations)"
         )

@@ -18,7 +18,7 @@ from mpcbench.manifest import MANIFEST_FILE
 from mpcbench.protocol.engines import Snapshot
 from mpcbench_cli.engine_report import describe_engine, try_engine
 from mpcbench_cli.options import decorate, json_option, target_option, toolchain_option
-from mpcbench_cli.output import print_json, stdout
+from mpcbench_cli.output import print_json, print_line
 from mpcbench_runner.bench.designers_picnic import designers_picnic
 from mpcbench_runner.sphincsplus import sphincsplus
 
@@ -106,10 +106,9 @@ def add(engines: list[Engine], commit: str | None, server: bool, as_json: bool) 
             }
         )
         if not as_json:
-            stdout.print(
+            print_line(
                 f"Added {manifest.name} ({', '.join(manifest.implementations)}). "
-                f"Try: mpcbench {'submit' if server else 'run'} {specs[0]}",
-                soft_wrap=True,
+                f"Try: mpcbench {'submit' if server else 'run'} {specs[0]}"
             )
     if as_json:
         print_json(added)
@@ -147,11 +146,11 @@ def init(folder: Path, root: Path | None, out: str | None) -> None:
     if destination.exists():
         raise InputError(f"{destination} exists already; write the draft elsewhere with --out")
     destination.write_text(draft)
-    stdout.print(f"Drafted {destination}. Correct it, then: mpcbench engine check", soft_wrap=True)
+    print_line(f"Drafted {destination}. Correct it, then: mpcbench engine check")
 
 
 @command.command()
 @click.argument("name")
 def remove(name: str) -> None:
     """Remove an engine, NAME or NAME@VERSION, from this machine."""
-    stdout.print(f"Removed {', '.join(forget(name))}.")
+    print_line(f"Removed {', '.join(forget(name))}.")

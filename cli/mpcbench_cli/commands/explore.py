@@ -13,9 +13,8 @@ from mpcbench.explore.search import explore
 from mpcbench.options import DEFAULT_TOOLCHAIN, RunOptions
 from mpcbench.units import format_bytes, format_count
 from mpcbench_cli import submitting
-from mpcbench_cli.designing import figure_table, identification_bits_option, say, show
-from mpcbench_cli.options import json_option, message_bytes_option
-from mpcbench_cli.output import print_json, stdout
+from mpcbench_cli.options import identification_bits_option, json_option, message_bytes_option
+from mpcbench_cli.output import new_table, print_json, print_line, print_table
 
 _USUAL_POINTS = 24
 _POSITIVE = click.IntRange(min=1)
@@ -123,11 +122,15 @@ def _describe_model(model: ModelDescription) -> str:
 
 
 def _print_front(found: Exploration) -> None:
-    say(f"Sets like {found.spec} that meet level {found.level} ({found.assumptions})", "bold")
-    say(f"Searched {' '.join(f'{name}={values}' for name, values in found.searched.items())}")
+    print_line(
+        f"Sets like {found.spec} that meet level {found.level} ({found.assumptions})", "bold"
+    )
+    print_line(
+        f"Searched {' '.join(f'{name}={values}' for name, values in found.searched.items())}"
+    )
     with_ram = found.ram_basis == "predicted"
     predictions = [f"Sign, {found.cost_unit}"] * found.predicted + ["RAM bytes"] * with_ram
-    table = figure_table("Set", "Mean bytes", "Max bytes", "Permutations", *predictions)
+    table = new_table(["Set"], ["Mean bytes", "Max bytes", "Permutations", *predictions])
     for point in found.front:
         table.add_row(
             point.spec if point.within_limits else f"{point.spec} (past the limits)",
@@ -138,15 +141,20 @@ def _print_front(found: Exploration) -> None:
             *[f"~{format_bytes(point.ram_bytes)}"] * with_ram,
         )
     if found.front:
-        show(table)
-    stdout.print()
+        print_line()
+        print_table(table)
+    print_line()
     if len(found.front) < found.front_count:
-        say(f"{len(found.front)} of the front's {found.front_count} sets; --points shows more.")
+        print_line(
+            f"{len(found.front)} of the front's {found.front_count} sets; --points shows more."
+        )
     if found.model:
-        say(_describe_model(found.model))
+        print_line(_describe_model(found.model))
     else:
-        say(f"Cost is the permutation count: no stored result on {found.target} was at hand.")
+        print_line(
+            f"Cost is the permutation count: no stored result on {found.target} was at hand."
+        )
     for note in found.notes:
-        say(note)
+        print_line(note)
     for warning in found.warnings:
-        say(f"Warning: {warning.text}", "yellow")
+        print_line(f"Warning: {warning.text}", "yellow")

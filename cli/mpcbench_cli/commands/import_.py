@@ -17,7 +17,7 @@ from mpcbench.figures.reading import FORMATS, ResultFile
 from mpcbench.protocol.imports import ImportOutcome, StagedImport
 from mpcbench.units import UNKNOWN
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import print_json, print_table, stdout
+from mpcbench_cli.output import print_json, print_line, print_table
 from mpcbench_cli.progress import progress_bar
 
 _CHUNK_FIGURES = 10_000
@@ -105,7 +105,7 @@ def _report(outcome: ImportOutcome, as_json: bool) -> None:
 
 
 def _say(line: str, summary: ImportSummary) -> None:
-    stdout.print(line, soft_wrap=True)
+    print_line(line)
     for omission in summary.omissions:
         places = ", ".join(omission.places) + (", ..." * (omission.count > len(omission.places)))
-        stdout.print(f"Left out {omission.count:,}: {omission.reason} ({places})", soft_wrap=True)
+        print_line(f"Left out {omission.count:,}: {omission.reason} ({places})")

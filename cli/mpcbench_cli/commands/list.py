@@ -12,8 +12,8 @@ from mpcbench.results import describe_set
 from mpcbench.targets import TARGETS
 from mpcbench.units import format_bytes
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import print_json, print_table
-from mpcbench_cli.tables import Footnotes, level_of, new_table, print_line, printable
+from mpcbench_cli.output import Footnotes, new_table, print_json, print_line, print_table, printable
+from mpcbench_cli.tables import level_of
 from mpcbench_runner.host import machine
 from mpcbench_runner.toolchains import available_toolchains, known_toolchains
 

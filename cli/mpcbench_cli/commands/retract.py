@@ -6,9 +6,8 @@ import click
 
 from mpcbench.client import Client
 from mpcbench.protocol.retractions import RetractionEntry, Selection
-from mpcbench_cli.output import print_json, print_table
+from mpcbench_cli.output import new_table, print_json, print_table, printable
 from mpcbench_cli.retracting import carry_out, extent, selection_options
-from mpcbench_cli.tables import new_table, printable
 
 
 @click.command()

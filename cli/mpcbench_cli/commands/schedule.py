@@ -11,9 +11,9 @@ from mpcbench.errors import InputError, MpcbenchError, suggestion
 from mpcbench.intake.git import looks_like_url
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.schedules import Run, RunReport, Schedule, ScheduleRequest, Suite
-from mpcbench_cli.nightly_tables import print_report, print_rows, short, when
+from mpcbench_cli.nightly_tables import print_report, short, when
 from mpcbench_cli.options import json_option, read_percentage
-from mpcbench_cli.output import print_json
+from mpcbench_cli.output import print_json, print_rows
 from mpcbench_cli.polling import polling
 from mpcbench_cli.progress import progress_bar
 

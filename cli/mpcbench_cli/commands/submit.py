@@ -11,7 +11,7 @@ from mpcbench.protocol.submissions import Submission
 from mpcbench_cli import assessing, submitting
 from mpcbench_cli.leakage_report import print_leakage_report, require_expected_verdict
 from mpcbench_cli.options import json_option, run_options
-from mpcbench_cli.output import print_json
+from mpcbench_cli.output import print_json, print_line
 
 _ID = click.IntRange(1, 2**53 - 1)
 
@@ -74,5 +74,5 @@ def command(
         elif as_json:
             print_json(submission)
         else:
-            click.echo(submitting.summary(submission))
+            print_line(submitting.summary(submission))
             submitting.tell_of_blocked_jobs(client, submission)
