@@ -112,6 +112,8 @@ def _implausible(options: LeakageOptions, seen: LeakageAssessment) -> Iterator[t
         yield "threshold", f"{findings.points:,} points have the threshold {threshold}"
     if findings.judged_points > findings.points:
         yield "judged_points", "more points are judged than a trace has"
+    if any(region.max_t.keys() != set(MODELS) for region in findings.regions):
+        yield "regions", "a region needs its largest |t| in each model"
     for model in MODELS:
         for complaint in _contradictions(findings, getattr(findings, model)):
             yield model, f"in the {model} model, {complaint}"
@@ -124,12 +126,20 @@ def _contradictions(findings: LeakageFindings, model: ModelFindings) -> Iterator
     parts = curve.lowest, curve.highest, curve.judged_lowest, curve.judged_highest
     if {len(part) for part in parts} != {bins}:
         yield f"the curve must have {bins:,} bins"
+    if model.verdict == "leaks":
+        # Rounding can bring t down to the threshold, but not below it.
+        if not model.points_over or model.max_t < findings.threshold:
+            yield "the verdict is leaks, but no point passes the threshold"
+        return
+    shown = [model.max_t, *curve.judged_lowest, *curve.judged_highest, *(p.t for p in model.peaks)]
+    if model.points_over or max(map(abs, shown)) > findings.threshold:
+        yield f"the verdict is {model.verdict}, but t passes the threshold"
     if model.verdict != "none-found":
         return
-    drawn = map(abs, [*curve.judged_lowest, *curve.judged_highest])
-    if model.points_over or max([model.max_t, *drawn]) > findings.threshold:
-        yield "the verdict is none-found, but t passes the threshold"
-    if model.control_max_t is not None and model.control_max_t <= findings.threshold:
+    if not (findings.judged_points and min(findings.group_traces)):
+        yield "the verdict is none-found, but nothing was compared"
+    needs_control = findings.mask_bytes or model.control_max_t is not None
+    if needs_control and (model.control_max_t or 0) <= findings.threshold:
         yield "the verdict is none-found, but the control did not leak"
 
 

@@ -109,7 +109,8 @@ def test_a_report_that_is_not_of_the_job_or_contradicts_itself_is_refused(servic
     answer(service.admin.post(PATH, json=request()))
     job = agent.claim()
     assert "for plain, not wide" in refusal(upload(agent, job, implementation="wide"), 422)
-    curve = model()["curve"]
+    curve, [region] = model()["curve"], findings()["regions"]
+    peak = {"function": "sign", "offset": 0, "address": 8, "point": 5, "t": -9, "points_over": 0}
     for changes, complaint in [
         ({"group_traces": [50, 50]}, "asks for 200 traces"),
         ({"threshold": 50}, "threshold 5.7"),
@@ -118,9 +119,32 @@ def test_a_report_that_is_not_of_the_job_or_contradicts_itself_is_refused(servic
         ({"value": model(max_t=6)}, "passes the threshold"),
         ({"value": model(curve=curve | {"judged_lowest": [0, -6, 0]})}, "passes the threshold"),
         ({"distance": model(control_max_t=5)}, "control did not leak"),
+        ({"value": model(control_max_t=None)}, "control did not leak"),
+        ({"value": model(peaks=[peak])}, "passes the threshold"),
+        ({"value": model(verdict="inconclusive", max_t=6)}, "passes the threshold"),
+        ({"value": model(verdict="leaks")}, "no point passes"),
+        ({"judged_points": 0}, "nothing was compared"),
+        ({"group_traces": [200, 0]}, "nothing was compared"),
+        ({"regions": [region | {"max_t": {"distance": 90}}]}, "in each model"),
     ]:
         assert complaint in refusal(upload(agent, job, findings=findings(**changes)), 422)
     assert service.sql("SELECT FROM assessments") == []
+    unmasked = findings(mask_bytes=0, value=model(control_max_t=None))
+    assert answer(upload(agent, job, findings=unmasked)) == {"assessment_id": job["job_id"]}
+
+
+def test_the_terminal_labels_a_report_whatever_the_order_of_its_keys(service, agent, mpcbench):
+    queued = answer(service.admin.post(PATH, json=request("picnic3-L1:N=4,M=4,tau=2")))
+    job = agent.claim()
+    region = findings()["regions"][0] | {"max_t": {"distance": 22, "value": 11}}
+    seen = {"implementation": job["leakage"]["implementation"]}
+    answer(upload(agent, job, **seen, findings=findings(regions=[region])))
+    status = f"--status={queued['job']['submission_id']}"
+    shown = " ".join(mpcbench("submit", status, "--wait", env=service.environment).stdout.split())
+    assert "Value |t| Distance |t|" in shown
+    assert "public-key public 4 11.00 22.00" in shown
+    assert "below its level" in shown
+    assert "Compiled by gcc 12" in shown
 
 
 def test_a_bad_or_costly_request_queues_nothing(start_service):

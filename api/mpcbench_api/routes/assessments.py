@@ -12,10 +12,10 @@ from starlette.exceptions import HTTPException
 
 from mpcbench.documents import Line, Name
 from mpcbench.leakage import LeakageAssessment, leakage_command
-from mpcbench.protocol.agents import Receipt
 from mpcbench.protocol.assessments import (
     Assessment,
     AssessmentDetail,
+    AssessmentReceipt,
     AssessmentRequest,
     NewAssessment,
 )
@@ -111,8 +111,8 @@ def get_assessment_log(assessment_id: Id, session: Transaction, caller: Caller) 
 @router.put("/leases/{lease_id}/assessment")
 def upload_assessment(
     lease_id: UUID, body: LeakageAssessment, token: AgentToken, session: Transaction
-) -> Receipt:
+) -> AssessmentReceipt:
     """What a leakage job gives in place of a result. Its labels come from the job."""
     lease = leases.lock_lease(session, token, lease_id)
     assessments.record(session, lease, body)
-    return Receipt(result_id=lease.job_id)
+    return AssessmentReceipt(assessment_id=lease.job_id)

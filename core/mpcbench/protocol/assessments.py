@@ -65,3 +65,7 @@ class AssessmentDetail(Assessment):
     report: LeakageReport | None
     command: str
     """Repeats the assessment without a server."""
+
+
+class AssessmentReceipt(Document):
+    assessment_id: int

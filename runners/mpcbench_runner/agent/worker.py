@@ -15,6 +15,7 @@ from mpcbench.errors import LabFaultError, MpcbenchError
 from mpcbench.leakage import LeakageAssessment
 from mpcbench.measurement import Measurement
 from mpcbench.protocol.agents import Assignment, Claim, Fault, Health, Receipt
+from mpcbench.protocol.assessments import AssessmentReceipt
 from mpcbench_runner.agent.link import Holding, Link, StoppedError
 from mpcbench_runner.agent.spool import Report, Spool
 from mpcbench_runner.agent.stations import LocalStation
@@ -166,9 +167,10 @@ class Worker:
                     self.link.insist(
                         lambda: client.send("PUT", f"{path}/log", _abridged(report.log))
                     )
-            kind = "result" if isinstance(report.measurement, Measurement) else "assessment"
+            measured = isinstance(report.measurement, Measurement)
+            kind, receipt = ("result", Receipt) if measured else ("assessment", AssessmentReceipt)
             self.link.insist(
-                lambda: client.ask(Receipt, "PUT", f"{path}/{kind}", report.measurement)
+                lambda: client.ask(receipt, "PUT", f"{path}/{kind}", report.measurement)
             )
         except RefusedError as error:
             if error.status == HTTPStatus.UNAUTHORIZED:

@@ -1726,6 +1726,11 @@ export interface components {
                 [key: string]: components["schemas"]["ModelOutcome"];
             };
         };
+        /** AssessmentReceipt */
+        AssessmentReceipt: {
+            /** Assessment Id */
+            assessment_id: number;
+        };
         /** AssessmentRequest */
         AssessmentRequest: {
             /** Name */
@@ -3299,7 +3304,7 @@ export interface components {
             test?: "fixed-vs-random" | "random-vs-random";
             /**
              * Masks
-             * @description `fixed` gives every trace the same masks: a control, which must leak.
+             * @description `fixed` makes every mask 0: a control, which must leak.
              * @default fresh
              * @enum {string}
              */
@@ -3343,7 +3348,7 @@ export interface components {
             test: "fixed-vs-random" | "random-vs-random";
             /**
              * Masks
-             * @description `fixed` gives every trace the same masks: a control, which must leak.
+             * @description `fixed` makes every mask 0: a control, which must leak.
              * @default fresh
              * @enum {string}
              */
@@ -6785,7 +6790,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Receipt"];
+                    "application/json": components["schemas"]["AssessmentReceipt"];
                 };
             };
             /** @description The database is unavailable: try again */
