@@ -12,12 +12,12 @@ from fastapi.middleware.gzip import GZipMiddleware
 
 from mpcbench.protocol import API_PREFIX
 from mpcbench_api import routes
-from mpcbench_api.bodies import BodyLimit
-from mpcbench_api.database import connect
-from mpcbench_api.monitoring import ObserveRequests, RequestMetrics
-from mpcbench_api.pages import SecurityHeaders, serve_pages
-from mpcbench_api.problems import PROBLEM_RESPONSES, handle_problems
-from mpcbench_api.reaper import reaping
+from mpcbench_api.postgres.database import connect
+from mpcbench_api.queueing.reaper import reaping
+from mpcbench_api.serving.bodies import BodyLimit
+from mpcbench_api.serving.monitoring import ObserveRequests, RequestMetrics
+from mpcbench_api.serving.pages import SecurityHeaders, serve_pages
+from mpcbench_api.serving.problems import PROBLEM_RESPONSES, handle_problems
 from mpcbench_api.settings import Settings
 
 

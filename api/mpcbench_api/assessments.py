@@ -24,11 +24,11 @@ from mpcbench.protocol.assessments import (
 )
 from mpcbench.protocol.submissions import JobState, SubmissionRequest
 from mpcbench.results import SetDescription
-from mpcbench_api import jobs, leases
-from mpcbench_api.planning import Plan, plan_request
-from mpcbench_api.routing import Fleet
+from mpcbench_api.postgres.tables import AssessmentRow, JobRow, LeaseRow
+from mpcbench_api.queueing import jobs, leases
+from mpcbench_api.queueing.planning import Plan, plan_request
+from mpcbench_api.queueing.routing import Fleet
 from mpcbench_api.settings import Settings
-from mpcbench_api.tables import AssessmentRow, JobRow, LeaseRow
 
 
 def plan_assessment(session: Session, settings: Settings, request: AssessmentRequest) -> Plan:

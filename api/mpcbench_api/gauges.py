@@ -14,11 +14,11 @@ from sqlalchemy.orm import Session
 from mpcbench.protocol.agents import Agent
 from mpcbench.protocol.submissions import UNFINISHED_STATES
 from mpcbench.targets import TARGETS
-from mpcbench_api.agents import describe_agents
 from mpcbench_api.backups.shelf import Shelf
 from mpcbench_api.nightly.tables import AlertRow
+from mpcbench_api.postgres.tables import AgentRow, JobRow, QueueRow, ResultRow, TokenRow
+from mpcbench_api.queueing.agents import describe_agents
 from mpcbench_api.settings import Settings
-from mpcbench_api.tables import AgentRow, JobRow, QueueRow, ResultRow, TokenRow
 
 
 def _single(name: str, meaning: str, value: float | None) -> GaugeMetricFamily:

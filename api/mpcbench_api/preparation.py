@@ -13,13 +13,13 @@ from mpcbench.errors import InputError, MpcbenchError
 from mpcbench.protocol.access import Role, TokenRequest
 from mpcbench.secret_files import read_secret, write_secret
 from mpcbench_api.backups.shelf import Occasion, Shelf
-from mpcbench_api.database import connect, migrate, take_turns
 from mpcbench_api.imports.papers import load_published_figures
-from mpcbench_api.reporting import READER, admit_reader
+from mpcbench_api.postgres.database import connect, migrate, take_turns
+from mpcbench_api.postgres.reporting import READER, admit_reader
+from mpcbench_api.postgres.tables import TokenRow
+from mpcbench_api.serving.tokens import find_token, reissue_token
 from mpcbench_api.settings import Settings
 from mpcbench_api.snapshots import register_built_in_engines
-from mpcbench_api.tables import TokenRow
-from mpcbench_api.tokens import find_token, reissue_token
 
 logger = logging.getLogger(__name__)
 

@@ -25,12 +25,11 @@ from mpcbench.protocol.retractions import (
     RetractionRequest,
     Selection,
 )
-from mpcbench_api.briefs import refresh_briefs
-from mpcbench_api.database import take_turns
 from mpcbench_api.imports.tables import ImportRow
-from mpcbench_api.problems import conflict
-from mpcbench_api.results import SET_LABELS
-from mpcbench_api.tables import (
+from mpcbench_api.measured.briefs import refresh_briefs
+from mpcbench_api.measured.results import SET_LABELS
+from mpcbench_api.postgres.database import take_turns
+from mpcbench_api.postgres.tables import (
     AgentRow,
     LeaseRow,
     ResultRow,
@@ -41,6 +40,7 @@ from mpcbench_api.tables import (
     TestbedRow,
     TokenRow,
 )
+from mpcbench_api.serving.problems import conflict
 
 _IN_DATABASE_ONLY = {"synchronize_session": False}
 _STANDING = RetractedResultRow.restoration_id.is_(None)

@@ -20,15 +20,15 @@ from mpcbench.options import RunOptions
 from mpcbench.protocol.access import Role, TokenRequest
 from mpcbench_api.app import create_app
 from mpcbench_api.backups.shelf import Shelf
-from mpcbench_api.cluster import Cluster
-from mpcbench_api.database import take_turns
-from mpcbench_api.planning import Planner
+from mpcbench_api.postgres.cluster import Cluster
+from mpcbench_api.postgres.database import take_turns
+from mpcbench_api.postgres.storage import private_cluster
+from mpcbench_api.postgres.tables import SubmissionRow, TokenRow
 from mpcbench_api.preparation import prepared_database
+from mpcbench_api.queueing.planning import Planner
+from mpcbench_api.queueing.submissions import Heading, submit
+from mpcbench_api.serving.tokens import reissue_token
 from mpcbench_api.settings import Settings
-from mpcbench_api.storage import private_cluster
-from mpcbench_api.submissions import Heading, submit
-from mpcbench_api.tables import SubmissionRow, TokenRow
-from mpcbench_api.tokens import reissue_token
 
 _STARTER_NAME = "Starter suite"
 _STARTER_SETS = [

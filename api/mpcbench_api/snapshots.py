@@ -15,8 +15,8 @@ from mpcbench.parameter_sets import ParameterSet
 from mpcbench.protocol.engines import ImplementationDescription, SetEntry
 from mpcbench.results import describe_set
 from mpcbench.sources import SourceTree
-from mpcbench_api.database import take_turns
-from mpcbench_api.tables import SnapshotRow
+from mpcbench_api.postgres.database import take_turns
+from mpcbench_api.postgres.tables import SnapshotRow
 
 _KEPT_ENGINES = 256
 _engines: dict[str, Engine] = {}

@@ -14,7 +14,7 @@ from mpcbench.errors import InputError, MpcbenchError
 from mpcbench_api.backups import timetable
 from mpcbench_api.backups.restoring import restore
 from mpcbench_api.backups.shelf import Occasion, Shelf
-from mpcbench_api.database import connect, known_revisions, migrate
+from mpcbench_api.postgres.database import connect, known_revisions, migrate
 from mpcbench_api.preparation import upgrade
 from mpcbench_api.settings import Settings
 

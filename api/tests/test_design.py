@@ -7,7 +7,7 @@ from service_clients import answer, refusal
 
 from mpcbench.calculator import predict_work
 from mpcbench.catalogue import Catalogue
-from mpcbench_api import calculations
+from mpcbench_api.serving import calculations
 
 
 def check(service, spec):

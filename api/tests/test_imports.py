@@ -11,7 +11,7 @@ from mpcbench.exports.formats import write_comparison
 from mpcbench.exports.typeset import Table, TableRow, write_latex
 from mpcbench.results import Result
 from mpcbench_api.routes import exports
-from mpcbench_cli.tables import print_results
+from mpcbench_cli.terminal.tables import print_results
 
 FILE = b"set,operation,metric,value,statistic\ntoy,sign,cycles,1234567,median\n"
 HOSTILE = '=cmd|"/c"!A1 \\input{x} 100% $_^~ <b>[τ]</b> & #1 漢'

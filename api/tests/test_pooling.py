@@ -4,8 +4,8 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
-from mpcbench_api import pooling
-from mpcbench_api.database import connect
+from mpcbench_api.postgres import pooling
+from mpcbench_api.postgres.database import connect
 
 
 @pytest.mark.parametrize("trusted_seconds", [0, 3600], ids=["rested", "just used"])

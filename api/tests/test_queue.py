@@ -9,8 +9,8 @@ from service_clients import answer, refusal
 from service_processes import eventually
 from sqlalchemy.orm import Session
 
-from mpcbench_api import leases
-from mpcbench_api.tables import AgentRow
+from mpcbench_api.postgres.tables import AgentRow
+from mpcbench_api.queueing import leases
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from psycopg.conninfo import make_conninfo
 from psycopg.errors import InsufficientPrivilege
 
 from mpcbench.errors import InputError, MpcbenchError
-from mpcbench_api.database import connect, migrate
-from mpcbench_api.reporting import SCHEMA, admit_reader
+from mpcbench_api.postgres.database import connect, migrate
+from mpcbench_api.postgres.reporting import SCHEMA, admit_reader
 
 RELATIONS = """SELECT oid::regclass::text FROM pg_class
     WHERE relnamespace = %s::regnamespace AND relkind IN ('r', 'v', 'S')"""

@@ -11,7 +11,7 @@ from service_processes import eventually
 from sqlalchemy import text
 
 from mpcbench.sources import SourceFile, SourceTree
-from mpcbench_api.results import SET_LABELS
+from mpcbench_api.measured.results import SET_LABELS
 
 
 def retract(service, **selection):

@@ -19,9 +19,9 @@ import mpcbench_api.app
 import mpcbench_api.imports.tables
 import mpcbench_api.nightly.tables  # noqa: F401
 from mpcbench.errors import MpcbenchError
-from mpcbench_api.cluster import Cluster
-from mpcbench_api.database import connect, migrate
-from mpcbench_api.tables import Row
+from mpcbench_api.postgres.cluster import Cluster
+from mpcbench_api.postgres.database import connect, migrate
+from mpcbench_api.postgres.tables import Row
 
 
 def ask(cluster, query):
@@ -106,7 +106,7 @@ def test_a_plain_user_runs_a_cluster_too():
     # Root imports the code first, as the interpreter may lie where this user cannot read.
     script = f"""
 import os, pathlib, psycopg, encodings.idna
-from mpcbench_api.cluster import Cluster
+from mpcbench_api.postgres.cluster import Cluster
 os.setgroups([]); os.setgid({folder.stat().st_uid}); os.setuid({folder.stat().st_uid})
 with Cluster(pathlib.Path({str(folder)!r})) as cluster, psycopg.connect(cluster.url()) as c:
     print(c.execute("SELECT current_database()").fetchone()[0])

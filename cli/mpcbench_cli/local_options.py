@@ -8,7 +8,7 @@ import click
 from mpcbench.catalogue import Catalogue
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench.sweeps import expand_specs
-from mpcbench_cli.output import stderr
+from mpcbench_cli.terminal.output import stderr
 from mpcbench_runner.compiler import BuildError
 from mpcbench_runner.host.harness import EngineError
 

@@ -10,7 +10,7 @@ import pytest
 from external_server import external_server
 from service_clients import ServiceUnderTest
 
-from mpcbench_api.reporting import READER, SCHEMA, admit_reader
+from mpcbench_api.postgres.reporting import READER, SCHEMA, admit_reader
 from mpcbench_api.service import run_service
 from mpcbench_api.settings import Settings
 

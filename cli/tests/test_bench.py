@@ -7,7 +7,7 @@ import pytest
 from mpcbench.calculator.figures import OperationWork
 from mpcbench.catalogue import Catalogue
 from mpcbench.engines import Engine, built_in_engines
-from mpcbench_cli.bench_tables import print_races
+from mpcbench_cli.terminal.bench_tables import print_races
 from mpcbench_runner.bench.floor import floor_of
 from mpcbench_runner.bench.peers import OFFICIAL_SETS, added_namesakes
 from mpcbench_runner.bench.race import Race, ratio

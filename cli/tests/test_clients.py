@@ -10,7 +10,7 @@ import pytest
 from mpcbench.client import Client
 from mpcbench.errors import MpcbenchError
 from mpcbench.protocol.submissions import Submission
-from mpcbench_cli import submitting
+from mpcbench_cli.remote import submitting
 
 
 @pytest.fixture

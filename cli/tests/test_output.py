@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from rich.table import Table
 
-from mpcbench_cli import output
+from mpcbench_cli.terminal import output
 
 HOSTILE = "a\x1b[2Jb\x9b1mc\x07[bold]:smile:"
 

@@ -7,7 +7,7 @@ import pytest
 from mpcbench import locations
 from mpcbench.results import Result
 from mpcbench.set_warnings import SetWarning
-from mpcbench_cli.tables import print_results
+from mpcbench_cli.terminal.tables import print_results
 
 TOY = Path(__file__).parents[2] / "runners" / "tests" / "toy"
 

@@ -11,7 +11,7 @@ from scripted_lab import BOARD, COST, ScriptedLab
 from service_clients import ServiceUnderTest, answer, toy_tree
 
 from mpcbench.sources import SourceFile, SourceTree
-from mpcbench_api.reporting import READER, admit_reader
+from mpcbench_api.postgres.reporting import READER, admit_reader
 from mpcbench_api.service import run_service
 from mpcbench_api.settings import Settings
 

@@ -7,8 +7,8 @@ from decimal import Decimal
 import psycopg
 import pytest
 
-from mpcbench_api.database import connect
-from mpcbench_api.reporting import READER, admit_reader
+from mpcbench_api.postgres.database import connect
+from mpcbench_api.postgres.reporting import READER, admit_reader
 
 pytestmark = pytest.mark.xdist_group("dashboards")
 NAMES = ("comparison", "cortex-m4", "nightly", "lab-health")

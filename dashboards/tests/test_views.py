@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from psycopg.rows import dict_row
 
-from mpcbench_api.reporting import SCHEMA
+from mpcbench_api.postgres.reporting import SCHEMA
 
 pytestmark = pytest.mark.xdist_group("dashboards")
 RANKING = ("target", "testbed", "counter", "counter_version", "message_bytes", "kind")

@@ -18,8 +18,8 @@ from pretend_boards import PretendLab
 from service_processes import Command, eventually
 
 from mpcbench import locations
-from mpcbench_api.cluster import find_binaries
-from mpcbench_api.reporting import SCHEMA
+from mpcbench_api.postgres.cluster import find_binaries
+from mpcbench_api.postgres.reporting import SCHEMA
 
 TARGETS = ("host", "emu-stm32f407", "stm32f407")
 

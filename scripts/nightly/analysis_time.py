@@ -19,11 +19,11 @@ from mpcbench.measurement import SIGNATURE_OPERATIONS, Measurement
 from mpcbench.options import RunOptions
 from mpcbench.protocol.schedules import ScheduleRequest, Suite
 from mpcbench.results import describe_set, make_result
-from mpcbench_api.cluster import Cluster
-from mpcbench_api.database import connect, migrate
 from mpcbench_api.nightly import runs
 from mpcbench_api.nightly.steps import WINDOW
 from mpcbench_api.nightly.tables import FindingRow, RunRow, ScheduleRow
+from mpcbench_api.postgres.cluster import Cluster
+from mpcbench_api.postgres.database import connect, migrate
 from mpcbench_api.settings import Settings
 from mpcbench_api.snapshots import register_built_in_engines
 

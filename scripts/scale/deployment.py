@@ -18,8 +18,8 @@ from sqlalchemy import Engine
 from mpcbench.errors import MpcbenchError
 from mpcbench.protocol import API_PREFIX
 from mpcbench_api.children import Child
-from mpcbench_api.cluster import Cluster
-from mpcbench_api.database import connect
+from mpcbench_api.postgres.cluster import Cluster
+from mpcbench_api.postgres.database import connect
 from mpcbench_api.settings import Settings
 
 LOOPBACK = "127.0.0.1"

@@ -20,10 +20,10 @@ from mpcbench.measurement import Measurement, Status
 from mpcbench.options import RunOptions
 from mpcbench.protocol.access import Role, TokenRequest
 from mpcbench.protocol.agents import Enrolment, Station
-from mpcbench_api.planning import Planner
+from mpcbench_api.queueing.planning import Planner
+from mpcbench_api.queueing.submissions import Heading, submit
+from mpcbench_api.serving.tokens import create_token
 from mpcbench_api.snapshots import load_catalogue
-from mpcbench_api.submissions import Heading, submit
-from mpcbench_api.tokens import create_token
 from mpcbench_runner.agent.stations import find_stations
 from mpcbench_runner.measure import measure
 

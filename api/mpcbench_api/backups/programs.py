@@ -9,8 +9,8 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 
 from mpcbench.errors import MpcbenchError
-from mpcbench_api.cluster import installations
-from mpcbench_api.database import connection_parameters, first_line
+from mpcbench_api.postgres.cluster import installations
+from mpcbench_api.postgres.database import connection_parameters, first_line
 
 
 class Programs:

@@ -12,7 +12,7 @@ import psycopg
 from mpcbench.errors import InputError, MpcbenchError
 from mpcbench_api.backups.programs import Programs, failure
 from mpcbench_api.backups.shelf import Occasion, Shelf
-from mpcbench_api.database import known_revisions
+from mpcbench_api.postgres.database import known_revisions
 
 _MAGIC = b"PGDMP"
 _LEAVE_SECONDS = 3

@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 from mpcbench.figures.model import ImportSummary
 from mpcbench.figures.published import PublishedPaper, published_papers
 from mpcbench.figures.rows import QuotedRow
-from mpcbench_api.database import take_turns
 from mpcbench_api.imports import storing
 from mpcbench_api.imports.tables import ImportRow, QuotationRow
+from mpcbench_api.postgres.database import take_turns
 
 REVISED = "revised by a later release"
 # What we say of a row may change while its figures stay the same.

@@ -15,8 +15,8 @@ from mpcbench.figures.rows import QuotedRow, quoted_rows
 from mpcbench.options import DEFAULT_MESSAGE_BYTES
 from mpcbench.protocol.imports import ImportOutcome
 from mpcbench.results import describe_set
-from mpcbench_api.database import from_now, take_turns
 from mpcbench_api.imports.tables import FigureRow, ImportRow, QuotationRow
+from mpcbench_api.postgres.database import from_now, take_turns
 
 _STAGING_SECONDS = 24 * 3600
 _LENGTHS_OF_A_SWEEP = 4

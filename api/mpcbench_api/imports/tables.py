@@ -3,7 +3,7 @@
 from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from mpcbench_api.tables import Json, Key, Now, RetractionRow, Row
+from mpcbench_api.postgres.tables import Json, Key, Now, RetractionRow, Row
 
 
 class ImportRow(Row):

@@ -22,7 +22,7 @@ from mpcbench.protocol.alerts import (
 from mpcbench_api.nightly import webhooks
 from mpcbench_api.nightly.figures import gravity
 from mpcbench_api.nightly.tables import AlertEventRow, AlertRow, BisectionRow, CellRow, FindingRow
-from mpcbench_api.tables import ResultRow
+from mpcbench_api.postgres.tables import ResultRow
 
 UNSETTLED = (AlertState.OPEN, AlertState.ACKNOWLEDGED)
 _FINDINGS_IN_A_MESSAGE = 20

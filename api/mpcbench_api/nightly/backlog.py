@@ -8,11 +8,11 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from mpcbench.protocol.submissions import UNFINISHED_STATES, JobState
-from mpcbench_api import jobs
 from mpcbench_api.nightly.schedules import database_time
-from mpcbench_api.routing import Fleet, Needs
+from mpcbench_api.postgres.tables import JobRow, QueueRow
+from mpcbench_api.queueing import jobs
+from mpcbench_api.queueing.routing import Fleet, Needs
 from mpcbench_api.settings import Settings
-from mpcbench_api.tables import JobRow, QueueRow
 
 
 @dataclass

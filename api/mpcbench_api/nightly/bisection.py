@@ -18,8 +18,8 @@ from mpcbench_api.nightly.search import Search, judge, plan_for
 from mpcbench_api.nightly.steps import LEAST_CHANGE
 from mpcbench_api.nightly.tables import BisectionRow
 from mpcbench_api.nightly.trials import Outcome, Pairing, outcome_of, queue_trials
+from mpcbench_api.queueing.submissions import Heading
 from mpcbench_api.settings import Settings
-from mpcbench_api.submissions import Heading
 
 Ending = tuple[str, str]
 """A state, and what to say of it."""

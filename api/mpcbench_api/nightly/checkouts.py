@@ -19,8 +19,8 @@ from mpcbench.options import RunOptions
 from mpcbench.protocol.schedules import ScheduleRequest, Suite
 from mpcbench.sources import SourceTree
 from mpcbench.targets import find_target
-from mpcbench_api.planning import Plan, Planner
-from mpcbench_api.routing import Fleet
+from mpcbench_api.queueing.planning import Plan, Planner
+from mpcbench_api.queueing.routing import Fleet
 from mpcbench_api.settings import Settings
 from mpcbench_api.snapshots import engine_of, shipped_manifest, store_snapshot
 

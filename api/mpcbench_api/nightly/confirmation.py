@@ -23,11 +23,11 @@ from mpcbench_api.nightly.trials import (
     outcome_of,
     queue_trials,
 )
-from mpcbench_api.planning import Plan
+from mpcbench_api.postgres.tables import JobRow
+from mpcbench_api.queueing.planning import Plan
+from mpcbench_api.queueing.submissions import Heading
 from mpcbench_api.settings import Settings
 from mpcbench_api.snapshots import engine_of
-from mpcbench_api.submissions import Heading
-from mpcbench_api.tables import JobRow
 
 
 def _plan_at(session: Session, finding: FindingRow, commit: str | None) -> Plan:

@@ -6,13 +6,13 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from mpcbench.protocol.alerts import AlertState, Cause
-from mpcbench_api.database import take_turns
 from mpcbench_api.nightly import alerts, causes
 from mpcbench_api.nightly.detection import Sighting
 from mpcbench_api.nightly.figures import STATUS, direction_of, in_words
 from mpcbench_api.nightly.history import History
 from mpcbench_api.nightly.schedules import terms_of
 from mpcbench_api.nightly.tables import AlertRow, CellRow, FindingRow, RunRow
+from mpcbench_api.postgres.database import take_turns
 
 # A small step in a host's timings shows this much later than the same step on a board.
 _RUNS_IN_WHICH_TO_JOIN = 12

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session, aliased
 
 from mpcbench.measurement import Status
 from mpcbench.protocol.results import StoredResult
+from mpcbench_api.measured.results import read_results
 from mpcbench_api.nightly.figures import NOT_OFFERED, Figures, read_figures
 from mpcbench_api.nightly.steps import WINDOW
 from mpcbench_api.nightly.tables import CellRow, FindingRow
-from mpcbench_api.results import read_results
+from mpcbench_api.postgres.tables import ResultRow, SnapshotRow
 from mpcbench_api.snapshots import engine_of
-from mpcbench_api.tables import ResultRow, SnapshotRow
 
 STANDING = and_(ResultRow.retraction_id.is_(None), ResultRow.in_series)
 _end, _its_result = aliased(CellRow), aliased(ResultRow)

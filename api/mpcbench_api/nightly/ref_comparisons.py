@@ -23,7 +23,6 @@ from mpcbench.protocol.schedules import (
 from mpcbench.protocol.submissions import UNFINISHED_STATES
 from mpcbench.specs import parse_spec
 from mpcbench.targets import find_target
-from mpcbench_api.database import take_turns
 from mpcbench_api.nightly.backlog import review_backlog
 from mpcbench_api.nightly.checkouts import Checkout, check_out, on_testbed, plan_suite
 from mpcbench_api.nightly.figures import STATUS, UNAVAILABLE, is_worse, matters
@@ -37,12 +36,13 @@ from mpcbench_api.nightly.trials import (
     outcome_of,
     queue_trials,
 )
-from mpcbench_api.planning import Plan
-from mpcbench_api.problems import over_limit
-from mpcbench_api.routing import Fleet
+from mpcbench_api.postgres.database import take_turns
+from mpcbench_api.postgres.tables import JobRow, TokenRow
+from mpcbench_api.queueing.planning import Plan
+from mpcbench_api.queueing.routing import Fleet
+from mpcbench_api.queueing.submissions import Heading
+from mpcbench_api.serving.problems import over_limit
 from mpcbench_api.settings import Settings
-from mpcbench_api.submissions import Heading
-from mpcbench_api.tables import JobRow, TokenRow
 
 UNFINISHED = ("waiting", "running")
 _MOST_AT_A_TIME = 20

@@ -12,7 +12,6 @@ from sqlalchemy.orm import Session
 from mpcbench.errors import MpcbenchError
 from mpcbench.measurement import Status
 from mpcbench.protocol.submissions import UNFINISHED_STATES, Lane
-from mpcbench_api.database import from_now
 from mpcbench_api.nightly import grouping, settling, webhooks
 from mpcbench_api.nightly.backlog import review_backlog, why_no_result
 from mpcbench_api.nightly.checkouts import Checkout, Entry, check_out, on_testbed, plan_suite
@@ -21,11 +20,12 @@ from mpcbench_api.nightly.history import History
 from mpcbench_api.nightly.reports import describe_runs
 from mpcbench_api.nightly.schedules import terms_of, tracked_ref
 from mpcbench_api.nightly.tables import CellRow, RunRow
-from mpcbench_api.planning import Plan
-from mpcbench_api.routing import Fleet
+from mpcbench_api.postgres.database import from_now
+from mpcbench_api.postgres.tables import JobRow
+from mpcbench_api.queueing.planning import Plan
+from mpcbench_api.queueing.routing import Fleet
+from mpcbench_api.queueing.submissions import Heading, jobs_of, submit
 from mpcbench_api.settings import Settings
-from mpcbench_api.submissions import Heading, jobs_of, submit
-from mpcbench_api.tables import JobRow
 
 _CELLS_AT_A_TIME = 250
 _GIT_RETRY_FACTOR = 12

@@ -18,10 +18,10 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from mpcbench import pulse
-from mpcbench_api.database import connect, first_line
 from mpcbench_api.nightly import bisection, confirmation, ref_comparisons, runs, webhooks
 from mpcbench_api.nightly.schedules import add_due_runs
 from mpcbench_api.nightly.tables import BisectionRow, FindingRow, RefComparisonRow, RunRow
+from mpcbench_api.postgres.database import connect, first_line
 from mpcbench_api.settings import Settings
 
 logger = logging.getLogger(__name__)

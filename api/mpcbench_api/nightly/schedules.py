@@ -15,10 +15,10 @@ from mpcbench.protocol.schedules import Schedule, ScheduleRequest
 from mpcbench.specs import parse_spec
 from mpcbench.targets import find_target
 from mpcbench_api.cron import check_cron
-from mpcbench_api.database import from_now, take_turns
 from mpcbench_api.nightly.tables import RunRow, ScheduleRow
-from mpcbench_api.problems import conflict
-from mpcbench_api.routing import Fleet
+from mpcbench_api.postgres.database import from_now, take_turns
+from mpcbench_api.queueing.routing import Fleet
+from mpcbench_api.serving.problems import conflict
 from mpcbench_api.settings import Settings
 
 LIVE = select(ScheduleRow).where(ScheduleRow.removed_at.is_(None))

@@ -17,7 +17,7 @@ from mpcbench_api.nightly.checkouts import Checkout
 from mpcbench_api.nightly.figures import STATUS, UNAVAILABLE, in_words, is_worse
 from mpcbench_api.nightly.tables import FindingRow
 from mpcbench_api.nightly.trials import Outcome, Trial, has_surely_moved
-from mpcbench_api.planning import Plan
+from mpcbench_api.queueing.planning import Plan
 
 Verdict = Literal["good", "bad", "skipped"]
 _NOT_BUILT = (Status.BUILD_FAILED, UNAVAILABLE)

@@ -17,8 +17,8 @@ from mpcbench_api.nightly.schedules import terms_of
 from mpcbench_api.nightly.search import judge, plan_for
 from mpcbench_api.nightly.tables import AlertRow, BisectionRow, FindingRow
 from mpcbench_api.nightly.trials import Outcome, Pairing, Trial, outcome_of, queue_trials
+from mpcbench_api.queueing.submissions import Heading
 from mpcbench_api.settings import Settings
-from mpcbench_api.submissions import Heading
 
 
 def _other_findings(session: Session, row: BisectionRow) -> list[FindingRow]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import ARRAY, Double, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from mpcbench_api.tables import JobRow, Json, Key, Now, Row, TokenRow
+from mpcbench_api.postgres.tables import JobRow, Json, Key, Now, Row, TokenRow
 
 
 class ScheduleRow(Row):

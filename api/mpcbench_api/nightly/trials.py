@@ -13,15 +13,15 @@ from mpcbench.protocol.alerts import Change
 from mpcbench.protocol.results import StoredResult
 from mpcbench.protocol.submissions import UNFINISHED_STATES
 from mpcbench.statistics import median_interval
+from mpcbench_api.measured.results import read_results
 from mpcbench_api.nightly.backlog import why_no_result
 from mpcbench_api.nightly.causes import same_binary
 from mpcbench_api.nightly.figures import NOT_OFFERED, Figures, change_between
 from mpcbench_api.nightly.history import History
-from mpcbench_api.planning import Plan
-from mpcbench_api.results import read_results
+from mpcbench_api.postgres.tables import JobRow
+from mpcbench_api.queueing.planning import Plan
+from mpcbench_api.queueing.submissions import Heading, jobs_of, submit
 from mpcbench_api.settings import Settings
-from mpcbench_api.submissions import Heading, jobs_of, submit
-from mpcbench_api.tables import JobRow
 
 
 class Trial(Document):

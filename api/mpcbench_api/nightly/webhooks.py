@@ -13,9 +13,9 @@ from sqlalchemy.orm import Session, aliased
 
 from mpcbench.errors import InputError, MpcbenchError
 from mpcbench.protocol.alerts import Delivery, Topic, Webhook, WebhookRequest
-from mpcbench_api.database import from_now, take_turns
 from mpcbench_api.nightly.addresses import checked_webhook_url, resolve
 from mpcbench_api.nightly.tables import DeliveryRow, WebhookRow
+from mpcbench_api.postgres.database import from_now, take_turns
 from mpcbench_api.settings import Settings
 
 _TIMEOUT_SECONDS = 10

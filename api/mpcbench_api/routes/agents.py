@@ -8,12 +8,12 @@ from sqlalchemy.orm import Session, lazyload
 
 from mpcbench.protocol.agents import Agent, Claim, Enrolment, Health
 from mpcbench.protocol.common import Page
-from mpcbench_api import leases
-from mpcbench_api.access import READERS, AgentToken
-from mpcbench_api.agents import describe_agents, enrol
-from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction, committed
-from mpcbench_api.problems import forbidden
-from mpcbench_api.tables import AgentRow, TokenRow
+from mpcbench_api.postgres.tables import AgentRow, TokenRow
+from mpcbench_api.queueing import leases
+from mpcbench_api.queueing.agents import describe_agents, enrol
+from mpcbench_api.serving.access import READERS, AgentToken
+from mpcbench_api.serving.dependencies import Configuration, Id, Paging, Transaction, committed
+from mpcbench_api.serving.problems import forbidden
 
 router = APIRouter(prefix="/agents", tags=["agents"])
 _AGENT = select(AgentRow).filter_by(id=bindparam("agent")).options(lazyload(AgentRow.testbed))

@@ -9,11 +9,11 @@ from sqlalchemy.orm import Session
 
 from mpcbench.protocol.alerts import Alert, AlertDetail, AlertState, Bisection, Direction, Triage
 from mpcbench.protocol.common import Page
-from mpcbench_api.access import ADMINS, READERS, Admin
-from mpcbench_api.dependencies import Id, IdFilter, Paging, Transaction
 from mpcbench_api.nightly import alerts
 from mpcbench_api.nightly.tables import AlertRow, BisectionRow
-from mpcbench_api.problems import conflict, require
+from mpcbench_api.serving.access import ADMINS, READERS, Admin
+from mpcbench_api.serving.dependencies import Id, IdFilter, Paging, Transaction
+from mpcbench_api.serving.problems import conflict, require
 
 router = APIRouter(tags=["alerts"], dependencies=[READERS])
 

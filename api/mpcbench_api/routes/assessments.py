@@ -20,13 +20,14 @@ from mpcbench.protocol.assessments import (
     NewAssessment,
 )
 from mpcbench.protocol.common import Page
-from mpcbench_api import assessments, leases, submissions
-from mpcbench_api.access import READERS, AgentToken, Caller, Submitter, signed_in
+from mpcbench_api import assessments
 from mpcbench_api.assessments import describe_assessments
-from mpcbench_api.comparison import resolve_specs
-from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction
-from mpcbench_api.submissions import Heading
-from mpcbench_api.tables import AssessmentRow, JobRow, LogRow
+from mpcbench_api.measured.comparison import resolve_specs
+from mpcbench_api.postgres.tables import AssessmentRow, JobRow, LogRow
+from mpcbench_api.queueing import leases, submissions
+from mpcbench_api.queueing.submissions import Heading
+from mpcbench_api.serving.access import READERS, AgentToken, Caller, Submitter, signed_in
+from mpcbench_api.serving.dependencies import Configuration, Id, Paging, Transaction
 
 router = APIRouter(tags=["leakage"])
 

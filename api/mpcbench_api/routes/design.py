@@ -20,12 +20,12 @@ from mpcbench.measurement import Status
 from mpcbench.options import DEFAULT_MESSAGE_BYTES, MAX_MESSAGE_BYTES
 from mpcbench.results import Result
 from mpcbench.targets import find_target
-from mpcbench_api.access import READERS
-from mpcbench_api.calculations import in_another_process
-from mpcbench_api.dependencies import Transaction
-from mpcbench_api.results import read_results
+from mpcbench_api.measured.results import read_results
+from mpcbench_api.postgres.tables import ResultRow, SeriesRow, TestbedRow
+from mpcbench_api.serving.access import READERS
+from mpcbench_api.serving.calculations import in_another_process
+from mpcbench_api.serving.dependencies import Transaction
 from mpcbench_api.snapshots import load_catalogue
-from mpcbench_api.tables import ResultRow, SeriesRow, TestbedRow
 
 router = APIRouter(tags=["design"], dependencies=[READERS])
 

@@ -16,10 +16,10 @@ from mpcbench.protocol.engines import (
 from mpcbench.set_files import Row
 from mpcbench.sweeps import resolve_one
 from mpcbench.targets import TARGETS
-from mpcbench_api.access import READERS
-from mpcbench_api.calculations import over_sets
-from mpcbench_api.dependencies import Configuration, Paging, Transaction
-from mpcbench_api.routing import Fleet
+from mpcbench_api.queueing.routing import Fleet
+from mpcbench_api.serving.access import READERS
+from mpcbench_api.serving.calculations import over_sets
+from mpcbench_api.serving.dependencies import Configuration, Paging, Transaction
 from mpcbench_api.snapshots import describe_entry, describe_implementations, load_catalogue
 
 router = APIRouter(tags=["engines"], dependencies=[READERS])

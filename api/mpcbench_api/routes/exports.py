@@ -14,12 +14,12 @@ from mpcbench.exports.formats import FORMATS, ExportFormat, write_comparison
 from mpcbench.exports.supercop import SampledResult, write_supercop
 from mpcbench.protocol.results import RawSamples, StoredResult
 from mpcbench.results import Origin
-from mpcbench_api.access import READERS
-from mpcbench_api.comparison import MAX_ROWS, ComparisonQuery, comparison_rows
-from mpcbench_api.dependencies import Transaction
 from mpcbench_api.imports.quoting import QuotationQuery, describe_quotations, quotations
 from mpcbench_api.imports.tables import QuotationRow
-from mpcbench_api.tables import SamplesRow
+from mpcbench_api.measured.comparison import MAX_ROWS, ComparisonQuery, comparison_rows
+from mpcbench_api.postgres.tables import SamplesRow
+from mpcbench_api.serving.access import READERS
+from mpcbench_api.serving.dependencies import Transaction
 
 router = APIRouter(tags=["comparison"], dependencies=[READERS])
 _Row = TypeVar("_Row")

@@ -7,10 +7,10 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
-from mpcbench_api.access import READERS
-from mpcbench_api.database import schema_is_current
-from mpcbench_api.dependencies import Configuration, Transaction
 from mpcbench_api.gauges import LabGauges
+from mpcbench_api.postgres.database import schema_is_current
+from mpcbench_api.serving.access import READERS
+from mpcbench_api.serving.dependencies import Configuration, Transaction
 
 router = APIRouter(tags=["health"])
 

@@ -18,15 +18,15 @@ from mpcbench.figures.reading import ResultFile
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.imports import Import, ImportOutcome, StagedImport, StoredQuotedRow
 from mpcbench.sources import MAX_UNPACKED_BYTES
-from mpcbench_api.access import ADMINS, READERS, Submitter
-from mpcbench_api.bodies import Upload, raw_body
-from mpcbench_api.comparison import resolve_specs
-from mpcbench_api.dependencies import Id, Paging, Transaction, Window
 from mpcbench_api.imports import storing
 from mpcbench_api.imports.quoting import QuotationQuery, describe_quotations, quotations
 from mpcbench_api.imports.tables import FigureRow, ImportRow
-from mpcbench_api.problems import forbidden
-from mpcbench_api.tables import TokenRow
+from mpcbench_api.measured.comparison import resolve_specs
+from mpcbench_api.postgres.tables import TokenRow
+from mpcbench_api.serving.access import ADMINS, READERS, Submitter
+from mpcbench_api.serving.bodies import Upload, raw_body
+from mpcbench_api.serving.dependencies import Id, Paging, Transaction, Window
+from mpcbench_api.serving.problems import forbidden
 
 router = APIRouter(tags=["imports"])
 _PREVIEWED = 1000

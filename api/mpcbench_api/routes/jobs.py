@@ -8,11 +8,11 @@ from sqlalchemy.orm import Session
 
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.submissions import Attempt, Job, JobDetail, JobState
-from mpcbench_api import jobs, submissions
-from mpcbench_api.access import READERS, Submitter
-from mpcbench_api.dependencies import Configuration, Id, IdFilter, Paging, Transaction
-from mpcbench_api.problems import conflict, require
-from mpcbench_api.tables import JobRow, LeaseRow, TokenRow
+from mpcbench_api.postgres.tables import JobRow, LeaseRow, TokenRow
+from mpcbench_api.queueing import jobs, submissions
+from mpcbench_api.serving.access import READERS, Submitter
+from mpcbench_api.serving.dependencies import Configuration, Id, IdFilter, Paging, Transaction
+from mpcbench_api.serving.problems import conflict, require
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 

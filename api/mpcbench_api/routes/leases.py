@@ -7,11 +7,12 @@ from fastapi import APIRouter, Response
 
 from mpcbench.measurement import Measurement
 from mpcbench.protocol.agents import Fault, Heartbeat, Receipt
-from mpcbench_api import leases, results
-from mpcbench_api.access import AgentToken
-from mpcbench_api.bodies import LogText, raw_body
-from mpcbench_api.dependencies import Configuration, Transaction, committed
-from mpcbench_api.tables import LogRow
+from mpcbench_api.measured import results
+from mpcbench_api.postgres.tables import LogRow
+from mpcbench_api.queueing import leases
+from mpcbench_api.serving.access import AgentToken
+from mpcbench_api.serving.bodies import LogText, raw_body
+from mpcbench_api.serving.dependencies import Configuration, Transaction, committed
 
 router = APIRouter(prefix="/leases/{lease_id}", tags=["leases"])
 

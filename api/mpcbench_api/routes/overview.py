@@ -11,14 +11,14 @@ from sqlalchemy.orm import Session
 from mpcbench.documents import Document, RowId
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.retractions import RetractionMark
-from mpcbench_api.access import READERS
-from mpcbench_api.briefs import BriefResult, briefs_as_json
-from mpcbench_api.comparison import SeriesFilter, batches, matching, resolve_specs
-from mpcbench_api.dependencies import Transaction
-from mpcbench_api.overheads import masking_overheads
-from mpcbench_api.packing import Packer
-from mpcbench_api.results import open_object, retraction_marks
-from mpcbench_api.tables import ResultRow, SeriesRow
+from mpcbench_api.measured.briefs import BriefResult, briefs_as_json
+from mpcbench_api.measured.comparison import SeriesFilter, batches, matching, resolve_specs
+from mpcbench_api.measured.overheads import masking_overheads
+from mpcbench_api.measured.results import open_object, retraction_marks
+from mpcbench_api.postgres.tables import ResultRow, SeriesRow
+from mpcbench_api.serving.access import READERS
+from mpcbench_api.serving.dependencies import Transaction
+from mpcbench_api.serving.packing import Packer
 
 router = APIRouter(tags=["series"], dependencies=[READERS])
 

@@ -8,12 +8,12 @@ from mpcbench.measurement import Status
 from mpcbench.options import RunOptions, repeat_command
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.results import RawSamples, ResultDetail, StoredResult
-from mpcbench_api.access import READERS, Caller, signed_in
-from mpcbench_api.dependencies import Id, IdFilter, Paging, Transaction
-from mpcbench_api.problems import require
-from mpcbench_api.results import read_results
+from mpcbench_api.measured.results import read_results
+from mpcbench_api.postgres.tables import JobRow, LogRow, ResultRow, SamplesRow
 from mpcbench_api.retractions import touched_by
-from mpcbench_api.tables import JobRow, LogRow, ResultRow, SamplesRow
+from mpcbench_api.serving.access import READERS, Caller, signed_in
+from mpcbench_api.serving.dependencies import Id, IdFilter, Paging, Transaction
+from mpcbench_api.serving.problems import require
 
 router = APIRouter(prefix="/results", tags=["results"], dependencies=[READERS])
 

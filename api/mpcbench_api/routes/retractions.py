@@ -6,9 +6,9 @@ from sqlalchemy import select
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.retractions import RetractionEntry, RetractionOutcome, RetractionRequest
 from mpcbench_api import retractions
-from mpcbench_api.access import READERS, Admin
-from mpcbench_api.dependencies import Paging, Transaction
-from mpcbench_api.tables import RetractionRow
+from mpcbench_api.postgres.tables import RetractionRow
+from mpcbench_api.serving.access import READERS, Admin
+from mpcbench_api.serving.dependencies import Paging, Transaction
 
 router = APIRouter(tags=["retractions"])
 

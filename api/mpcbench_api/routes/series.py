@@ -8,20 +8,20 @@ from sqlalchemy.orm import Bundle
 
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.results import Comparison, History, Series
-from mpcbench_api.access import READERS
-from mpcbench_api.comparison import (
+from mpcbench_api.measured.comparison import (
     ComparisonQuery,
     SeriesFilter,
     comparison_as_json,
     matching,
     resolve_specs,
 )
-from mpcbench_api.dependencies import Id, Paging, Transaction, Window
-from mpcbench_api.packing import Packer
-from mpcbench_api.points import points_of
-from mpcbench_api.problems import require
-from mpcbench_api.results import open_object, retraction_marks
-from mpcbench_api.tables import PointRow, ResultRow, SeriesRow
+from mpcbench_api.measured.points import points_of
+from mpcbench_api.measured.results import open_object, retraction_marks
+from mpcbench_api.postgres.tables import PointRow, ResultRow, SeriesRow
+from mpcbench_api.serving.access import READERS
+from mpcbench_api.serving.dependencies import Id, Paging, Transaction, Window
+from mpcbench_api.serving.packing import Packer
+from mpcbench_api.serving.problems import require
 
 router = APIRouter(tags=["series"], dependencies=[READERS])
 

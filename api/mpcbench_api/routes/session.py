@@ -6,10 +6,16 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from mpcbench.protocol import API_PREFIX
 from mpcbench.protocol.access import Role, SignIn, Viewer
-from mpcbench_api import tokens
-from mpcbench_api.access import SESSION_COOKIE, Caller, SessionCookie, require_own_page, valid_token
-from mpcbench_api.dependencies import Configuration, Transaction
-from mpcbench_api.problems import forbidden
+from mpcbench_api.serving import tokens
+from mpcbench_api.serving.access import (
+    SESSION_COOKIE,
+    Caller,
+    SessionCookie,
+    require_own_page,
+    valid_token,
+)
+from mpcbench_api.serving.dependencies import Configuration, Transaction
+from mpcbench_api.serving.problems import forbidden
 
 router = APIRouter(prefix="/session", tags=["session"])
 

@@ -10,12 +10,12 @@ from mpcbench.documents import Digest, Name
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.engines import Snapshot
 from mpcbench.sources import unpack
-from mpcbench_api.access import ADMINS, TOKEN_HOLDERS
-from mpcbench_api.bodies import Upload, raw_body
-from mpcbench_api.dependencies import Paging, Transaction
-from mpcbench_api.problems import require
+from mpcbench_api.postgres.tables import SnapshotRow
+from mpcbench_api.serving.access import ADMINS, TOKEN_HOLDERS
+from mpcbench_api.serving.bodies import Upload, raw_body
+from mpcbench_api.serving.dependencies import Paging, Transaction
+from mpcbench_api.serving.problems import require
 from mpcbench_api.snapshots import make_current, shipped_manifest, store_snapshot
-from mpcbench_api.tables import SnapshotRow
 
 router = APIRouter(prefix="/snapshots", tags=["snapshots"], dependencies=[TOKEN_HOLDERS])
 _ARCHIVE = "application/gzip"

@@ -15,14 +15,14 @@ from mpcbench.protocol.submissions import (
     SubmissionPreview,
     SubmissionRequest,
 )
-from mpcbench_api import jobs, submissions
-from mpcbench_api.access import READERS, Submitter
-from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction
-from mpcbench_api.planning import Plan, plan_request
-from mpcbench_api.problems import require
-from mpcbench_api.routing import Fleet
-from mpcbench_api.submissions import Heading, describe_submissions
-from mpcbench_api.tables import JobRow, SubmissionRow
+from mpcbench_api.postgres.tables import JobRow, SubmissionRow
+from mpcbench_api.queueing import jobs, submissions
+from mpcbench_api.queueing.planning import Plan, plan_request
+from mpcbench_api.queueing.routing import Fleet
+from mpcbench_api.queueing.submissions import Heading, describe_submissions
+from mpcbench_api.serving.access import READERS, Submitter
+from mpcbench_api.serving.dependencies import Configuration, Id, Paging, Transaction
+from mpcbench_api.serving.problems import require
 
 router = APIRouter(prefix="/submissions", tags=["submissions"])
 

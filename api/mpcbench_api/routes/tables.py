@@ -9,8 +9,8 @@ from mpcbench.exports.columns import Cell
 from mpcbench.exports.formats import FORMATS
 from mpcbench.exports.spreadsheet import write_cells
 from mpcbench.exports.typeset import TYPESETTERS, Table
-from mpcbench_api.access import READERS
-from mpcbench_api.bodies import LargeDocumentRoute
+from mpcbench_api.serving.access import READERS
+from mpcbench_api.serving.bodies import LargeDocumentRoute
 
 router = APIRouter(tags=["comparison"], dependencies=[READERS], route_class=LargeDocumentRoute)
 

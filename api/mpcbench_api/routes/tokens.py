@@ -7,11 +7,11 @@ from sqlalchemy import select
 
 from mpcbench.protocol.access import NewToken, Token, TokenRequest
 from mpcbench.protocol.common import Page
-from mpcbench_api import tokens
-from mpcbench_api.access import ADMINS
-from mpcbench_api.dependencies import Id, Paging, Transaction
-from mpcbench_api.problems import require
-from mpcbench_api.tables import TokenRow
+from mpcbench_api.postgres.tables import TokenRow
+from mpcbench_api.serving import tokens
+from mpcbench_api.serving.access import ADMINS
+from mpcbench_api.serving.dependencies import Id, Paging, Transaction
+from mpcbench_api.serving.problems import require
 
 router = APIRouter(prefix="/tokens", tags=["tokens"], dependencies=[ADMINS])
 

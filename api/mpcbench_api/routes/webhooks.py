@@ -7,11 +7,11 @@ from sqlalchemy import select
 
 from mpcbench.protocol.alerts import Delivery, Webhook, WebhookRequest
 from mpcbench.protocol.common import Page
-from mpcbench_api.access import ADMINS
-from mpcbench_api.dependencies import Configuration, Id, Paging, Transaction
 from mpcbench_api.nightly.tables import DeliveryRow, WebhookRow
 from mpcbench_api.nightly.webhooks import add_webhook, describe_delivery, describe_webhook, post
-from mpcbench_api.problems import require
+from mpcbench_api.serving.access import ADMINS
+from mpcbench_api.serving.dependencies import Configuration, Id, Paging, Transaction
+from mpcbench_api.serving.problems import require
 
 router = APIRouter(prefix="/webhooks", tags=["webhooks"], dependencies=[ADMINS])
 

@@ -13,7 +13,7 @@ import psycopg
 from service_processes import eventually
 
 from mpcbench_api.children import Child
-from mpcbench_api.cluster import find_binaries
+from mpcbench_api.postgres.cluster import find_binaries
 
 
 def free_port():

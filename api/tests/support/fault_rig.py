@@ -12,8 +12,8 @@ from service_clients import ServiceUnderTest, answer
 from service_processes import MPCBENCH, Command, eventually
 
 from mpcbench.engines import Engine
-from mpcbench_api.cluster import Cluster
-from mpcbench_api.database import connect
+from mpcbench_api.postgres.cluster import Cluster
+from mpcbench_api.postgres.database import connect
 from mpcbench_runner import quiet
 
 TOY = Path(__file__).parents[3] / "runners" / "tests" / "toy"

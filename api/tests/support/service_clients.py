@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from mpcbench.sources import SourceFile, SourceTree
 from mpcbench.targets import find_target
-from mpcbench_api.leases import reap
+from mpcbench_api.queueing.leases import reap
 
 AVX2 = ["aes", "avx2", "bmi1", "bmi2", "fma", "movbe", "pclmulqdq"]
 _numbers = itertools.count(1)

@@ -14,9 +14,9 @@ def cluster(tmp_path_factory):
     """With a database named `prepared`: migrated, and holding what a first start loads."""
     from sqlalchemy.orm import Session
 
-    from mpcbench_api.cluster import Cluster
-    from mpcbench_api.database import connect, migrate
     from mpcbench_api.imports.papers import load_published_figures
+    from mpcbench_api.postgres.cluster import Cluster
+    from mpcbench_api.postgres.database import connect, migrate
     from mpcbench_api.snapshots import register_built_in_engines
 
     with Cluster(tmp_path_factory.mktemp("cluster")) as running:

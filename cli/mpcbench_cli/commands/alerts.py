@@ -18,10 +18,10 @@ from mpcbench.protocol.alerts import (
 from mpcbench.protocol.common import Page
 from mpcbench.units import format_change
 from mpcbench_cli.daemon import require_server
-from mpcbench_cli.nightly_tables import print_alert, print_alerts, when
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import print_json, print_rows
-from mpcbench_cli.polling import polling
+from mpcbench_cli.remote.polling import polling
+from mpcbench_cli.terminal.nightly_tables import print_alert, print_alerts, when
+from mpcbench_cli.terminal.output import print_json, print_rows
 
 _alert_argument = click.argument("alert_id", metavar="ID", type=click.IntRange(1))
 _note_option = click.option("--note", help="For the alert's log.")

@@ -14,7 +14,7 @@ from mpcbench.units import format_bytes
 from mpcbench_cli.daemon import data_option, require_server, stop_on_signals
 from mpcbench_cli.logs import start_logging
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import new_table, print_json, print_table
+from mpcbench_cli.terminal.output import new_table, print_json, print_table
 
 if TYPE_CHECKING:
     from mpcbench_api.settings import Settings
@@ -62,7 +62,7 @@ def command(
     settings = _settings(folder, keep)
     from mpcbench_api.backups.shelf import Shelf
     from mpcbench_api.backups.timetable import keep_backing_up
-    from mpcbench_api.storage import open_database
+    from mpcbench_api.postgres.storage import open_database
 
     shelf = Shelf.of(settings, data)
 
@@ -108,8 +108,8 @@ def restore(file: Path, data: Path, folder: Path | None, replace: bool) -> None:
     settings = _settings(folder)
     from mpcbench_api.backups import restoring
     from mpcbench_api.backups.shelf import Shelf
+    from mpcbench_api.postgres.storage import open_database
     from mpcbench_api.preparation import holder_of, prepared_database, readmit_reader
-    from mpcbench_api.storage import open_database
 
     shelf = Shelf.of(settings, data)
     with _opened(file, shelf.folder) as archive, open_database(settings, data, create=True) as url:

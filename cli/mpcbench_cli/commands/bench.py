@@ -9,7 +9,6 @@ from mpcbench.catalogue import Catalogue
 from mpcbench.errors import InputError
 from mpcbench.options import DEFAULT_TOOLCHAIN, MAX_SAMPLES, RunOptions
 from mpcbench.parameter_sets import ParameterSet
-from mpcbench_cli.bench_tables import print_races
 from mpcbench_cli.local_options import expand, log_on_failure, unsandboxed_option
 from mpcbench_cli.options import (
     implementation_option,
@@ -17,8 +16,9 @@ from mpcbench_cli.options import (
     message_bytes_option,
     toolchain_option,
 )
-from mpcbench_cli.output import print_json
-from mpcbench_cli.progress import progress_bar
+from mpcbench_cli.terminal.bench_tables import print_races
+from mpcbench_cli.terminal.output import print_json
+from mpcbench_cli.terminal.progress import progress_bar
 from mpcbench_runner.bench import peers
 from mpcbench_runner.bench.race import Race, race
 from mpcbench_runner.builder import EngineBuild, build_engine

@@ -8,7 +8,7 @@ from mpcbench.check import CheckReport, Security, check_spec
 from mpcbench.parameters import format_value
 from mpcbench.units import format_bytes, format_count
 from mpcbench_cli.options import identification_bits_option, json_option, message_bytes_option
-from mpcbench_cli.output import new_table, print_json, print_line, print_table
+from mpcbench_cli.terminal.output import new_table, print_json, print_line, print_table
 
 
 @click.command("check")

@@ -13,10 +13,10 @@ from mpcbench.protocol.results import Comparison
 from mpcbench.protocol.schedules import RefComparisonRequest
 from mpcbench.results import Origin
 from mpcbench_cli.options import json_option, read_percentage
-from mpcbench_cli.output import print_json
-from mpcbench_cli.quotations import print_quotations
-from mpcbench_cli.ref_comparing import compare_refs
-from mpcbench_cli.tables import print_results
+from mpcbench_cli.remote.ref_comparing import compare_refs
+from mpcbench_cli.terminal.output import print_json
+from mpcbench_cli.terminal.quotations import print_quotations
+from mpcbench_cli.terminal.tables import print_results
 
 _PAGE_SIZE = 10_000
 

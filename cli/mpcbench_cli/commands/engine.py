@@ -16,9 +16,9 @@ from mpcbench.intake.origins import Origin, open_origin
 from mpcbench.intake.skeleton import draft_manifest
 from mpcbench.manifest import MANIFEST_FILE
 from mpcbench.protocol.engines import Snapshot
-from mpcbench_cli.engine_report import describe_engine, try_engine
 from mpcbench_cli.options import decorate, json_option, target_option, toolchain_option
-from mpcbench_cli.output import print_json, print_line
+from mpcbench_cli.terminal.engine_report import describe_engine, try_engine
+from mpcbench_cli.terminal.output import print_json, print_line
 from mpcbench_runner.bench.designers_picnic import designers_picnic
 from mpcbench_runner.sphincsplus import sphincsplus
 

@@ -12,9 +12,9 @@ from mpcbench.explore.documents import Exploration, ExploreRequest, ModelDescrip
 from mpcbench.explore.search import explore
 from mpcbench.options import DEFAULT_TOOLCHAIN, RunOptions
 from mpcbench.units import format_bytes, format_count
-from mpcbench_cli import submitting
 from mpcbench_cli.options import identification_bits_option, json_option, message_bytes_option
-from mpcbench_cli.output import new_table, print_json, print_line, print_table
+from mpcbench_cli.remote import submitting
+from mpcbench_cli.terminal.output import new_table, print_json, print_line, print_table
 
 _USUAL_POINTS = 24
 _POSITIVE = click.IntRange(min=1)

@@ -8,7 +8,7 @@ from mpcbench.catalogue import Catalogue
 from mpcbench.limits import enforce_limits
 from mpcbench.sweeps import resolve_one
 from mpcbench_cli.local_options import log_on_failure, unsandboxed_option
-from mpcbench_cli.output import stderr
+from mpcbench_cli.terminal.output import stderr
 from mpcbench_runner.export import export, lost_flags, write_new_folder
 from mpcbench_runner.recipe import Recipe
 from mpcbench_runner.sandbox import open_sandbox

@@ -17,8 +17,8 @@ from mpcbench.figures.reading import FORMATS, ResultFile
 from mpcbench.protocol.imports import ImportOutcome, StagedImport
 from mpcbench.units import UNKNOWN
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import print_json, print_line, print_table
-from mpcbench_cli.progress import progress_bar
+from mpcbench_cli.terminal.output import print_json, print_line, print_table
+from mpcbench_cli.terminal.progress import progress_bar
 
 _CHUNK_FIGURES = 10_000
 _SHOWN_FIGURES = 40

@@ -18,12 +18,12 @@ from mpcbench.options import MAX_SEED
 from mpcbench.protocol.assessments import AssessmentRequest
 from mpcbench.results import describe_implementation
 from mpcbench.targets import find_target
-from mpcbench_cli.assessing import assess_on_service
-from mpcbench_cli.leakage_report import print_leakage_report, require_expected_verdict
 from mpcbench_cli.local_options import print_log, unsandboxed_option
 from mpcbench_cli.options import implementation_option, json_option, toolchain_option
-from mpcbench_cli.output import print_json
-from mpcbench_cli.progress import progress_bar
+from mpcbench_cli.remote.assessing import assess_on_service
+from mpcbench_cli.terminal.leakage_report import print_leakage_report, require_expected_verdict
+from mpcbench_cli.terminal.output import print_json
+from mpcbench_cli.terminal.progress import progress_bar
 
 _DEFAULTS = LeakageOptions()
 

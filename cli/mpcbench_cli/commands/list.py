@@ -12,8 +12,15 @@ from mpcbench.results import describe_set
 from mpcbench.targets import TARGETS
 from mpcbench.units import format_bytes
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import Footnotes, new_table, print_json, print_line, print_table, printable
-from mpcbench_cli.tables import level_of
+from mpcbench_cli.terminal.output import (
+    Footnotes,
+    new_table,
+    print_json,
+    print_line,
+    print_table,
+    printable,
+)
+from mpcbench_cli.terminal.tables import level_of
 from mpcbench_runner.host import machine
 from mpcbench_runner.toolchains import available_toolchains, known_toolchains
 

@@ -39,9 +39,9 @@ def command(data: Path, token_files: dict[str, Path], new_admin_token: bool) -> 
     """Bring the database up to this release, after a backup, and stop."""
     require_server("migrate")
     start_logging()
+    from mpcbench_api.postgres.storage import open_database
     from mpcbench_api.preparation import prepared_database, provide_token
     from mpcbench_api.settings import Settings
-    from mpcbench_api.storage import open_database
 
     requests = {
         file: TokenRequest(name=name, role=Role.AGENT) for name, file in token_files.items()

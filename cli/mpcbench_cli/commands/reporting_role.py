@@ -19,10 +19,10 @@ from mpcbench_cli.daemon import data_option, require_server
 def command(data: Path, role: str | None, password_file: Path | None) -> None:
     """Make a database role that can read the reporting views and nothing else."""
     require_server("reporting-role")
-    from mpcbench_api.database import connect
-    from mpcbench_api.reporting import READER, SCHEMA, admit_reader
+    from mpcbench_api.postgres.database import connect
+    from mpcbench_api.postgres.reporting import READER, SCHEMA, admit_reader
+    from mpcbench_api.postgres.storage import open_database
     from mpcbench_api.settings import Settings
-    from mpcbench_api.storage import open_database
 
     settings, role = Settings(), role or READER
     password = read_secret(password_file) if password_file else None

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mpcbench_cli.retracting import carry_out, selection_options
+from mpcbench_cli.remote.retracting import carry_out, selection_options
 
 
 @click.command(context_settings={"allow_extra_args": True})

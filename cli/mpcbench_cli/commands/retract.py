@@ -6,8 +6,8 @@ import click
 
 from mpcbench.client import Client
 from mpcbench.protocol.retractions import RetractionEntry, Selection
-from mpcbench_cli.output import new_table, print_json, print_table, printable
-from mpcbench_cli.retracting import carry_out, extent, selection_options
+from mpcbench_cli.remote.retracting import carry_out, extent, selection_options
+from mpcbench_cli.terminal.output import new_table, print_json, print_table, printable
 
 
 @click.command()

@@ -11,9 +11,9 @@ from mpcbench.results import ComparedResult, Result, describe_set, make_result
 from mpcbench.targets import find_target
 from mpcbench_cli.local_options import expand, print_log, unsandboxed_option
 from mpcbench_cli.options import json_option, run_options
-from mpcbench_cli.output import print_json
-from mpcbench_cli.progress import progress_bar
-from mpcbench_cli.tables import print_results
+from mpcbench_cli.terminal.output import print_json
+from mpcbench_cli.terminal.progress import progress_bar
+from mpcbench_cli.terminal.tables import print_results
 from mpcbench_runner.measure import measure
 from mpcbench_runner.selection import choose_implementation
 from mpcbench_runner.toolchains import find_toolchain

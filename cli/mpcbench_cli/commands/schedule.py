@@ -11,11 +11,11 @@ from mpcbench.errors import InputError, MpcbenchError, suggestion
 from mpcbench.intake.git import looks_like_url
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.schedules import Run, RunReport, Schedule, ScheduleRequest, Suite
-from mpcbench_cli.nightly_tables import print_report, short, when
 from mpcbench_cli.options import json_option, read_percentage
-from mpcbench_cli.output import print_json, print_rows
-from mpcbench_cli.polling import polling
-from mpcbench_cli.progress import progress_bar
+from mpcbench_cli.remote.polling import polling
+from mpcbench_cli.terminal.nightly_tables import print_report, short, when
+from mpcbench_cli.terminal.output import print_json, print_rows
+from mpcbench_cli.terminal.progress import progress_bar
 
 _LISTED_RUNS = 30
 _TERMS = (

@@ -17,8 +17,8 @@ def command() -> None:
     require_server("scheduler")
     stopping = stop_on_signals()
     start_logging()
-    from mpcbench_api.database import connect
     from mpcbench_api.nightly.scheduler import scheduling
+    from mpcbench_api.postgres.database import connect
     from mpcbench_api.preparation import upgrade
     from mpcbench_api.settings import Settings
 

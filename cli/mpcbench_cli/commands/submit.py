@@ -8,10 +8,10 @@ import click
 from mpcbench.client import Client
 from mpcbench.options import RunOptions
 from mpcbench.protocol.submissions import Submission
-from mpcbench_cli import assessing, submitting
-from mpcbench_cli.leakage_report import print_leakage_report, require_expected_verdict
 from mpcbench_cli.options import json_option, run_options
-from mpcbench_cli.output import print_json, print_line
+from mpcbench_cli.remote import assessing, submitting
+from mpcbench_cli.terminal.leakage_report import print_leakage_report, require_expected_verdict
+from mpcbench_cli.terminal.output import print_json, print_line
 
 _ID = click.IntRange(1, 2**53 - 1)
 

@@ -6,7 +6,7 @@ from mpcbench.client import Client
 from mpcbench.errors import InputError, suggestion
 from mpcbench.protocol.access import NewToken, Role, Token, TokenRequest
 from mpcbench_cli.options import json_option
-from mpcbench_cli.output import new_table, print_json, print_table
+from mpcbench_cli.terminal.output import new_table, print_json, print_table
 
 
 @click.group()

@@ -14,8 +14,8 @@ from sqlalchemy.orm import Session
 from mpcbench.protocol.access import Role
 from mpcbench_api.imports.tables import FigureRow, ImportRow
 from mpcbench_api.nightly.scheduler import scheduling
-from mpcbench_api.tables import SnapshotRow, TokenRow
-from mpcbench_api.tokens import hash_secret
+from mpcbench_api.postgres.tables import SnapshotRow, TokenRow
+from mpcbench_api.serving.tokens import hash_secret
 
 from .comparing import Json
 from .playing import example_secret

@@ -13,7 +13,7 @@ from typing import Any
 from service_processes import MPCBENCH
 
 from mpcbench.errors import MpcbenchError
-from mpcbench_api.cluster import Cluster, find_binaries
+from mpcbench_api.postgres.cluster import Cluster, find_binaries
 
 from . import ROOT, examples, lab, surfaces
 from .comparing import Json

@@ -1,0 +1,1 @@
+"""What we measured: checking and storing results, their histories, and comparing them."""

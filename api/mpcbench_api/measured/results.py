@@ -1,0 +1,170 @@
+"""Stores results, keeps each series pointing at its latest, and reads them back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+
+from pydantic_core import to_json
+from sqlalchemy import Connection, Row, bindparam, select, text
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from mpcbench.errors import InputError
+from mpcbench.measurement import Measurement
+from mpcbench.protocol.results import Kind, RawSamples, StoredResult
+from mpcbench.protocol.retractions import RetractionMark
+from mpcbench.results import Result, make_result
+from mpcbench_api.measured.briefs import abridge
+from mpcbench_api.measured.plausibility import check_measurement
+from mpcbench_api.measured.points import build_of, point_of
+from mpcbench_api.postgres.tables import ResultRow, RetractionRow, SeriesRow
+from mpcbench_api.queueing.leases import Holding
+from mpcbench_api.queueing.tickets import Tickets
+
+SET_LABELS = ("spec", "scheme", "level", "meets_level", "unmasked_implementation")
+"""What a series takes from its latest point, since it can differ between snapshots."""
+_SERIES_IDENTITY = (
+    *("set_fingerprint", "engine", "version", "implementation", "target", "testbed"),
+    *("counter", "counter_version", "toolchain", "message_bytes"),
+)
+
+# Every job passes these, and building a statement costs more than running it.
+_LOCK_SERIES = (
+    select(SeriesRow.id, SeriesRow.latest_result_id)
+    .filter_by(fingerprint=bindparam("fingerprint"))
+    .with_for_update(key_share=True)
+)
+_ADD_SERIES = insert(SeriesRow).on_conflict_do_nothing()
+_ORIGIN = select(ResultRow.job_id, ResultRow.snapshot_digest).filter_by(id=bindparam("result"))
+_STORE = text(f"""
+    WITH stored AS (
+        INSERT INTO results (series_id, in_series, job_id, lease_id, snapshot_digest, commit,
+            status, kind, cost, document)
+        VALUES (:series, :in_series, :job, :lease, :snapshot, :commit, :status, :kind, :cost,
+            CAST(:document AS json))
+        RETURNING id),
+    sampled AS (
+        INSERT INTO samples (result_id, document) SELECT id, CAST(:samples AS json) FROM stored),
+    extended AS (
+        UPDATE series SET latest_result_id = stored.id,
+            {", ".join(f"{label} = :{label}" for label in SET_LABELS)}
+        FROM stored WHERE series.id = :series AND :in_series),
+    plotted AS (
+        INSERT INTO points (series_id, result_id, build, document)
+        SELECT :series, id, :build, :point FROM stored WHERE :in_series),
+    abridged AS (
+        INSERT INTO briefs (series_id, result_id, document)
+        SELECT :series, id, :brief FROM stored WHERE :in_series
+        ON CONFLICT (series_id) DO UPDATE
+        SET result_id = excluded.result_id, document = excluded.document),
+    ended AS (
+        UPDATE leases SET outcome = 'result', detail = NULL, ended_at = now() WHERE id = :lease)
+    UPDATE jobs SET state = 'done', stage = NULL, ticket = NULL, finished_at = now(),
+        result_id = stored.id, testbed_name = :testbed
+    FROM stored WHERE jobs.id = :job RETURNING result_id""")
+_STORED = text("""
+    SELECT id, series_id, in_series, commit, (SELECT tracked_ref FROM series WHERE id = series_id),
+        retraction_id, document::text
+    FROM results WHERE id = ANY(CAST(:ids AS bigint[]))""")
+
+
+def record(session: Session, held: Holding, measurement: Measurement) -> int:
+    """The id of the job's result. A repeated upload is acknowledged and changes nothing."""
+    if held.is_assessment:
+        raise InputError(f"job {held.job_id} is a leakage assessment, and takes no measurement")
+    if held.outcome == "result":
+        assert held.result_id is not None
+        return held.result_id
+    held.require_right_to_report()
+    check_measurement(held, measurement)
+    # Whatever the agent's clock says, it measured while it had the job.
+    measured_at = min(max(measurement.measured_at, held.started_at), held.now)
+    corrected = measurement.model_copy(update={"testbed": held.testbed, "measured_at": measured_at})
+    result = make_result(held.subject, held.snapshot, held.options, corrected)
+    document = result.model_dump_json()
+    stored = {
+        **{label: getattr(result, label) for label in SET_LABELS},
+        "job": held.job_id,
+        "lease": held.lease_id,
+        "snapshot": held.snapshot,
+        "commit": held.commit,
+        "testbed": result.testbed,
+        "status": result.status.value,
+        "kind": _kind(result),
+        "cost": result.proving.median if result.proving else None,
+        "document": document,
+        "brief": abridge(document),
+        "build": build_of(result),
+        "point": point_of(result, held.commit),
+        "samples": RawSamples.model_validate(measurement, from_attributes=True).model_dump_json(),
+    }
+    if held.ticket is not None:
+        Tickets(session).discard(held.ticket)
+    connection = session.connection()
+    series = _lock_series(connection, result, held.tracked_ref)
+    in_series = held.in_series and not _overtaken(connection, held, series.latest_result_id)
+    place = {"series": series.id, "in_series": in_series}
+    result_id: int = connection.execute(_STORE, stored | place).scalar_one()
+    return result_id
+
+
+def _overtaken(connection: Connection, held: Holding, latest_result_id: int | None) -> bool:
+    """An old job that was retried or delayed must not pass its code off as the latest."""
+    latest = latest_result_id and connection.execute(_ORIGIN, {"result": latest_result_id}).one()
+    return bool(latest and latest.job_id > held.job_id and latest.snapshot_digest != held.snapshot)
+
+
+def _kind(result: Result) -> Kind:
+    interactive = "prover" in result.operations or result.parameters.get("interactive") is True
+    return "identification" if interactive else "signature"
+
+
+def _lock_series(
+    connection: Connection, result: Result, tracked_ref: str | None
+) -> Row[int, int | None]:
+    """Locked before the result gets its id, so that the highest id is the latest point."""
+    key = {"fingerprint": result.series_fingerprint(tracked_ref)}
+    if series := connection.execute(_LOCK_SERIES, key).first():
+        return series
+    values = {name: getattr(result, name) for name in (*SET_LABELS, *_SERIES_IDENTITY)}
+    connection.execute(_ADD_SERIES, values | key | {"tracked_ref": tracked_ref})
+    return connection.execute(_LOCK_SERIES, key).one()
+
+
+def retraction_marks(session: Session) -> Callable[[int | None], RetractionMark | None]:
+    """Looks each retraction up once, however many results share it."""
+    return cache(lambda key: None if key is None else session.get_one(RetractionRow, key).mark)
+
+
+def read_results(session: Session, ids: Sequence[int]) -> list[StoredResult]:
+    """In the order given."""
+    return [StoredResult.model_validate_json(each) for each in results_as_json(session, ids)]
+
+
+def results_as_json(
+    session: Session, ids: Sequence[int], added: Mapping[int, Mapping[str, object]] | None = None
+) -> list[str]:
+    """Each a `StoredResult`, with the keys that are `added` for its id.
+
+    Parsing and writing them again would be most of a comparison.
+    """
+    mark = retraction_marks(session)
+    rows = session.connection().execute(_STORED, {"ids": list(ids)}).all()
+    found = {
+        key: open_object(
+            id=key,
+            series_id=series_id,
+            in_series=in_series,
+            commit=commit,
+            tracked_ref=tracked_ref,
+            retraction=mark(retraction_id),
+            **(added[key] if added else {}),
+        )
+        + document[1:]
+        for key, series_id, in_series, commit, tracked_ref, retraction_id, document in rows
+    }
+    return [found[key] for key in ids]
+
+
+def open_object(**keys: object) -> str:
+    """The start of a JSON object, to which at least one more key must be added."""
+    return to_json(keys).decode()[:-1] + ","

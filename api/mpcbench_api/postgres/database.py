@@ -1,0 +1,120 @@
+"""Connects to PostgreSQL and brings its schema up to date."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from procrastinate.schema import SchemaManager
+from pydantic_core import from_json, to_json
+from sqlalchemy import ColumnElement, Engine, create_engine, func, select, text
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session
+
+from mpcbench.errors import InputError, MpcbenchError
+from mpcbench_api.postgres.pooling import check_connections
+from mpcbench_api.postgres.tables import QueueMigrationRow
+
+_CONNECT_SECONDS = 5
+
+
+def connection_parameters(url: str) -> dict[str, Any]:
+    """Takes a connection string in any form that libpq does."""
+    conninfo = url.replace("postgresql+psycopg://", "postgresql://", 1)
+    try:
+        return {"connect_timeout": _CONNECT_SECONDS, **psycopg.conninfo.conninfo_to_dict(conninfo)}
+    except psycopg.ProgrammingError:
+        # libpq's complaint would quote the password.
+        raise InputError("DATABASE_URL must read postgresql://USER:PASSWORD@HOST/NAME") from None
+
+
+def connect(url: str, connections: int) -> Engine:
+    database = create_engine(
+        "postgresql+psycopg://",
+        connect_args=connection_parameters(url),
+        pool_size=connections,
+        # For work outside requests, which must not wait behind them.
+        max_overflow=2,
+        hide_parameters=True,
+        json_serializer=to_json,
+        json_deserializer=from_json,
+    )
+    return check_connections(database)
+
+
+def from_now(seconds: float) -> ColumnElement[datetime]:
+    """By the database's clock, the only one that all API processes share."""
+    return func.now() + timedelta(seconds=seconds)
+
+
+def take_turns(session: Session, activity: str) -> None:
+    """Holds up other transactions that name the same activity, until this one ends."""
+    session.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(activity, 0))))
+
+
+def _alembic() -> Config:
+    config = Config()
+    config.set_main_option("script_location", "mpcbench_api:migrations")
+    return config
+
+
+@cache
+def known_revisions() -> list[str]:
+    """Newest first."""
+    return [script.revision for script in ScriptDirectory.from_config(_alembic()).walk_revisions()]
+
+
+def _queue_scripts() -> list[Path]:
+    return sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
+
+
+def schema_is_current(session: Session) -> bool:
+    found: str | None = session.scalar(text("SELECT version_num FROM alembic_version"))
+    return found == known_revisions()[0]
+
+
+def _is_behind(session: Session) -> bool:
+    """False for an empty database, which has nothing to lose. Refuses one that is ahead."""
+    found = MigrationContext.configure(session.connection()).get_current_revision()
+    if found is None:
+        return False
+    if found in known_revisions():
+        applied = set(session.scalars(select(QueueMigrationRow.name)))
+        shipped = {script.name for script in _queue_scripts()}
+        if applied <= shipped:
+            return found != known_revisions()[0] or applied < shipped
+    raise MpcbenchError("the database was written by a newer mpcbench; upgrade this one")
+
+
+def migrate(database: Engine, before_changing: Callable[[], None] | None = None) -> None:
+    config = _alembic()
+    try:
+        with Session(database) as session, session.begin():
+            take_turns(session, "migration")
+            if _is_behind(session) and before_changing:
+                before_changing()
+            config.attributes["connection"] = session.connection()
+            command.upgrade(config, "head")
+        _migrate_queue(database)
+    except DBAPIError as error:
+        raise MpcbenchError(f"cannot use the database: {first_line(error)}") from error
+
+
+def _migrate_queue(database: Engine) -> None:
+    for script in _queue_scripts():
+        # A transaction each, since a value added to an enum cannot be used in the same one.
+        with Session(database) as session, session.begin():
+            take_turns(session, "migration")
+            if session.get(QueueMigrationRow, script.name) is None:
+                session.connection().exec_driver_sql(script.read_text().replace("%", "%%"))
+                session.add(QueueMigrationRow(name=script.name))
+
+
+def first_line(error: Exception) -> str:
+    return str(error.orig if isinstance(error, DBAPIError) else error).strip().partition("\n")[0]

@@ -1,0 +1,126 @@
+"""A job's life in the queue. Whoever changes a job locks its row first."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy.orm import Session
+
+from mpcbench.protocol.submissions import UNFINISHED_STATES, Job, JobState, Lane
+from mpcbench_api.postgres.tables import JobRow, LeaseRow, QueueRow, ResultRow, SubmissionRow
+from mpcbench_api.queueing.routing import Fleet, Needs, waiting_queues
+from mpcbench_api.queueing.tickets import Tickets
+from mpcbench_api.settings import Settings
+
+# Priorities count down from these, and Procrastinate's are 32-bit.
+_FIRST_PRIORITY = {Lane.INTERACTIVE: 2**31 - 1, Lane.NIGHTLY: -1}
+RETRIABLE = (JobState.FAILED, JobState.CANCELLED)
+
+
+def enqueue(
+    session: Session, fleet: Fleet, submission: SubmissionRow, jobs: Sequence[JobRow]
+) -> None:
+    by_target = defaultdict(list)
+    for job in jobs:
+        by_target[job.options["target"]].append(job)
+    priorities = {target: _next_turn(session, fleet, submission, target) for target in by_target}
+    for target, group in by_target.items():
+        for position, job in enumerate(group):
+            job.priority = priorities[target] - position
+            job.state, job.attempt_count = JobState.QUEUED, 0
+            job.fault = job.finished_at = job.testbed_name = None
+    session.add_all(jobs)
+    session.flush()
+    Tickets(session).issue(jobs)
+    session.flush()
+
+
+def _next_turn(session: Session, fleet: Fleet, submission: SubmissionRow, target: str) -> int:
+    """Start-time fair queueing: a submitter's jobs take successive turns, from the one now being
+    served or from the end of their own. Submitters thus alternate, however much each has queued."""
+    queues = waiting_queues(session, target)
+    # Jobs that no one can take would hold the current turn back for ever.
+    moving = [needs for needs in queues if fleet.blocked(needs) is None] or queues
+    front, own_last = session.execute(
+        select(
+            func.max(JobRow.priority),
+            func.min(JobRow.priority).filter(
+                SubmissionRow.token_id.is_not_distinct_from(submission.token_id)
+            ),
+        )
+        .join(SubmissionRow)
+        .where(JobRow.state == JobState.QUEUED, SubmissionRow.lane == submission.lane)
+        .where(JobRow.queue_name.in_([needs.queue_name for needs in moving]))
+    ).one()
+    if own_last is not None:
+        return own_last - 1
+    return _FIRST_PRIORITY[Lane(submission.lane)] if front is None else front
+
+
+def lock_jobs(session: Session, *conditions: ColumnElement[bool]) -> Sequence[JobRow]:
+    query = select(JobRow).where(*conditions).order_by(JobRow.id)
+    locking = query.with_for_update(key_share=True).execution_options(populate_existing=True)
+    return session.scalars(locking).all()
+
+
+def finish(session: Session, job: JobRow, state: JobState) -> None:
+    if job.ticket is not None:
+        Tickets(session).discard(job.ticket)
+    job.state, job.stage, job.ticket, job.finished_at = state, None, None, func.now()
+
+
+def requeue(session: Session, job: JobRow, delay_seconds: float) -> None:
+    now = session.execute(select(func.now())).scalar_one()
+    Tickets(session).put_back(job, now + timedelta(seconds=delay_seconds))
+    job.state, job.stage, job.testbed_name = JobState.QUEUED, None, None
+
+
+def cancel(session: Session, jobs: Iterable[JobRow]) -> None:
+    """An agent that holds one of them learns of it at its next heartbeat."""
+    unfinished = [job for job in jobs if job.state in UNFINISHED_STATES]
+    session.execute(
+        update(LeaseRow)
+        .where(LeaseRow.job_id.in_([job.id for job in unfinished]), LeaseRow.outcome.is_(None))
+        .values(outcome="cancelled", ended_at=func.now())
+    )
+    for job in unfinished:
+        finish(session, job, JobState.CANCELLED)
+    session.flush()
+
+
+def describe_jobs(session: Session, settings: Settings, rows: Sequence[JobRow]) -> list[Job]:
+    queues = select(QueueRow.name, QueueRow.needs)
+    queues = queues.where(QueueRow.name.in_({row.queue_name for row in rows}))
+    needs = {name: Needs.model_validate(stored) for name, stored in session.execute(queues)}
+    results = select(ResultRow.id, ResultRow.status)
+    results = results.where(ResultRow.id.in_({row.result_id for row in rows}))
+    statuses: dict[int | None, str] = dict(session.execute(results).all())
+    waiting = any(row.state == JobState.QUEUED for row in rows)
+    fleet = Fleet(session, settings) if waiting else None
+    return [
+        Job(
+            **row.subject,
+            id=row.id,
+            submission_id=row.submission_id,
+            state=row.state,
+            options=row.options,
+            leakage=row.leakage,
+            snapshot=row.snapshot_digest,
+            testbed=row.testbed_name or needs[row.queue_name].testbed,
+            stage=row.stage if row.state == JobState.RUNNING else None,
+            blocked=(
+                row.stage or fleet.blocked(needs[row.queue_name])
+                if fleet and row.state == JobState.QUEUED
+                else None
+            ),
+            fault=row.fault,
+            attempt_count=row.attempt_count,
+            result_id=row.result_id,
+            result_status=statuses.get(row.result_id),
+            reused=row.reused,
+            created_at=row.created_at,
+            finished_at=row.finished_at,
+        )
+        for row in rows
+    ]

@@ -1,0 +1,212 @@
+"""Lends jobs to agents, and takes them back from agents that fail or fall silent."""
+
+from datetime import datetime
+from http import HTTPStatus
+from uuid import UUID, uuid4
+
+from sqlalchemy import func, select, text
+from sqlalchemy.orm import Session
+from starlette.exceptions import HTTPException
+
+from mpcbench.documents import Document
+from mpcbench.measurement import Testbed
+from mpcbench.options import RunOptions
+from mpcbench.protocol.agents import Assignment, Fault
+from mpcbench.protocol.submissions import JobState, LeaseOutcome
+from mpcbench.results import SetDescription
+from mpcbench.targets import find_target
+from mpcbench_api.postgres.tables import AgentRow, JobRow, LeaseRow, TokenRow
+from mpcbench_api.queueing import jobs
+from mpcbench_api.queueing.routing import WAITING_QUEUES, Needs, Worker
+from mpcbench_api.queueing.submissions import board_time_spent
+from mpcbench_api.queueing.tickets import Tickets
+from mpcbench_api.serving.problems import conflict, forbidden
+from mpcbench_api.settings import Settings
+
+_BOARD_WAIT_SECONDS = 600
+
+# Every job passes these, and building a statement costs more than running it.
+_NOTING_ALIVE = """UPDATE agents SET last_seen_at = now()
+    WHERE id = {} AND last_seen_at < now() - make_interval(secs => :lease_seconds / 10)"""
+_NOTE_ALIVE = text(_NOTING_ALIVE.format(":agent"))
+_ASK = text(f"WITH alive AS ({_NOTING_ALIVE.format(':agent')}) {WAITING_QUEUES}")
+_DRAWN_JOB = text("""
+    SELECT subject->>'spec' AS spec, subject->>'set_fingerprint' AS set_fingerprint, options,
+        leakage, snapshot_digest AS snapshot, built_in
+    FROM jobs JOIN snapshots ON digest = snapshot_digest WHERE id = :job
+    FOR NO KEY UPDATE OF jobs SKIP LOCKED""")
+_LEND = text("""
+    WITH running AS (
+        UPDATE jobs SET state = 'running', testbed_name = :testbed, stage = NULL,
+            attempt_count = attempt_count + 1
+        WHERE id = :job)
+    INSERT INTO leases (id, job_id, agent_id, expires_at)
+    VALUES (:lease, :job, :agent, now() + make_interval(secs => :lease_seconds))""")
+_LOCK_JOB = text("""
+    SELECT FROM jobs WHERE id = (SELECT job_id FROM leases WHERE id = :lease) FOR NO KEY UPDATE""")
+_RENEW = text(f"""
+    WITH renewed AS (
+        UPDATE leases SET expires_at = now() + make_interval(secs => :lease_seconds) FROM agents
+        WHERE leases.id = :lease AND outcome IS NULL AND agents.id = agent_id AND token_id = :token
+        RETURNING job_id, agent_id),
+    alive AS ({_NOTING_ALIVE.format("(SELECT agent_id FROM renewed)")})
+    UPDATE jobs SET stage = :stage FROM renewed WHERE id = job_id RETURNING id""")
+_HOLDING = text("""
+    SELECT leases.id AS lease_id, outcome, started_at, now() AS now, agents.token_id,
+        capabilities->>'counter_version' AS counter_version, to_json(testbeds) AS testbed,
+        job_id, state, ticket, result_id, subject, options, leakage IS NOT NULL AS is_assessment,
+        in_series, needs, tracked_ref, digest AS snapshot, built_in,
+        coalesce(jobs.commit, snapshots.commit) AS commit
+    FROM leases
+        JOIN agents ON agents.id = agent_id
+        JOIN testbeds ON testbeds.name = agents.testbed_name
+        JOIN jobs ON jobs.id = job_id
+        JOIN queues ON queues.name = queue_name
+        JOIN submissions ON submissions.id = submission_id
+        JOIN snapshots ON digest = snapshot_digest
+    WHERE leases.id = :lease""")
+
+
+class Holding(Document):
+    """A lease with all that its result needs. Loading it as seven rows cost more than the rest."""
+
+    lease_id: UUID
+    outcome: LeaseOutcome | None
+    started_at: datetime
+    now: datetime
+    counter_version: str | None
+    """As the agent enrolled."""
+    testbed: Testbed
+    job_id: int
+    state: JobState
+    ticket: int | None
+    result_id: int | None
+    subject: SetDescription
+    options: RunOptions
+    is_assessment: bool
+    in_series: bool
+    needs: Needs
+    tracked_ref: str | None
+    snapshot: str
+    built_in: bool
+    commit: str | None
+
+    def require_right_to_report(self) -> None:
+        _require_right(self.job_id, self.state, self.outcome)
+
+
+def note_alive(session: Session, settings: Settings, agent_id: int) -> None:
+    """Idle agents ask often, and a write each time would be most of the database's work."""
+    session.execute(_NOTE_ALIVE, {"agent": agent_id, "lease_seconds": settings.lease_seconds})
+
+
+def claim(session: Session, settings: Settings, agent: AgentRow) -> Assignment | None:
+    worker = Worker(agent, online=True)
+    target = find_target(worker.capabilities.target)
+    connection = session.connection()
+    asking = {"agent": agent.id, "lease_seconds": settings.lease_seconds, "target": target.name}
+    waiting = connection.execute(_ASK, asking).all()
+    if agent.quarantine:
+        return None
+    queues = [name for needs, name in waiting if worker.suits(Needs.model_validate(needs))]
+    job_id = Tickets(session).draw(queues) if queues else None
+    if job_id is None:
+        return None
+    drawn = connection.execute(_DRAWN_JOB, {"job": job_id}).mappings().first()
+    if drawn is None:
+        # Whoever holds the job may be waiting for its ticket, so waiting here would deadlock.
+        session.rollback()
+        return None
+    if target.kind == "board":
+        job = session.get_one(JobRow, job_id)
+        if reason := board_time_spent(session, settings, job.submission.token, [job]):
+            jobs.requeue(session, job, _BOARD_WAIT_SECONDS)
+            job.stage = reason
+            return None
+    terms = {"lease": uuid4(), "lease_seconds": settings.lease_seconds}
+    parties = {"job": job_id, "agent": agent.id, "testbed": agent.testbed_name}
+    connection.execute(_LEND, terms | parties)
+    return Assignment(**drawn, **terms, job_id=job_id)
+
+
+def hold(session: Session, token: TokenRow, lease_id: UUID) -> Holding:
+    """The caller's own lease as it stands, with its job locked."""
+    connection = session.connection()
+    connection.execute(_LOCK_JOB, {"lease": lease_id})
+    found = connection.execute(_HOLDING, {"lease": lease_id}).first()
+    if found is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"there is no lease {lease_id}")
+    if found.token_id != token.id:
+        raise forbidden("an agent can report only on a job that it holds")
+    return Holding.model_validate(found._asdict())
+
+
+def lock_lease(session: Session, token: TokenRow, lease_id: UUID) -> LeaseRow:
+    """As `hold`, for those who change the rows."""
+    return session.get_one(LeaseRow, hold(session, token, lease_id).lease_id)
+
+
+def _lost(job_id: int, state: str, outcome: str | None) -> HTTPException:
+    if state == JobState.CANCELLED:
+        return conflict(f"job {job_id} has been cancelled")
+    return conflict(f"the lease on job {job_id} has ended ({outcome})")
+
+
+def renew(
+    session: Session, settings: Settings, token: TokenRow, lease_id: UUID, stage: str | None
+) -> None:
+    connection = session.connection()
+    connection.execute(_LOCK_JOB, {"lease": lease_id})
+    terms = {"lease": lease_id, "lease_seconds": settings.lease_seconds}
+    if connection.scalar(_RENEW, terms | {"token": token.id, "stage": stage}) is None:
+        held = hold(session, token, lease_id)
+        raise _lost(held.job_id, held.state, held.outcome)
+
+
+def require_right_to_report(lease: LeaseRow) -> None:
+    _require_right(lease.job_id, lease.job.state, lease.outcome)
+
+
+def _require_right(job_id: int, state: str, outcome: str | None) -> None:
+    """A late result is as good as any, so long as the job has gone to no one else."""
+    unclaimed = state in (JobState.QUEUED, JobState.FAILED)
+    if outcome is not None and not (outcome == "expired" and unclaimed):
+        raise _lost(job_id, state, outcome)
+
+
+def end(lease: LeaseRow, outcome: LeaseOutcome, detail: str | None = None) -> None:
+    lease.outcome, lease.detail, lease.ended_at = outcome, detail, func.now()
+
+
+def hand_back(session: Session, settings: Settings, lease: LeaseRow, fault: Fault) -> None:
+    """Saying it twice, or after the lease has ended, changes nothing."""
+    if lease.outcome is not None:
+        return
+    if fault.counts:
+        _fail_attempt(session, settings, lease, "fault", fault.detail)
+    else:
+        end(lease, "released", fault.detail)
+        lease.job.attempt_count -= 1
+        jobs.requeue(session, lease.job, 0)
+
+
+def _fail_attempt(
+    session: Session, settings: Settings, lease: LeaseRow, outcome: LeaseOutcome, detail: str
+) -> None:
+    job = lease.job
+    end(lease, outcome, detail)
+    job.fault = f"{lease.agent.testbed_name}: {detail}"
+    if job.attempt_count >= settings.max_attempts:
+        jobs.finish(session, job, JobState.FAILED)
+    else:
+        jobs.requeue(session, job, settings.retry_seconds * 2 ** min(job.attempt_count - 1, 8))
+
+
+def reap(session: Session, settings: Settings) -> None:
+    lapsed = select(LeaseRow).where(LeaseRow.outcome.is_(None), LeaseRow.expires_at < func.now())
+    their_jobs = select(JobRow).where(JobRow.id.in_(lapsed.with_only_columns(LeaseRow.job_id)))
+    for job in session.scalars(their_jobs.with_for_update(key_share=True, skip_locked=True)).all():
+        # Read again under the lock: a heartbeat or a result may have come meanwhile.
+        lease = session.scalar(lapsed.where(LeaseRow.job_id == job.id))
+        if lease is not None:
+            _fail_attempt(session, settings, lease, "expired", "the agent fell silent")

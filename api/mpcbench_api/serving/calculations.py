@@ -1,0 +1,59 @@
+"""Keeps long calculations on parameters from holding up other requests."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+import anyio
+
+from mpcbench.calculator import has_formulas
+from mpcbench.catalogue import Catalogue
+from mpcbench.check import is_quick
+from mpcbench.errors import InputError
+from mpcbench.set_files import Row
+from mpcbench.sweeps import Sweep
+from mpcbench_api.serving.problems import over_limit
+
+Answer = TypeVar("Answer")
+# In units of reading one set. Judging its security takes about twenty times as long.
+_QUICK_EFFORT = 300
+_FORMULA_EFFORT = 20
+# Each holds a database connection meanwhile, so there are well fewer than those.
+_long_calculations = threading.BoundedSemaphore(3)
+
+
+def in_another_process(calculation: Callable[[], Answer]) -> Answer:
+    """A thread would keep the interpreter's lock from every other request. For routes only."""
+    if not _long_calculations.acquire(blocking=False):
+        raise over_limit("the server is busy with other long calculations; try again shortly", 3)
+    try:
+        return anyio.from_thread.run(anyio.to_process.run_sync, calculation)
+    finally:
+        _long_calculations.release()
+
+
+def over_sets(
+    catalogue: Catalogue, rows: Sequence[Row], calculation: Callable[[], Answer]
+) -> Answer:
+    """Runs something that expands these rows: here if that is quick, and otherwise apart."""
+    return calculation() if _expand_quickly(catalogue, rows) else in_another_process(calculation)
+
+
+def _expand_quickly(catalogue: Catalogue, rows: Sequence[Row]) -> bool:
+    effort = len(rows)
+    for row in rows:
+        if effort > _QUICK_EFFORT:
+            return False
+        with suppress(InputError):
+            sweep = Sweep.read(catalogue, row)
+            effort += sweep.size * (_FORMULA_EFFORT if has_formulas(sweep.engine) else 1)
+            if effort > _QUICK_EFFORT or not all(is_quick(catalogue, s) for s in _specs(sweep)):
+                return False
+    return True
+
+
+def _specs(sweep: Sweep) -> Iterator[str]:
+    for chosen in sweep.combinations():
+        overrides = ",".join(f"{name}={value}" for name, value in chosen.items())
+        yield f"{sweep.engine.manifest.name}/{sweep.base}:{overrides}"

@@ -1,0 +1,61 @@
+"""Has the service assess leakage, and follows that to its report."""
+
+import click
+
+from mpcbench.client import Client
+from mpcbench.errors import MpcbenchError
+from mpcbench.leakage import LeakageReport
+from mpcbench.protocol.assessments import AssessmentDetail, AssessmentRequest, NewAssessment
+from mpcbench.protocol.common import Page
+from mpcbench.protocol.submissions import Job, Submission
+from mpcbench_cli.remote import submitting
+from mpcbench_cli.terminal.output import print_json, print_line, printable
+
+
+def assess_on_service(
+    request: AssessmentRequest, *, wait: bool, as_json: bool
+) -> LeakageReport | None:
+    """Without `wait` there is no report yet, and it prints where that will be."""
+    with Client.from_environment() as client:
+        assessment = client.ask(NewAssessment, "POST", "/leakage-assessments", request)
+        if assessment.reused:
+            click.echo("assessed already and reused; --again assesses anew", err=True)
+        submission = client.get(Submission, f"/submissions/{assessment.job.submission_id}")
+        if wait:
+            return wait_for_report(client, submission, assessment.id)
+        if as_json:
+            print_json(assessment)
+        else:
+            print_line(submitting.summary(submission))
+            print_line(_address(client, assessment.id))
+            submitting.tell_of_blocked_jobs(client, submission)
+    return None
+
+
+def _address(client: Client, assessment_id: int) -> str:
+    return f"assessment {assessment_id} is plotted at {client.url}/leakage/{assessment_id}"
+
+
+def assessment_of(client: Client, submission: Submission) -> int | None:
+    """Its id, if that is what was submitted. An assessment is always a submission of its own."""
+    jobs = client.get(Page[Job], "/jobs", submission_id=submission.id, limit=1).items
+    return next((job.id for job in jobs if job.leakage), None)
+
+
+def wait_for_report(client: Client, submission: Submission, assessment_id: int) -> LeakageReport:
+    submitting.wait_for(client, submission)
+    found = client.get(AssessmentDetail, f"/leakage-assessments/{assessment_id}")
+    if found.report is not None:
+        click.echo(_address(client, assessment_id), err=True)
+        return found.report
+    job = found.job
+    if job.finished_at is None:
+        raise MpcbenchError(
+            f"no agent can take assessment {job.id}; it stays queued, and "
+            f"`mpcbench submit --status {submission.id} --wait` waits again"
+        )
+    fault = f" ({printable(job.fault)})" if job.fault else ""
+    raise MpcbenchError(
+        f"assessment {job.id}: {job.state}{fault}; "
+        f"`mpcbench submit --retry {submission.id}` queues it again"
+    )

@@ -1,0 +1,1 @@
+"""Turns documents into tables and lines. All of it prints through `output`."""

@@ -1,0 +1,55 @@
+"""Imported and published figures as tables: one for each source and platform, and unranked."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from mpcbench.exports.columns import OPERATIONS
+from mpcbench.figures.rows import QuotedOperation
+from mpcbench.protocol.imports import StoredQuotedRow
+from mpcbench.units import UNKNOWN, format_bytes, format_count, format_time
+from mpcbench_cli.terminal.output import Footnotes, new_table, print_line, print_table, printable
+
+_UNSTATED = "not stated"
+
+
+def print_quotations(rows: Sequence[StoredQuotedRow]) -> None:
+    groups: dict[object, list[StoredQuotedRow]] = defaultdict(list)
+    for row in rows:
+        groups[row.source, row.testbed, row.counter, row.message_bytes].append(row)
+    notes = Footnotes()
+    for group in groups.values():
+        first = group[0]
+        message = _UNSTATED if first.message_bytes is None else f"{first.message_bytes:,} bytes"
+        print_line()
+        source = first.citation or first.source
+        print_line(f"{first.origin.title()}, not measured here: {source}")
+        print_line(
+            f"Platform: {first.testbed or _UNSTATED}. Counter: {first.counter or _UNSTATED}. "
+            f"Message: {message}."
+        )
+        steps = [step for step in OPERATIONS if any(step in row.operations for row in group)]
+        table = new_table(
+            ["Set", "Implementation", "Table", "Statistic"],
+            [*map(str.title, steps), "Public key bytes", "Signature bytes"],
+        )
+        for row in group:
+            statistics = {step.statistic for step in row.operations.values() if step.statistic}
+            remarks = [*(warning.text for warning in row.warnings), *row.notes]
+            flags = [*["below its level"] * (row.meets_level is False), *row.flags]
+            table.add_row(
+                printable(", ".join([row.spec, *flags])) + notes.marks(remarks),
+                *(printable(text or UNKNOWN) for text in (row.implementation, row.table)),
+                " and ".join(sorted(statistics)) or UNKNOWN,
+                *(_cost(row.operations.get(step)) for step in steps),
+                *map(format_bytes, (row.sizes.public_key, row.sizes.signature.typical)),
+            )
+        print_table(table)
+    notes.print()
+
+
+def _cost(operation: QuotedOperation | None) -> str:
+    """Whichever the source gives: a count is never worked out from a time."""
+    if operation is None:
+        return UNKNOWN
+    given = [format_count(operation.cycles), format_time(operation.nanoseconds)]
+    return ", ".join(figure for figure in given if figure != UNKNOWN) or UNKNOWN
