@@ -44,6 +44,8 @@ static void end_trace(struct tracer *tracer) {
     }
     if (tracer->position != tracer->length) {
         finish(tracer, TRACE_MISALIGNED);
+    } else if (tracer->depth > 0 && !tracer->is_truncated) {
+        finish(tracer, TRACE_UNPAIRED_REGION); /* it would have hidden the rest of the trace */
     } else if (tracer->sorts) {
         tracer->phase = AFTER_TRACE;
     } else {

@@ -19,10 +19,6 @@ uint32_t masks_drawn(void) {
     return drawn;
 }
 
-void masks_start(void) {
-    RNG_CR = RNG_ENABLE;
-}
-
 /* What ST's manuals ask for after an error (RM0090 and RM0432, "error management"). */
 static void restart(void) {
     RNG_SR = 0;
@@ -46,6 +42,13 @@ static inline __attribute__((always_inline)) bool take_word(uint32_t *word) {
     }
     *word = RNG_DR;
     return true;
+}
+
+/* The first word is not to be used (RM0090). Whoever next needs masks will meet any error. */
+void masks_start(void) {
+    uint32_t unused = 0;
+    RNG_CR = RNG_ENABLE;
+    (void)take_word(&unused);
 }
 
 /* An error may strike between reading the status and the word, so it spoils the whole batch. */

@@ -17,7 +17,7 @@ _FAILURES = {
     ),
     TraceOutcome.UNPAIRED_REGION: (
         LeakageStatus.UNSUPPORTED,
-        "met a region's mark at {here} that is unpaired or nested too deeply",
+        "found at {here} that the regions' marks are unpaired or nested too deeply",
     ),
     TraceOutcome.UNKNOWN_WRITE: (
         LeakageStatus.UNSUPPORTED,

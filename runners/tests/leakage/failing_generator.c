@@ -14,6 +14,7 @@
 enum { READY = 1, LATCHED_SEED_ERROR = 1 << 6, SPOILT_WORDS = 12, GOOD = 0x600D };
 
 static uint32_t control, status, polls;
+static bool is_first = true;
 static long words_to_failure, failures, spoilt;
 
 static uint32_t *status_register(void) {
@@ -27,6 +28,10 @@ static uint32_t read_word(void) {
     status &= ~(uint32_t)READY;
     if (spoilt > 0) {
         spoilt--;
+        return 0;
+    }
+    if (is_first) {
+        is_first = false;
         return 0;
     }
     if (words_to_failure-- <= 0 && failures-- > 0) {

@@ -64,7 +64,8 @@ def test_a_seed_fixes_the_findings(assess_sieve):
         ("branching", "fixed", "misaligned", r"trace \d+ was at \S+ after \d+ points, where the"),
         ("crashing", "fixed", "crashed", r"trace \d+ faulted at leak\S*\+0x"),
         ("undeclared", "fixed", "unsupported", "the code marks the region 'secret-garden'"),
-        ("unpaired", "fixed", "unsupported", "trace 1 met a region's mark at leak"),
+        ("unpaired", "fixed", "unsupported", "trace 1 found at leak.* are unpaired"),
+        ("unclosed", "fixed", "unsupported", "trace 1 found at leak.* are unpaired"),
         ("shared", "random", "unsupported", "random-vs-random needs the marks"),
     ],
 )

@@ -12,6 +12,7 @@ enum {
     SHARED,
     OVERWRITING,
     HIDDEN,
+    UNCLOSED,
     PLAIN,
     EVERY_KIND,
     BRANCHING,
@@ -70,12 +71,12 @@ static __attribute__((noinline)) void run_every_kind(const uint32_t words[2]) {
 static void run_masked(const unsigned char *key) {
     uint32_t shares[2];
     MPCBENCH_REGION_BEGIN("key-loading");
+    MPCBENCH_TRACE_START();
     split(shares, key);
     RUN(shares, "movs r4, #0; movs r5, #0; movs r6, #0");
-    if (HABIT == HIDDEN) {
-        MPCBENCH_TRACE_STOP();
+    if (HABIT != UNCLOSED) {
+        MPCBENCH_REGION_END();
     }
-    MPCBENCH_REGION_END();
     /* One bit as well, since a whole word of the fixed key may happen to have the mean weight. */
     if (HABIT != HIDDEN) {
         RUN(shares, "ldr r4, [%0]; ldr r5, [%0, #4]; and r6, r5, #1");
@@ -89,7 +90,6 @@ static void run_masked(const unsigned char *key) {
 static __attribute__((noinline)) void leak(const unsigned char *key, const unsigned char *message) {
     uint32_t words[2];
     if (HABIT < PLAIN) {
-        MPCBENCH_TRACE_START();
         run_masked(key);
         return;
     }
