@@ -203,7 +203,7 @@ services:
   agent-boards:
     <<: *agent
     profiles: [boards]
-    command: [mpcbench, agent, --name=compose-boards, --boards=/etc/mpcbench/lab.toml]
+    command: [mpcbench, agent, --name=compose-boards, --lab=/etc/mpcbench/lab.toml]
     environment:
       <<: *agent-environment
       MPCBENCH_TOKEN_FILE: /run/mpcbench/agent-boards/token

@@ -146,7 +146,7 @@ def write_lab(folder):
 def test_one_agent_serves_several_boards_and_reports_their_quarantine(lab, tmp_path, monkeypatch):
     monkeypatch.setenv("MPCBENCH_HOME", str(tmp_path))
     left, _right = load_lab(write_lab(tmp_path))
-    lab.start_agent("--boards", tmp_path / "lab.toml")
+    lab.start_agent("--lab", tmp_path / "lab.toml")
 
     def states():
         return [agent["state"] for agent in lab.service.get("/agents")["items"]]

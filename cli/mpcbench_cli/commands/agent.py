@@ -28,7 +28,6 @@ from mpcbench_runner.m4.lab import load_lab
     help=f"One of {', '.join(TARGETS)}; may be repeated.  [default: the lab's boards, else host]",
 )
 @click.option(
-    "--boards",
     "--lab",
     "lab_file",
     type=click.Path(dir_okay=False, path_type=Path),

@@ -34,7 +34,7 @@ _SOURCE_OPTIONS = (
         "--package", type=click.Choice(_PACKAGES), help="In place of PATH: fetched by cargo."
     ),
     click.option("--ref", help="The branch, tag or commit of a git repository."),
-    click.option("--subfolder", default="", help="The engine's folder within PATH."),
+    click.option("--folder", "subfolder", default="", help="The engine's folder within PATH."),
     _root_option,
     click.option(
         "--manifest",

@@ -30,7 +30,7 @@ _OF_ANOTHER_REPOSITORY = re.compile(
     r"|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)"
 )
 # A tree of a few kilobytes can name the same folder a billion times.
-_LISTING_MEGABYTES = 32
+_LISTING_BYTES = 32 * 2**20
 _LONGEST_SUBJECT = 200
 _LINK_MODE, _EXECUTABLE_MODE = "120000", "100755"
 
@@ -38,7 +38,7 @@ _LINK_MODE, _EXECUTABLE_MODE = "120000", "100755"
 class GitLimits(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MPCBENCH_GIT_")
 
-    max_megabytes: int = 512
+    max_bytes: int = 512 * 2**20
     max_seconds: int = 300
 
 
@@ -128,7 +128,7 @@ class Repository:
     def listing(self, commit: str) -> Listing:
         budget = SizeBudget()
         blobs = []
-        listed = self.git("ls-tree", "-r", "-z", "--long", commit, megabytes=_LISTING_MEGABYTES)
+        listed = self.git("ls-tree", "-r", "-z", "--long", commit, most_bytes=_LISTING_BYTES)
         for record in listed.split(b"\0")[:-1]:
             description, _, path = record.decode(errors="replace").partition("\t")
             mode, kind, name, size = description.split()
@@ -148,11 +148,12 @@ class Repository:
                 entries[path] = SourceFile(content, mode == _EXECUTABLE_MODE)
         return Listing(entries)
 
-    def git(self, *arguments: str, given: bytes = b"", megabytes: int | None = None) -> bytes:
-        """No file that it writes, its output included, may be larger than `megabytes`."""
+    def git(self, *arguments: str, given: bytes = b"", most_bytes: int | None = None) -> bytes:
+        """No file that it writes, its output included, may be larger than `most_bytes`."""
         limits = self._limits
-        megabytes = megabytes or limits.max_megabytes
-        command = ["prlimit", f"--fsize={megabytes * 2**20}", "git"]
+        most_bytes = most_bytes or limits.max_bytes
+        limit = f"the limit is {most_bytes / 2**20:g} MB"
+        command = ["prlimit", f"--fsize={most_bytes}", "git"]
         # One pack file, never loose objects, so that the limit on a file limits the download.
         for setting in ("core.hooksPath=/dev/null", "fetch.unpackLimit=1", "gc.auto=0"):
             command += ["-c", setting]
@@ -182,12 +183,12 @@ class Repository:
                     raise self._failure(f"it took over {limits.max_seconds} s") from error
                 raise
             if process.returncode == -signal.SIGXFSZ:
-                raise self._failure(f"{arguments[0]} gave too much (the limit is {megabytes} MB)")
+                raise self._failure(f"{arguments[0]} gave too much ({limit})")
             if process.returncode:
                 lines = complaints.decode(errors="replace").strip().splitlines()
                 reason = next((line for line in lines if not _ASIDE.match(line)), "it failed")
                 if f"signal {signal.SIGXFSZ.value}" in reason or "index-pack" in reason:
-                    reason += f" (the limit is {megabytes} MB)"
+                    reason += f" ({limit})"
                 raise self._failure(reason.removeprefix("fatal: "))
             output.seek(0)
             return output.read()
