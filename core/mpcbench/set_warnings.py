@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from mpcbench import calculator
+from mpcbench.calculator import picnic_security
 from mpcbench.calculator.biscuit_format import Biscuit
+from mpcbench.calculator.biscuit_security import Forger, resists
 from mpcbench.calculator.figures import Component, format_strength
 from mpcbench.calculator.picnic_format import Picnic
 from mpcbench.documents import Document
@@ -15,9 +17,29 @@ class SetWarning(Document):
     text: str
 
 
+_UNREVIEWED = (
+    "It is mpcbench's own inference, has not been independently reviewed, and does not decide "
+    "the level."
+)
+
+
 def warnings_of(parameter_set: ParameterSet, components: Sequence[Component]) -> list[SetWarning]:
     declared = [SetWarning(id=w.id, text=w.text) for w in parameter_set.warnings]
     return [*_qualifying_the_level(parameter_set, components), *declared]
+
+
+def common_warnings(parameter_set: ParameterSet, identification_bits: int) -> list[SetWarning]:
+    """The same warnings, in words that hold for every set of a search that has them."""
+    subject = calculator.subject_of(parameter_set)
+    if isinstance(subject, Picnic):
+        return warnings_of(parameter_set, picnic_security.components(subject, identification_bits))
+    found = warnings_of(parameter_set, [])
+    if subject and not resists(
+        Forger.against(subject, "B"), subject.parties, subject.repetitions, parameter_set.level or 1
+    ):
+        text = f"Model B puts forgery below the level. {_UNREVIEWED}"
+        found.insert(0, SetWarning(id="model-b", text=text))
+    return found
 
 
 def _qualifying_the_level(
@@ -28,8 +50,7 @@ def _qualifying_the_level(
             yield SetWarning(
                 id="model-b",
                 text=f"Model B puts forgery at 2^{format_strength(component)} bit operations, "
-                f"below the level's 2^{component.required}. It is mpcbench's own inference, has "
-                "not been independently reviewed, and does not decide the level.",
+                f"below the level's 2^{component.required}. {_UNREVIEWED}",
             )
     subject = calculator.subject_of(parameter_set)
     if isinstance(subject, Biscuit) and subject.field == 2:

@@ -271,3 +271,20 @@ def test_a_fit_never_has_a_negative_term(rows):
     fitted = fit([({"a": a, "b": b, "twin": 2 * a}, value) for a, b, value in rows])
     assert min(fitted.coefficients.values()) >= 0
     assert fitted({"a": 1, "b": 1, "twin": 2}) > 0
+
+
+@pytest.mark.parametrize(
+    ("spec", "assumptions", "expected"),
+    [
+        ("picnic3-L1:N=4..5,interactive=true", "cautious", "identification"),
+        ("picnic3-L5:N=4..5", "cautious", "key-one-bit-short"),
+        ("biscuit128f:N=31..32", "designers", "model-b"),
+        ("biscuit128f:N=31..32", "cautious", "malleable"),
+    ],
+)
+def test_a_point_has_every_warning_that_its_result_would(spec, assumptions, expected):
+    found = explored(spec, assumptions=assumptions, points=6)
+    assert expected in [warning.id for warning in found.warnings]
+    for point in found.front:
+        described = describe_set(CATALOGUE.resolve(point.spec))
+        assert point.warnings == [warning.id for warning in described.warnings]

@@ -21,7 +21,7 @@ from mpcbench.limits import Limits, excess
 from mpcbench.options import RunOptions, candidate_implementations
 from mpcbench.parameter_sets import ParameterSet
 from mpcbench.results import Result
-from mpcbench.set_warnings import SetWarning
+from mpcbench.set_warnings import SetWarning, common_warnings
 from mpcbench.targets import find_target
 
 # Of processor time. The usual spaces take at most two thirds of it.
@@ -168,12 +168,15 @@ def _points(
     warnings: dict[str, SetWarning] = {}
     for entry in entries:
         found = space.start.with_overrides(candidates.parameters_of(entry.subject))
-        warnings |= {w.id: SetWarning(id=w.id, text=w.text) for w in found.warnings}
-        points.append(_point(found, entry, pricing, limits))
+        own = {w.id: w for w in common_warnings(found, pricing.request.identification_bits)}
+        warnings |= own
+        points.append(_point(found, entry, pricing, limits, list(own)))
     return points, list(warnings.values())
 
 
-def _point(found: ParameterSet, entry: Entry, pricing: Pricing, limits: Limits) -> Point:
+def _point(
+    found: ParameterSet, entry: Entry, pricing: Pricing, limits: Limits, warnings: list[str]
+) -> Point:
     work = pricing.work(entry.subject)
     return Point(
         spec=found.spec,
@@ -183,7 +186,7 @@ def _point(found: ParameterSet, entry: Entry, pricing: Pricing, limits: Limits) 
         permutations=work.sign.permutations,
         cost=round(entry.cost, 2),
         ram_bytes=pricing.ram_bytes(entry.subject, work),
-        warnings=[warning.id for warning in found.warnings],
+        warnings=warnings,
         within_limits=not excess(work, limits),
     )
 
