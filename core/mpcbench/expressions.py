@@ -25,7 +25,7 @@ def _on_numbers(left: Value, right: Value) -> tuple[int, int]:
     return left, right
 
 
-def _is_prime(number: int) -> bool:
+def is_prime(number: int) -> bool:
     if number >= 2**32:
         raise ValueError("is_prime takes numbers below 2^32")
     return number > 1 and all(number % factor for factor in range(2, math.isqrt(number) + 1))
@@ -49,7 +49,7 @@ _OPERATORS = {
 _FUNCTIONS = {
     "ceil_div": lambda dividend, divisor: -(-dividend // divisor),
     "is_power_of_two": lambda number: number > 0 and number.bit_count() == 1,
-    "is_prime": _is_prime,
+    "is_prime": is_prime,
     "max": max,
     "min": min,
 }

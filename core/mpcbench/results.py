@@ -92,6 +92,10 @@ class Result(Provenance, SetDescription):
         return self.operations.get("sign") or self.operations.get("prover")
 
     @property
+    def disturbed(self) -> bool:
+        return bool(self.conditions and self.conditions.disturbances)
+
+    @property
     def caveats(self) -> list[str]:
         """What a service knows of it that must go wherever its figures go."""
         return []

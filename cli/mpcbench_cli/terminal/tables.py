@@ -113,11 +113,10 @@ def _speed_table(
         [*map(str.title, steps), *(f"{step.title()} time" for step in times), f"{size} bytes"],
     )
     for result in results:
-        disturbed = result.conditions is not None and result.conditions.disturbances
         table.add_row(
             printable(result.spec) + notes.marks(_remarks(result)),
             level_of(result),
-            implementation(result) + (", disturbed" if disturbed else ""),
+            implementation(result) + (", disturbed" if result.disturbed else ""),
             *(_median(result, step) for step in steps),
             *(format_time(result.operations[step].median_nanoseconds) for step in times),
             _size(result.sizes.signature or result.sizes.exchanged),

@@ -17,6 +17,7 @@ from mpcbench.calculator.picnic_format import Picnic
 from mpcbench.calculator.quadratic_systems import key_recovery_bits
 from mpcbench.explore.space import Space
 from mpcbench.explore.subjects import Subject
+from mpcbench.expressions import is_prime
 
 Chain = Sequence[Subject]
 Checkpoint = Callable[[], None]
@@ -113,7 +114,7 @@ def biscuit_chains(
     attempts = ATTEMPTS_BY_LEVEL[level]
     if 8 * start.seed < attempts:
         return
-    fields = [q for q in space["q"] if q.bit_count() == 1 or _is_prime(q)]
+    fields = [q for q in space["q"] if q.bit_count() == 1 or is_prime(q)]
     for field in sorted(fields, key=lambda q: (q != start.field, abs(q.bit_length() - 9), -q)):
         # The least tau so far for each N, which a larger system has to beat.
         fewest = dict.fromkeys(_coarse_first(space["N"]), space["tau"][-1] + 1)
@@ -131,10 +132,6 @@ def biscuit_chains(
 
 def _five_pass_meets(odds: int, parties: int, goal: int, repetitions: int) -> bool:
     return soundness.five_pass_meets(repetitions, odds, parties, goal)
-
-
-def _is_prime(number: int) -> bool:
-    return all(number % factor for factor in range(2, min(number, 257)))
 
 
 def _systems(

@@ -33,7 +33,8 @@ class CostModel:
 
 
 def _signing(result: Result) -> Operation:
-    return result.operations.get("sign") or result.operations["prover"]
+    assert result.proving is not None
+    return result.proving
 
 
 def _wanted(result: Result, start: ParameterSet, request: ExploreRequest) -> bool:
@@ -76,16 +77,12 @@ def fit_model(
         return min(len(group), _ENOUGH_RESULTS), preference, len(group)
 
     group = max(groups.values(), key=merit)
-    group = _narrowed(group, [entry for entry in group if not _disturbed(entry[0])])
+    group = _narrowed(group, [entry for entry in group if not entry[0].disturbed])
     group = _narrowed(group, [entry for entry in group if subjects.kernels(entry[1]) == kind])
     group = _narrowed(
         group, [entry for entry in group if entry[0].snapshot == group[0][0].snapshot]
     )
     return _fitted(group[:_MOST_RESULTS])
-
-
-def _disturbed(result: Result) -> bool:
-    return bool(result.conditions and result.conditions.disturbances)
 
 
 def _narrowed(

@@ -123,6 +123,5 @@ def _flags(entry: Result | QuotedRow) -> list[str]:
         flags.append("level as claimed")
     if isinstance(entry, QuotedRow):
         return flags + entry.flags
-    disturbed = entry.conditions is not None and bool(entry.conditions.disturbances)
     flags += entry.caveats
-    return flags + ["superseded"] * entry.superseded + ["disturbed run"] * disturbed
+    return flags + ["superseded"] * entry.superseded + ["disturbed run"] * entry.disturbed
