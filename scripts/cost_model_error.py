@@ -51,10 +51,11 @@ FAMILIES = {
 def _measured(sets: list[ParameterSet], options: RunOptions, store: Path) -> list[Result]:
     results = []
     for entry in sets:
-        kept = store / f"{options.target}-{options.implementation}-{entry.fingerprint[:16]}.json"
+        snapshot = entry.engine.sources.digest
+        labels = options.target, options.implementation, snapshot[:16], entry.fingerprint[:16]
+        kept = store / f"{'-'.join(map(str, labels))}.json"
         if not kept.exists():
             click.echo(f"measuring {entry.spec}", err=True)
-            snapshot = entry.engine.sources.digest
             result = make_result(describe_set(entry), snapshot, options, measure(entry, options))
             kept.write_text(result.model_dump_json())
         results.append(Result.model_validate_json(kept.read_text()))
