@@ -40,6 +40,7 @@ test("a set is designed, submitted, measured by a real agent and compared", asyn
   );
   await page.getByRole("searchbox").fill(SPEC);
   const plot = region(page, `Plot: ${stored.testbed}`).getByRole("img");
-  await expect(plot).toHaveAccessibleName(new RegExp(`Pareto front: .*${SPEC}`));
+  await expect(plot).toHaveAccessibleName(/, 1 point\./);
+  await expect(rowOf(region(page, stored.testbed), SPEC)).toBeVisible();
   await expect(plot.locator("canvas")).toBeVisible();
 });
