@@ -22,6 +22,7 @@ from .builds import (
 FROM_THE_HARNESS = {"randombytes", "crypto_declassify", "mpcbench_masks"}
 FROM_THE_C_LIBRARY = {"aligned_alloc", "free", "bcmp", "memcmp", "memcpy", "memmove", "memset"}
 FROM_THE_COMPILER = ("__", "_GLOBAL_OFFSET_TABLE_")
+ONE_OF_EACH_ENGINE = ("picnic-L1-full", "biscuit128f")
 
 
 def check_symbols(built):
@@ -46,8 +47,8 @@ def test_globals_carry_the_namespace_and_nothing_static_is_writable(spec, implem
 
 
 @on_builds(
-    case(spec, "avx512", compiler, usual=(spec, compiler) == ("biscuit128f", "clang"))
-    for spec in ("picnic3-L1", "picnic-L1-FS-haraka", "biscuit128f", "biscuit128f-r1")
+    case(spec, "avx512", compiler, usual=spec in ONE_OF_EACH_ENGINE and compiler == "clang")
+    for spec in (*ONE_OF_EACH_ENGINE, "picnic3-L1", "picnic-L1-FS-haraka", "biscuit128f-r1")
     for compiler in COMPILERS
     if "avx512" in host_implementations(spec)
 )

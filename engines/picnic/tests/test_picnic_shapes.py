@@ -1,7 +1,6 @@
 """The corners of Picnic's parameters, where its trees, batches and bit strings change shape."""
 
 import platform
-import re
 import subprocess
 from pathlib import Path
 
@@ -101,17 +100,3 @@ def test_crypto_bytes_holds_the_largest_signature(spec, tmp_path_factory):
     )
 
     assert compiled.returncode == 0, compiled.stderr
-
-
-@x86_only
-def test_clang_folds_no_broadcast_into_gfni():
-    """Clang 14 encodes that operand's offset wrongly, which no emulated run would show."""
-    build = build_engine(resolve("picnic-L1-full"), "avx512", find_toolchain("clang"))
-
-    listing = subprocess.run(
-        ["objdump", "-d", *build.objects], capture_output=True, text=True, check=True
-    ).stdout
-
-    products = re.findall(r"vgf2p8affineqb.*", listing)
-    assert products
-    assert not [product for product in products if "{1to8}" in product]
