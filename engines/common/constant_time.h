@@ -1,4 +1,4 @@
-/* Comparison, selection and wiping that the compiler cannot turn into branches or drop. */
+/* Comparison and wiping that the compiler cannot turn into branches or drop. */
 #ifndef CONSTANT_TIME_H
 #define CONSTANT_TIME_H
 
@@ -8,19 +8,6 @@
 ALWAYS_INLINE uint32_t ct_barrier(uint32_t value) {
     __asm__("" : "+r"(value));
     return value;
-}
-
-/* All ones if `bit`, which is 0 or 1, is set. */
-ALWAYS_INLINE uint32_t ct_mask(uint32_t bit) {
-    return ct_barrier(0U - bit);
-}
-
-ALWAYS_INLINE uint64_t ct_mask64(uint32_t bit) {
-    return (uint64_t)(int64_t)(int32_t)ct_mask(bit);
-}
-
-ALWAYS_INLINE uint32_t ct_select(uint32_t mask, uint32_t if_set, uint32_t if_clear) {
-    return if_clear ^ (mask & (if_set ^ if_clear));
 }
 
 /* 1 if the strings are equal, otherwise 0. */
