@@ -48,7 +48,7 @@ class LabGauges(Collector):
         size = self.session.scalar(select(func.pg_database_size(func.current_database())))
         yield _single("database_size_bytes", "The database on its disk.", size)
         if self.settings.backup_folder is not None:
-            shelf = Shelf(self.settings.backup_folder, self.settings.backups_kept)
+            shelf = Shelf(self.settings.backup_folder)
             yield _single(
                 "last_backup_timestamp_seconds",
                 "When the newest backup in the backup folder was taken.",

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Engine, func, select
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from mpcbench.client import ADMIN_TOKEN_FILE
@@ -14,7 +15,7 @@ from mpcbench.protocol.access import Role, TokenRequest
 from mpcbench.secret_files import read_secret, write_secret
 from mpcbench_api.backups.shelf import Occasion, Shelf
 from mpcbench_api.imports.papers import load_published_figures
-from mpcbench_api.postgres.database import connect, migrate, take_turns
+from mpcbench_api.postgres.database import applied_migrations, connect, migrate, take_turns
 from mpcbench_api.postgres.reporting import READER, admit_reader
 from mpcbench_api.postgres.tables import TokenRow
 from mpcbench_api.serving.tokens import find_token, reissue_token
@@ -26,18 +27,29 @@ logger = logging.getLogger(__name__)
 
 def upgrade(database: Engine, settings: Settings, data: Path) -> None:
     """A database that has to change is backed up first, or else left as it is."""
+    taken: dict[Path, list[str]] = {}
 
     def back_up() -> None:
         assert settings.database_url is not None
         try:
-            Shelf.of(settings, data).take(settings.database_url, Occasion.BEFORE_MIGRATION)
+            backup = Shelf.of(settings, data).take(settings.database_url, Occasion.BEFORE_MIGRATION)
         except MpcbenchError as error:
             raise MpcbenchError(
                 f"the database needs a migration, and no backup could be taken first: {error}; "
                 "if you have your own, set MPCBENCH_BACKUP_BEFORE_MIGRATION=false"
             ) from error
+        taken[backup] = applied_migrations(database)
 
-    migrate(database, back_up if settings.backup_before_migration else None)
+    try:
+        migrate(database, back_up if settings.backup_before_migration else None)
+    except MpcbenchError:
+        # A supervisor tries again without end, and would fill the disk with copies.
+        with suppress(DBAPIError, OSError):
+            for backup, applied in taken.items():
+                if applied == applied_migrations(database):
+                    backup.unlink()
+                    logger.info("nothing was migrated, so %s is deleted", backup)
+        raise
 
 
 @contextmanager

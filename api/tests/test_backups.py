@@ -14,6 +14,7 @@ from mpcbench.errors import InputError, MpcbenchError
 from mpcbench_api.backups import timetable
 from mpcbench_api.backups.restoring import restore
 from mpcbench_api.backups.shelf import Occasion, Shelf
+from mpcbench_api.postgres import database as schema
 from mpcbench_api.postgres.database import connect, known_revisions, migrate
 from mpcbench_api.preparation import upgrade
 from mpcbench_api.settings import Settings
@@ -40,7 +41,7 @@ def placed(shelf, moment, occasion="routine"):
 
 @pytest.fixture
 def shelf(tmp_path):
-    return Shelf(tmp_path, kept=2)
+    return Shelf(tmp_path)
 
 
 @pytest.fixture
@@ -58,10 +59,10 @@ def test_only_the_oldest_of_the_same_kind_go_and_only_after_a_success(database_u
 
     sql(database_url, "CREATE ROLE may_not_read LOGIN")
     with pytest.raises(MpcbenchError, match=r"pg_dump failed: .*permission denied"):
-        shelf.take(f"{database_url} user=may_not_read")
+        shelf.take(f"{database_url} user=may_not_read", keep=2)
     assert set(shelf.folder.iterdir()) == {*lasting, *old, shelf.folder / ".lock"}
 
-    new = shelf.take(database_url)
+    new = shelf.take(database_url, keep=2)
     assert set(shelf.folder.glob("*.dump")) == {*lasting, old[-1], new}
     assert new.stat().st_mode & 0o777 == 0o600
 
@@ -99,6 +100,34 @@ def test_a_restore_that_fails_changes_nothing(database_url, empty_url, shelf, tm
     assert replaced.name.endswith("before-restore.dump")
     assert sql(database_url, REVISION) == [(known_revisions()[0],)]
     assert sql(database_url, "SELECT to_regclass('added_since')") == [(None,)]
+
+
+def test_a_restore_deletes_no_backup_not_even_the_oldest_from_which_it_reads(database_url, shelf):
+    days = [datetime(2020, 1, day, tzinfo=UTC) for day in range(1, 21)]
+    old = [placed(shelf, day, "before-restore") for day in days]
+    shelf.take(database_url).replace(old[0])
+    replaced = put_back(database_url, old[0], shelf)
+    assert [backup.path for backup in shelf.backups()] == [*old, replaced]
+
+
+def test_a_migration_that_keeps_failing_leaves_the_backup_from_before_it_and_no_other(
+    database_url, tmp_path, monkeypatch
+):
+    added = {"98_works.sql": "CREATE TABLE half_way AS SELECT 1", "99_fails.sql": "SELECT 1 / 0"}
+    for name, script in added.items():
+        (tmp_path / name).write_text(script)
+    scripts = [*schema._queue_scripts(), *(tmp_path / name for name in added)]
+    monkeypatch.setattr(schema, "_queue_scripts", lambda: scripts)
+    database, strict = connect(database_url, 1), Settings(database_url=database_url, backups_kept=1)
+    for _ in range(2):
+        with pytest.raises(MpcbenchError, match="division by zero"):
+            upgrade(database, strict, tmp_path)
+    database.dispose()
+    shelf = Shelf.of(strict, tmp_path)
+    [backup] = shelf.backups()
+    assert sql(database_url, "TABLE half_way") == [(1,)]
+    put_back(database_url, backup.path, shelf)
+    assert sql(database_url, "SELECT to_regclass('half_way')") == [(None,)]
 
 
 def test_a_database_that_is_being_served_is_not_replaced(service, database_url, shelf, monkeypatch):
@@ -151,7 +180,7 @@ def test_a_migration_waits_for_its_backup(empty_url, tmp_path):
 def test_a_daily_backup_is_due_once_after_each_noon_however_seldom_it_is_asked(
     tmp_path_factory, minutes_between_looks
 ):
-    shelf, now = Shelf(tmp_path_factory.mktemp("shelf"), 1), datetime(2030, 1, 1, 0, 0, 30, 0, UTC)
+    shelf, now = Shelf(tmp_path_factory.mktemp("shelf")), datetime(2030, 1, 1, 0, 0, 30, 0, UTC)
     # Neither another kind nor one from a wrong clock may stand in for it.
     placed(shelf, now, "before-migration")
     placed(shelf, now.replace(year=2099))

@@ -26,7 +26,7 @@ def test_metrics_follow_the_lab(service):
     agent.report(agent.claim())
     agent.claim()
     service.sql("UPDATE jobs SET created_at = now() - interval '1 day'")
-    shelf = Shelf(service.running.settings.backup_folder, 1)
+    shelf = Shelf(service.running.settings.backup_folder)
     shelf.take(service.running.settings.database_url)
     for number in (1, 2, 999):
         service.anyone.get(f"/jobs/{number}")

@@ -7,12 +7,15 @@ from urllib.parse import quote
 
 import psycopg
 import pytest
+from click.testing import CliRunner
 from external_server import external_server
 from service_clients import ServiceUnderTest
 
+from mpcbench_api.backups import timetable
 from mpcbench_api.postgres.reporting import READER, SCHEMA, admit_reader
 from mpcbench_api.service import run_service
 from mpcbench_api.settings import Settings
+from mpcbench_cli.commands import backup
 
 PASSWORD = "it's p@ss/word"
 
@@ -94,6 +97,28 @@ def test_a_private_cluster_is_restored_and_backed_up_while_nothing_serves_it(
     assert [str(path) for path in shelf[1].glob("*.dump")] == [newest]
     with ExitStack() as stack:
         assert serving(stack, data).get("/tokens")["total"] == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "left"),
+    [
+        ([], 21),
+        (["--keep=3"], 3),
+        (["--cron=* * * * *"], 14),
+        (["--cron=* * * * *", "--keep=16"], 16),
+    ],
+)
+def test_backups_are_deleted_only_by_a_timetable_or_on_request(
+    database_url, tmp_path, monkeypatch, options, left
+):
+    for day in range(1, 21):
+        (tmp_path / f"mpcbench-202001{day:02}T120000.000000Z-routine.dump").touch()
+    monkeypatch.setattr(backup, "start_logging", lambda: None)
+    monkeypatch.setattr(backup, "stop_on_signals", lambda: None)
+    monkeypatch.setattr(timetable, "keep_backing_up", lambda _shelf, _cron, take, _stop: take())
+    arguments = [f"--folder={tmp_path}", *options]
+    finished = CliRunner().invoke(backup.command, arguments, env={"DATABASE_URL": database_url})
+    assert (finished.exit_code, len(list(tmp_path.glob("*.dump")))) == (0, left)
 
 
 @pytest.mark.parametrize(

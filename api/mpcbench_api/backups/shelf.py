@@ -1,4 +1,4 @@
-"""The folder of backups: adding one, and keeping only the newest of each kind."""
+"""The folder of backups: adding one, and deleting old ones when asked to."""
 
 import fcntl
 import logging
@@ -38,13 +38,12 @@ class Backup(Document):
 
 
 class Shelf:
-    def __init__(self, folder: Path, kept: int) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder.expanduser().resolve()
-        self._kept = kept
 
     @classmethod
     def of(cls, settings: Settings, data: Path) -> Self:
-        return cls(settings.backup_folder or data / "backups", settings.backups_kept)
+        return cls(settings.backup_folder or data / "backups")
 
     def backups(self) -> list[Backup]:
         """Oldest first. A file that has been renamed is not among them, and is never deleted."""
@@ -57,8 +56,13 @@ class Shelf:
                     found.append(Backup(path=path, size_bytes=path.stat().st_size, **facts))
         return found
 
-    def take(self, url: str, occasion: Occasion = Occasion.ROUTINE) -> Path:
-        """Of one instant, while the service goes on. Older ones go only once it is on disk."""
+    def take(
+        self, url: str, occasion: Occasion = Occasion.ROUTINE, keep: int | None = None
+    ) -> Path:
+        """Of one instant, while the service goes on.
+
+        Once it is on disk, all but `keep` of its kind are deleted.
+        """
         programs = Programs(url)
         try:
             with self._alone() as folder:
@@ -67,10 +71,11 @@ class Shelf:
                 )
                 self._dump(programs, path)
                 os.fsync(folder)
-                others = [b.path for b in self.backups() if b.occasion == occasion]
-                others.remove(path)
-                for old in others[::-1][self._kept - 1 :]:
-                    old.unlink()
+                if keep is not None:
+                    others = [b.path for b in self.backups() if b.occasion == occasion]
+                    others.remove(path)
+                    for old in others[::-1][keep - 1 :]:
+                        old.unlink()
         except OSError as error:
             raise MpcbenchError(f"cannot write to {self.folder}: {error.strerror}") from error
         logger.info("backed up to %s", path, extra={"backup": str(path)})

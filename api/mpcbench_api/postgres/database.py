@@ -79,6 +79,12 @@ def schema_is_current(session: Session) -> bool:
     return found == known_revisions()[0]
 
 
+def applied_migrations(database: Engine) -> list[str]:
+    both = "TABLE alembic_version UNION SELECT name FROM queue_migrations ORDER BY 1"
+    with Session(database) as session:
+        return list(session.scalars(text(both)))
+
+
 def _is_behind(session: Session) -> bool:
     """False for an empty database, which has nothing to lose. Refuses one that is ahead."""
     found = MigrationContext.configure(session.connection()).get_current_revision()

@@ -29,12 +29,11 @@ def _location_options(function: Callable[..., None]) -> Callable[..., None]:
     return data_option(folder_option(function))
 
 
-def _settings(folder: Path | None, keep: int | None = None) -> "Settings":
+def _settings(folder: Path | None) -> "Settings":
     require_server("backup")
     from mpcbench_api.settings import Settings
 
-    chosen = {"backup_folder": folder, "backups_kept": keep}
-    return Settings().model_copy(update={name: value for name, value in chosen.items() if value})
+    return Settings().model_copy(update={"backup_folder": folder} if folder else None)
 
 
 @click.group(invoke_without_command=True, no_args_is_help=False)
@@ -42,7 +41,8 @@ def _settings(folder: Path | None, keep: int | None = None) -> "Settings":
 @click.option(
     "--keep",
     type=click.IntRange(min=1),
-    help="Delete all but so many routine backups.  [default: MPCBENCH_BACKUPS_KEPT, else 14]",
+    help="Delete all but so many routine backups.  "
+    "[default: with --cron, MPCBENCH_BACKUPS_KEPT or else 14; without it, none is deleted]",
 )
 @click.option("--cron", help="Keep running, and back up at these times in UTC, as in '0 12 * * *'.")
 @click.pass_context
@@ -59,16 +59,19 @@ def command(
         if click.core.ParameterSource.COMMANDLINE in sources:
             raise click.UsageError(f"put the options after the word {subcommand}")
         return
-    settings = _settings(folder, keep)
+    settings = _settings(folder)
     from mpcbench_api.backups.shelf import Shelf
     from mpcbench_api.backups.timetable import keep_backing_up
     from mpcbench_api.postgres.storage import open_database
 
     shelf = Shelf.of(settings, data)
+    # A backup by hand must not cut short what a timetable with a larger --keep has saved.
+    if keep is None and cron is not None:
+        keep = settings.backups_kept
 
     def take() -> Path:
         with open_database(settings, data) as url:
-            return shelf.take(url)
+            return shelf.take(url, keep=keep)
 
     if cron is None:
         click.echo(take())
