@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 import threading
 from typing import Any, Literal
 
@@ -57,6 +58,7 @@ def start_logging() -> None:
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(capture=True)
     threading.excepthook = _log_end_of_thread
+    sys.excepthook = lambda *failure: logger.error("the command failed", exc_info=failure)
     for package in ("mpcbench_api", "mpcbench_runner", "mpcbench_cli"):
         logging.getLogger(package).setLevel(logging.INFO)
 

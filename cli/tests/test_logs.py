@@ -43,20 +43,24 @@ import logging, sys, threading
 from mpcbench_cli.logs import start_logging
 start_logging()
 logging.getLogger("library").warning("saw %s", sys.argv[1], extra={"seen": [sys.argv[1]]})
-threading.Thread(target=int, args=[sys.argv[1]]).start()
+thread = threading.Thread(target=int, args=[sys.argv[1]])
+thread.start()
+thread.join()
+float(sys.argv[1])
 """
     secret = secrets.token_urlsafe(32)
-    log = subprocess.check_output(
+    log = subprocess.run(
         [sys.executable, "-c", script, f"mpcb_{secret}"],
         env=os.environ | {"MPCBENCH_LOG_FORMAT": log_format},
-        stderr=subprocess.STDOUT,
+        capture_output=True,
         text=True,
-    )
+        check=False,
+    ).stderr
     assert secret not in log
     assert "saw mpcb_***" in log
-    assert "ValueError" in log
+    assert log.count("ValueError") == 2
     if log_format == "json":
-        warning, error = map(json.loads, log.splitlines())
+        warning, _, error = map(json.loads, log.splitlines())
         assert (warning["level"], warning["logger"]) == ("WARNING", "library")
         assert error["time"].endswith("+00:00")
         assert "ValueError" in error["exception"]
