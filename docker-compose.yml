@@ -71,10 +71,15 @@ services:
   secrets:
     <<: *server
     restart: "no"
-    command: [make-secrets.sh, /run/mpcbench/database, /run/mpcbench/grafana]
+    command:
+      - make-secrets.sh
+      - /run/mpcbench/superuser
+      - /run/mpcbench/database
+      - /run/mpcbench/grafana
     depends_on: {}
     network_mode: none
     volumes:
+      - superuser-secrets:/run/mpcbench/superuser
       - database-secrets:/run/mpcbench/database
       - grafana-secrets:/run/mpcbench/grafana
 
@@ -84,10 +89,12 @@ services:
     user: postgres
     command: [postgres, -c, jit=off, -c, timezone=UTC]
     environment:
-      POSTGRES_USER: mpcbench
-      POSTGRES_DB: mpcbench
-      POSTGRES_PASSWORD_FILE: /run/mpcbench/database/password
+      POSTGRES_USER: postgres
+      POSTGRES_PASSWORD_FILE: /run/mpcbench/superuser/password
       POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale=C.UTF-8
+    configs:
+      - source: first-start
+        target: /docker-entrypoint-initdb.d/mpcbench.sql
     shm_size: 256mb
     stop_grace_period: 1m
     # Over TCP, since the image's first start runs a passing server on the socket alone.
@@ -101,6 +108,7 @@ services:
     networks: [database]
     volumes:
       - database:/var/lib/postgresql/data
+      - superuser-secrets:/run/mpcbench/superuser:ro
       - database-secrets:/run/mpcbench/database:ro
 
   migrate:
@@ -115,7 +123,6 @@ services:
     environment:
       <<: *server-environment
       MPCBENCH_BACKUP_FOLDER: /var/backups/mpcbench
-      MPCBENCH_REPORTING_PASSWORD_FILE: /run/mpcbench/grafana/reporting-password
     depends_on:
       postgres:
         condition: service_healthy
@@ -124,10 +131,22 @@ services:
       - service:/var/lib/mpcbench
       - backups:/var/backups/mpcbench
       - database-secrets:/run/mpcbench/database:ro
-      - grafana-secrets:/run/mpcbench/grafana:ro
       - agent-host-token:/run/mpcbench/agent-host
       - agent-emulated-token:/run/mpcbench/agent-emulated
       - agent-boards-token:/run/mpcbench/agent-boards
+
+  # The superuser's only client: no one else may make a role, or take built-in functions from it.
+  reporting-role:
+    <<: *server
+    restart: "no"
+    command: [mpcbench, reporting-role, --password-file=/run/mpcbench/grafana/reporting-password]
+    environment:
+      DATABASE_URL: postgresql://postgres@postgres:5432/mpcbench
+      PGPASSFILE: /run/mpcbench/superuser/pgpass
+    networks: [database]
+    volumes:
+      - superuser-secrets:/run/mpcbench/superuser:ro
+      - grafana-secrets:/run/mpcbench/grafana:ro
 
   api:
     <<: *server
@@ -244,7 +263,7 @@ services:
       interval: 30s
       start_period: 2m
     depends_on:
-      migrate:
+      reporting-role:
         condition: service_completed_successfully
     networks: [default, database]
     volumes:
@@ -252,6 +271,14 @@ services:
       - grafana-secrets:/run/mpcbench/grafana:ro
       - ./dashboards/provisioning:/etc/grafana/provisioning:ro,z
       - ./dashboards/json:/etc/grafana/dashboards:ro,z
+
+configs:
+  # Written here, since the image's user could not read a file of a clone made under umask 077.
+  first-start:
+    content: |
+      \set password `cat /run/mpcbench/database/password`
+      CREATE ROLE mpcbench LOGIN PASSWORD :'password';
+      CREATE DATABASE mpcbench OWNER mpcbench;
 
 networks:
   # Agents run other people's code, and are kept off it.
@@ -267,6 +294,7 @@ volumes:
   agent-host:
   agent-emulated:
   agent-boards:
+  superuser-secrets:
   database-secrets:
   grafana-secrets:
   agent-host-token:

@@ -5,7 +5,7 @@ FROM debian:12.15-slim AS base
 # A new named volume takes the owner of the folder that it is mounted on.
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/mpcbench mpcbench \
     && install -d -o mpcbench -g mpcbench /var/lib/mpcbench /var/backups/mpcbench \
-        /run/mpcbench/database /run/mpcbench/grafana /run/mpcbench/quiet \
+        /run/mpcbench/superuser /run/mpcbench/database /run/mpcbench/grafana /run/mpcbench/quiet \
         /run/mpcbench/agent-host /run/mpcbench/agent-emulated /run/mpcbench/agent-boards
 ENV PATH=/opt/mpcbench/bin:$PATH LANG=C.UTF-8 MPCBENCH_HOME=/var/lib/mpcbench
 COPY --chmod=755 scripts/install.sh /src/scripts/install.sh

@@ -3,8 +3,8 @@
 # PostgreSQL and Grafana read theirs as users of their own, so the files are open to all. What
 # keeps them secret is that each folder is a volume which only its readers mount.
 set -euo pipefail
-database=${1:?usage: make-secrets.sh DATABASE_FOLDER GRAFANA_FOLDER}
-grafana=${2:?usage: make-secrets.sh DATABASE_FOLDER GRAFANA_FOLDER}
+grafana=${3:?usage: make-secrets.sh SUPERUSER_FOLDER DATABASE_FOLDER GRAFANA_FOLDER}
+roles=("$1" "$2")
 umask 077
 
 # store FILE MODE TEXT: whole or not at all, even if the power fails.
@@ -15,11 +15,13 @@ store() {
     mv "$1.new" "$1"
 }
 
-for file in "$database/password" "$grafana"/{admin-password,reporting-password,secret-key}; do
+for file in "${roles[@]/%//password}" "$grafana"/{admin-password,reporting-password,secret-key}; do
     [[ -s $file ]] && continue
     secret=$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')
     store "$file" 644 "$secret"
     echo "generated $file" >&2
 done
 # For libpq, which ignores this file if anyone else can read it.
-store "$database/pgpass" 600 "*:*:*:*:$(<"$database/password")"
+for folder in "${roles[@]}"; do
+    store "$folder/pgpass" 600 "*:*:*:*:$(<"$folder/password")"
+done

@@ -9,7 +9,9 @@ from psycopg.errors import InsufficientPrivilege
 
 from mpcbench.errors import InputError, MpcbenchError
 from mpcbench_api.postgres.database import connect, migrate
-from mpcbench_api.postgres.reporting import SCHEMA, admit_reader
+from mpcbench_api.postgres.reporting import READER, SCHEMA, admit_reader
+from mpcbench_api.preparation import prepared_database
+from mpcbench_api.settings import Settings
 
 RELATIONS = """SELECT oid::regclass::text FROM pg_class
     WHERE relnamespace = %s::regnamespace AND relkind IN ('r', 'v', 'S')"""
@@ -144,3 +146,11 @@ def test_the_command_sets_a_password_and_warns_where_results_are_private(
     with session(database_url) as owner:
         found = owner.execute("SELECT rolpassword FROM pg_authid WHERE rolname = %s", [role])
         assert found.fetchone()[0].startswith("SCRAM-SHA-256$")
+
+
+def test_a_start_admits_the_reader_if_it_is_given_a_password(database_url, tmp_path):
+    password = tmp_path / "password"
+    password.write_text("secret\n")
+    settings = Settings(database_url=database_url, reporting_password_file=password)
+    with prepared_database(settings, tmp_path):
+        assert_reads_only_views(database_url, READER)

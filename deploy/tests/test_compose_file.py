@@ -13,7 +13,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 PINNED = re.compile(r"[\w/]+:\d+\.\d+[\w.-]*")
 AGENTS = {"agent-host", "agent-emulated", "agent-boards"}
-STEPS = {"secrets", "migrate"}
+STEPS = {"secrets", "migrate", "reporting-role"}
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +101,8 @@ def test_every_container_is_pinned_unprivileged_watched_and_private(services, st
         assert user.partition(":")[0] not in ("0", "root")
         assert service["cap_drop"] == ["ALL"]
         assert not {"privileged", "cap_add"} & set(service)
+        # Compose copies a config's content into the container, and fails if that is read-only.
+        assert not {"configs", "read_only"} <= set(service)
         assert ("healthcheck" in service) == (service["restart"] != "no") == (name not in STEPS)
         assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", []))
         for variable, value in service.get("environment", {}).items():
@@ -130,14 +132,15 @@ def test_each_secret_reaches_only_those_who_need_it(services):
 
     clients = {"migrate", "api", "scheduler", "backup"}
     assert holders("database-secrets") == {"secrets writes", "postgres", *clients}
-    assert holders("grafana-secrets") == {"secrets writes", "migrate", "grafana"}
+    assert holders("superuser-secrets") == {"secrets writes", "postgres", "reporting-role"}
+    assert holders("grafana-secrets") == {"secrets writes", "reporting-role", "grafana"}
     assert holders("service") == {"migrate writes", "api writes"}
     assert holders("backups") == {"migrate writes", "backup writes", "api"}
     assert holders("quiet") == {f"{agent} writes" for agent in AGENTS}
     for agent in AGENTS:
         assert holders(f"{agent}-token") == {"migrate writes", agent}
     neighbours = {name for name in services if "database" in services[name].get("networks", {})}
-    assert neighbours == {"postgres", "grafana", *clients}
+    assert neighbours == {"postgres", "reporting-role", "grafana", *clients}
     assert list(services["postgres"]["networks"]) == ["database"]
 
 

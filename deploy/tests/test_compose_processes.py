@@ -19,16 +19,18 @@ from service_processes import Command, eventually
 
 from mpcbench import locations
 from mpcbench_api.postgres.cluster import find_binaries
-from mpcbench_api.postgres.reporting import SCHEMA
+from mpcbench_api.postgres.reporting import READER, SCHEMA
 
 TARGETS = ("host", "emu-stm32f407", "stm32f407")
+POWERFUL_ROLES = "SELECT rolname FROM pg_roles WHERE rolsuper OR rolcreaterole OR rolcreatedb"
+USERS = "SELECT usename FROM pg_stat_activity WHERE datname = 'mpcbench' AND usename IS NOT NULL"
 
 
 class Project:
     """Only addresses and paths are rewritten. A path must lie in one of its service's mounts."""
 
-    def __init__(self, services, clone, folder, stack):
-        self.services, self.running = services, {}
+    def __init__(self, services, configs, clone, folder, stack):
+        self.services, self._configs, self.running = services, configs, {}
         self._clone, self._folder, self._stack = clone, folder, stack
         self._ports = {"8000": free_port()}
         dockerfile = (clone / "deploy" / "Dockerfile").read_text()
@@ -84,15 +86,22 @@ class Project:
     def _start_postgres(self):
         """What the image's entry point does with these variables."""
         settings = self.services["postgres"]["environment"]
+        password = self.secret("postgres", "POSTGRES_PASSWORD_FILE")
         server = external_server(
             settings["POSTGRES_USER"],
-            self.secret("postgres", "POSTGRES_PASSWORD_FILE"),
+            password,
             settings["POSTGRES_INITDB_ARGS"].split(),
             self.services["postgres"]["command"][1:],
         )
         administrator = self._stack.enter_context(server)
-        administrator.execute(f"CREATE DATABASE {settings['POSTGRES_DB']}")
         self._ports["5432"] = administrator.info.port
+        psql = [find_binaries() / "psql", "-X", "--set=ON_ERROR_STOP=1", "--host=127.0.0.1"]
+        psql += [f"--port={administrator.info.port}", f"--username={administrator.info.user}"]
+        for config in self.services["postgres"]["configs"]:
+            assert Path(config["target"]).match("/docker-entrypoint-initdb.d/*.sql")
+            script = self.local("postgres", self._configs[config["source"]]["content"])
+            variables = {"PATH": os.defpath, "PGPASSWORD": password}
+            subprocess.run(psql, input=script, text=True, env=variables, check=True)
 
     def start(self, name):
         environment = self.environment(name)
@@ -155,7 +164,8 @@ def project(read_compose, clone, tmp_path):
         PretendLab(tmp_path, stack).add("left")
         chosen = {"MPCBENCH_TESTBED": "bench-1", "MPCBENCH_GIT_ROOT": "/git"}
         chosen |= {"MPCBENCH_COMPOSE_LAB_FILE": tmp_path / "lab.toml"}
-        services = read_compose("--profile=boards", **chosen)["services"]
+        model = read_compose("--profile=boards", **chosen)
+        services = model["services"]
         for service in services.values():
             service.get("environment", {}).pop("MPCBENCH_COMPOSE_LAB_FILE", None)
             service["volumes"].append({"source": "git", "target": "/git"})
@@ -163,7 +173,7 @@ def project(read_compose, clone, tmp_path):
         services["api"]["command"].remove("--starter-suite")
         (tmp_path / "volumes").mkdir()
         (tmp_path / "volumes" / "git").symlink_to(repository.parent)
-        started = Project(services, clone, tmp_path / "volumes", stack)
+        started = Project(services, model["configs"], clone, tmp_path / "volumes", stack)
         started.up()
         yield started
 
@@ -195,14 +205,19 @@ def test_a_first_start_reaches_results_on_every_agent_with_no_manual_step(projec
         len(list(Path(project.environment("backup")["MPCBENCH_BACKUP_FOLDER"]).glob("*.dump"))) == 1
     )
 
+    assert project.read_as_grafana(POWERFUL_ROLES) == [("postgres",)]
+    assert {user for (user,) in project.read_as_grafana(USERS)} == {"mpcbench", READER}
+
     secrets = project.secrets()
-    assert len(set(secrets.values())) == len(secrets) == 9
+    assert len(set(secrets.values())) == len(secrets) == 11
     # PostgreSQL and Grafana have users of their own.
     for name in ("postgres", "grafana"):
         files = [Path(v) for key, v in project.environment(name).items() if key.endswith("_FILE")]
         assert all(file.stat().st_mode & 0o004 for file in files)
     project.output("secrets")
     project.output("migrate")
+    again = project.run("reporting-role")
+    assert (again.returncode, again.stderr) == (0, "")
     assert project.secrets() == secrets
 
     stop(project, *project.running)
