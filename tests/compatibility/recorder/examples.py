@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,8 @@ _LASTING = """
     /comparison/export?format=json&spec=sieve /comparison/export?format=pqm4&spec=sieve
     /comparison/export?format=supercop&spec=sieve /imports /imports/{imported}/figures
     /quotations?import_id={imported} /quotations?import_id={paper}&limit=2 /jobs /jobs/1
-    /ref-comparisons/1 /results /results/1 /results/1/samples /results/{failed}/log /retractions
+    /ref-comparisons/1 /results?limit=2 /results?submission_id=2 /results?retraction_id=1
+    /results/1 /results/1/samples /results/{failed}/log /retractions
     /runs /runs/3 /schedules /schedules/1 /schedules/1/grid /series /series/1
     /series/{nightly}/history /series/{nightly}/markers /session /snapshots /snapshots/{snapshot}
     /submissions /submissions/1 /tokens /webhooks /webhooks/1/deliveries
@@ -101,7 +103,7 @@ def people_requests(files: Path) -> Iterator[Example]:
     yield _ask(None, "GET /check?spec=picnic3-L1:N=32,M=258,tau=32")
     yield _ask(None, "POST /explore", {"spec": "biscuit128f", "points": 2})
     for sets in sorted(files.glob("sets.*")):
-        listing = {"file": {"name": sets.name, "content": sets.read_text()}}
+        listing = {"file": {"name": sets.name, "content": b64encode(sets.read_bytes()).decode()}}
         yield _ask("submitter", "POST /submissions/preview", listing)
     options = {"implementation": "portable", "toolchain": "gcc", "message_bytes": 32, "seed": 7}
     sweep = {"name": "A sweep", "specs": ["toy:rounds=1..3"], "options": options}
@@ -163,14 +165,17 @@ COMMANDS = _commands(
     exact=True,
 ) + _commands("""
     list --json
+    check no-such-set
+    compare toy:rounds=5 --json
     explore biscuit128f --local --points 2 --json
     submit --file sets.csv --dry-run --json
-    submit toy --impl portable --samples 3 --profile --wait --json
+    submit --status 1 --wait --json
     submit toy:rounds=7 --json
     import figures.csv --platform Other --json
     retract --result 1 --reason Wrong --json
     restore --result 1 --reason Right --json
-    schedule edit toy --paused --json
+    schedule add new https://example.invalid/engine.git sieve --paused --json
+    schedule edit new --threshold 2% --json
     schedule run toy --json
     token create new --role agent --json
     backup
@@ -186,3 +191,10 @@ BUILDS = [
         leakage sieve --impl m4 --traces 200 --json
         """),
 ]
+FAILING = {
+    "GET /results/999",
+    "GET /sets/resolve?spec=toy:rounds=0",
+    "mpcbench check no-such-set",
+    "mpcbench compare toy:rounds=5 --json",
+    "mpcbench run toy:fault=syntax --impl portable --json",
+}

@@ -5,12 +5,15 @@ import io
 import json
 import os
 import shlex
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
 from subprocess import check_output
 from typing import Any
+from unittest.mock import patch
 
+import httpx
 from click.testing import CliRunner
 from service_clients import ServiceUnderTest
 from service_processes import MPCBENCH
@@ -19,7 +22,7 @@ from mpcbench import locations
 from mpcbench.documents import StrictDocument
 from mpcbench_api.service import run_service
 from mpcbench_api.settings import Settings
-from mpcbench_cli.main import mpcbench
+from mpcbench_cli.main import main
 
 from .comparing import Json, lost_shapes, lost_values
 
@@ -81,19 +84,20 @@ def play_requests(service: Any, examples: Iterable[Example], files: Path) -> Ite
         response = service.anyone.request(
             method, path, json=example.body, content=content, headers=headers
         )
-        kind = response.headers.get("Content-Type", "").partition(";")[0]
-        if kind == "application/json" and response.content:
-            answer = response.json()
-        else:
-            answer = _document(response.text, kind) if kind.startswith("text/") else kind
-        earlier[example.name] = answer
+        earlier[example.name] = answer = _content(response)
         yield example.model_copy(update={"status": response.status_code, "answer": answer})
 
 
-def _document(text: str, kind: str) -> Json:
-    if kind != "text/csv":
-        return text
-    return list(csv.DictReader(io.StringIO(text)))
+def _content(response: httpx.Response) -> Json:
+    if not response.content:
+        return None
+    kind = response.headers["Content-Type"].partition(";")[0]
+    if kind == "application/json":
+        return response.json()
+    # A line is known by its cells, in their order, so that columns can be added.
+    if kind == "text/csv":
+        return list(csv.reader(io.StringIO(response.text)))
+    return response.text.splitlines() if kind.startswith("text/") else kind
 
 
 def play_commands(
@@ -109,15 +113,26 @@ def play_commands(
         "DATABASE_URL": service.running.settings.database_url,
     }
     for example in examples:
-        words = shlex.split(example.action)[1:]
+        words = shlex.split(example.action)
         with chdir(files):
-            done = CliRunner().invoke(mpcbench, words, env=environment, catch_exceptions=False)
-        answer: Json = done.stdout or done.stderr
-        if "--json" in words and done.stdout:
-            answer = json.loads(done.stdout)
-        elif not (example.exact or done.exit_code):
-            answer = None
-        yield example.model_copy(update={"status": done.exit_code, "answer": answer})
+            status, output, complaint = _run(words, environment)
+        if output and "--json" in words:
+            answer = json.loads(output)
+        else:
+            answer = complaint if status else output.splitlines()
+        yield example.model_copy(update={"status": status, "answer": answer})
+
+
+def _run(words: list[str], environment: Mapping[str, str]) -> tuple[int, str, str]:
+    """In this process, since starting one for each command would take most of the time."""
+    with CliRunner().isolation(env=environment) as streams, patch.object(sys, "argv", words):
+        try:
+            main()
+        except SystemExit as ending:
+            status = int(ending.code or 0)
+        sys.stdout.flush()
+        sys.stderr.flush()
+        return status, streams[0].getvalue().decode(), streams[1].getvalue().decode()
 
 
 def view_rows(service: Any) -> dict[str, Json]:

@@ -87,9 +87,12 @@ def _abridged(answer: Json, key: str = "") -> Json:
 def _write_examples(path: Path, played: Iterable[Example]) -> None:
     lines = []
     for example in played:
+        # Else an example that has gone stale would be recorded as a refusal, and test nothing.
+        if (example.status in (1, 2) or example.status >= 400) != (
+            example.action in examples.FAILING
+        ):
+            raise MpcbenchError(f"{example.action} gave {example.status}: {example.answer}")
         if not example.exact:
-            if example.status >= 400:
-                raise MpcbenchError(f"{example.action} was refused: {example.answer}")
             example = example.model_copy(update={"answer": _abridged(example.answer)})
         lines.append(example.model_dump_json(exclude_defaults=True) + "\n")
     path.write_text("".join(lines))

@@ -1,0 +1,145 @@
+"""What each release recorded still holds. docs/compatibility.md says what to do if it does not."""
+
+import shutil
+from importlib.metadata import version
+
+import psycopg
+import pytest
+
+from mpcbench.manifest import parse_manifest
+from mpcbench_api.backups import restoring
+from mpcbench_api.backups.shelf import Shelf
+from mpcbench_runner.agent.spool import Spool
+from mpcbench_runner.m4.lab import load_lab
+from mpcbench_runner.toolchains import find_toolchain
+
+from .recorder import RELEASES, lab, surfaces
+from .recorder.comparing import lost_shapes, lost_values, surface_breaks
+from .recorder.playing import BACKUP, play_commands, play_requests, read_examples, view_rows
+from .recorder.recording import new_lab
+
+# One worker, so that each backup is restored once.
+pytestmark = pytest.mark.xdist_group("compatibility")
+
+# Procrastinate keeps its own workers there; ours have leases.
+NEVER_FILLED = {"procrastinate_periodic_defers", "procrastinate_workers"}
+# Columns that an upgrade rewrites. A migration that moves data adds its own here, with its test.
+REWRITTEN = {
+    "alembic_version": ["version_num"],
+    "imports": ["content_key"],
+    "quotations": ["document"],
+    "briefs": ["document"],
+}
+OWN_SCHEMAS = "!~ '^(pg_|information_schema)'"
+DEFINITIONS = f"""
+    SELECT concat_ws(' ', table_schema, table_name, column_name, udt_name, is_nullable,
+        column_default) FROM information_schema.columns WHERE table_schema {OWN_SCHEMAS}
+    UNION SELECT indexdef FROM pg_indexes WHERE schemaname {OWN_SCHEMAS}
+    UNION SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint
+        WHERE connamespace = 'public'::regnamespace"""
+
+
+def rows_of(url):
+    with psycopg.connect(url) as connection:
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        query = "SELECT to_jsonb(t) - %s::text[] FROM {} t"
+        return {
+            table: [
+                r for (r,) in connection.execute(query.format(table), [REWRITTEN.get(table, [])])
+            ]
+            for (table,) in tables.fetchall()
+        }
+
+
+def missing_rows(old, new):
+    """In any order, and with any further columns."""
+    return [
+        f"{table}: {row}"
+        for table, rows in old.items()
+        for row in rows
+        if all(any(lost_values(row, other, strict=True)) for other in new.get(table, ()))
+    ]
+
+
+def breaks_of(old, played):
+    assert old
+    return [line for was, now in zip(old, played, strict=True) for line in was.breaks(now)]
+
+
+def test_this_version_is_recorded():
+    current = version("mpcbench")
+    assert ".dev" in current or (RELEASES / current / BACKUP).is_file()
+
+
+def test_a_record_is_small(release):
+    assert sum(path.stat().st_size for path in release.rglob("*") if path.is_file()) < 900_000
+
+
+def test_no_row_is_lost_or_changed(release, upgraded, cluster, new_database, tmp_path):
+    unmigrated = cluster.url(new_database())
+    with (release / BACKUP).open("rb", buffering=0) as archive:
+        restoring.restore(unmigrated, archive, Shelf(tmp_path), replace=False)
+    old = rows_of(unmigrated)
+    assert {table for table, rows in old.items() if not rows} <= NEVER_FILLED
+    new = rows_of(cluster.url(upgraded))
+    assert missing_rows(old, new) == []
+
+    new["results"][0]["cost"] = 1
+    new["samples"].pop()
+    assert len(missing_rows(old, new)) == 2
+
+
+def test_an_upgraded_schema_is_that_of_a_new_database(upgraded, cluster):
+    def definitions(name):
+        with psycopg.connect(cluster.url(name)) as connection:
+            return set(connection.execute(DEFINITIONS))
+
+    assert definitions(upgraded) == definitions("prepared")
+
+
+def test_stored_data_reads_as_it_did(release, recorded, old_lab):
+    old = read_examples(release / "reads.jsonl")
+    assert breaks_of(old, play_requests(old_lab, old, release / "files")) == []
+    assert missing_rows(recorded("views"), view_rows(old_lab)) == []
+    for part in surfaces.OF_A_SERVICE:
+        assert list(surface_breaks(recorded(f"surface/{part.__name__}"), part(old_lab))) == []
+
+
+def test_old_requests_are_accepted(release, old_lab):
+    old = read_examples(release / "writes.jsonl")
+    assert breaks_of(old, play_requests(old_lab, old, release / "files")) == []
+
+
+@pytest.mark.parametrize("kind", ["commands", pytest.param("builds", marks=pytest.mark.full)])
+def test_old_commands_print_what_they_did(release, old_lab, tmp_path, kind):
+    old = read_examples(release / f"{kind}.jsonl")
+    assert breaks_of(old, play_commands(old_lab, old, release / "files", tmp_path / "home")) == []
+
+
+@pytest.mark.parametrize("part", surfaces.OF_THE_CODE, ids=lambda part: part.__name__)
+def test_nothing_public_has_gone_or_become_stricter(recorded, part):
+    old = recorded(f"surface/{part.__name__}")
+    assert any(old.values())
+    assert list(surface_breaks(old, part())) == []
+
+
+def test_old_files_are_read(release, tmp_path, monkeypatch):
+    home = shutil.copytree(release / "files", tmp_path / "home")
+    monkeypatch.setenv("MPCBENCH_HOME", str(home))
+    manifests = [parse_manifest(path.read_bytes()) for path in home.glob("*.engine.toml")]
+    assert {"picnic", "biscuit"} <= {manifest.name for manifest in manifests}
+    boards = [(board.testbed.name, board.third_party) for board in load_lab()]
+    assert boards == [("stm32f407-0001", False), ("nucleo-l4r5zi-0002", True)]
+    assert find_toolchain("gcc-native").flags == ["-O3", "-march=native"]
+    assert find_toolchain("small", "cortex-m4").cc == "arm-none-eabi-gcc"
+    [report] = Spool(home / "spool").waiting()
+    assert len(report.measurement.operations["sign"].samples) == 3
+
+
+@pytest.mark.full
+def test_webhooks_are_told_what_they_were(release, recorded, database_url, tmp_path):
+    with new_lab(database_url, tmp_path) as service:
+        messages = lab.fill(service, release / "files", tmp_path)
+    for event, old in recorded("webhooks").items():
+        same = [message for message in messages if message["event"] == event]
+        assert list(lost_shapes([old], same, event)) == []
