@@ -47,7 +47,10 @@ export function Chart({ option, description, short, onPick }: Props): ReactNode 
       box.ariaBusy = "false";
     };
     const { top, bottom } = box.getBoundingClientRect();
-    if (bottom > 0 && top < innerHeight) return draw();
+    if (bottom > 0 && top < innerHeight) {
+      draw();
+      return;
+    }
     // One that is out of sight must not hold up the paint, or the next keystroke.
     box.ariaBusy = "true";
     const timer = setTimeout(draw);
