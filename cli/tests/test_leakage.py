@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 from mpcbench import locations
+from mpcbench.errors import MpcbenchError
 from mpcbench.leakage import SIMULATION_NOTICE, LeakageReport, leakage_command
+from mpcbench_cli.terminal.leakage_report import require_expected_verdict
 
 SIEVE = Path(__file__).parents[2] / "runners" / "tests" / "leakage" / "sieve"
 
@@ -45,6 +47,14 @@ def test_an_unexpected_verdict_fails_but_its_document_is_printed_and_can_be_repe
     again = leakage(*leakage_command(report.spec, report.options).split()[2:], "--json")
     assert again.returncode == 0
     assert LeakageReport.model_validate_json(again.stdout).findings == report.findings
+
+
+def test_traces_that_were_cut_off_clear_nothing(leakage):
+    report = LeakageReport.model_validate_json(leakage("sieve", "--traces=200", "--json").stdout)
+    require_expected_verdict(report, "none-found")
+    cut_off = report.findings.model_copy(update={"truncated": True})
+    with pytest.raises(MpcbenchError, match="cut off"):
+        require_expected_verdict(report.model_copy(update={"findings": cut_off}), "none-found")
 
 
 @pytest.mark.parametrize(

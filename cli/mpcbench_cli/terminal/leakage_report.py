@@ -37,6 +37,11 @@ def require_expected_verdict(report: LeakageReport, expected: str | None) -> Non
             f"{report.spec}: the value model's verdict is {value.verdict}, not {expected} "
             f"(|t| reaches {_t(value.max_t)}; the threshold is {report.findings.threshold})"
         )
+    if expected == "none-found" and report.findings.truncated:
+        raise MpcbenchError(
+            f"{report.spec}: the traces were cut off, so the rest of signing was not tested; "
+            "choose a smaller set"
+        )
 
 
 def _models(findings: LeakageFindings) -> list[tuple[str, ModelFindings]]:
