@@ -87,7 +87,7 @@ def check_expression(expression: str, parameters: Iterable[str]) -> None:
     """Raises ValueError unless the expression is well formed and uses only these parameters."""
     try:
         tree = _parse(expression)
-    except (SyntaxError, RecursionError, MemoryError) as error:
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise ValueError(f"{expression!r} is not an expression") from error
     known = {*map(_identifier, parameters), *_FUNCTIONS, *_CONSTANTS}
     for node in ast.walk(tree):
