@@ -24,6 +24,7 @@ _SOURCES_OF_HEADER = {
     "sha2.h": ("sha2.c",),
     "aes.h": ("aes.c",),
 }
+_NOT_NEEDED = ("tests/", "masking/", "keccak_m4_generator/")
 _SYSTEM_LIBRARIES = {"openssl/": "-lcrypto", "gmp.h": "-lgmp", "NTL/": "-lntl"}
 
 
@@ -34,7 +35,7 @@ def includes(content: bytes) -> list[str]:
 @cache
 def _files(name: str) -> Mapping[str, SourceFile]:
     folder = locations.bundled("engines") / name
-    return {path: file for path, file in walk(folder, folder) if not path.startswith("tests/")}
+    return {path: file for path, file in walk(folder, folder) if not path.startswith(_NOT_NEEDED)}
 
 
 def support_files() -> dict[str, SourceFile]:
