@@ -59,6 +59,7 @@ find_missing_packages() {
     need libnewlib-arm-none-eabi has_header arm-none-eabi-gcc string.h
     [[ $purpose != run ]] || return 0
     need libstdc++-arm-none-eabi-dev has_header arm-none-eabi-g++ cstdint c++
+    need libstdc++-arm-none-eabi-newlib test -f "$(arm-none-eabi-g++ -print-file-name=libstdc++.a 2>/dev/null)"
     need clang command -v clang
     need openocd command -v openocd
     [[ $purpose == test ]] || return 0

@@ -1,9 +1,12 @@
 """Keeps long calculations on parameters from holding up other requests."""
 
+import pickle
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from types import ModuleType
+from typing import Any, TypeVar
 
 import anyio
 
@@ -28,9 +31,18 @@ def in_another_process(calculation: Callable[[], Answer]) -> Answer:
     if not _long_calculations.acquire(blocking=False):
         raise over_limit("the server is busy with other long calculations; try again shortly", 3)
     try:
-        return anyio.from_thread.run(anyio.to_process.run_sync, calculation)
+        answer: Answer = anyio.from_thread.run(
+            anyio.to_process.run_sync, _calculate, pickle.dumps(calculation)
+        )
     finally:
         _long_calculations.release()
+    return answer
+
+
+def _calculate(pickled: bytes) -> Any:
+    # AnyIO's worker has no main module if ours has no file, and Pydantic needs one on import.
+    sys.modules.setdefault("__main__", ModuleType("__main__"))
+    return pickle.loads(pickled)()
 
 
 def over_sets(

@@ -9,7 +9,7 @@ import pytest
 
 from mpcbench.errors import LabFaultError
 from mpcbench.measurement import Counter, Status
-from mpcbench_runner.m4 import physical
+from mpcbench_runner.m4 import firmware, physical
 from mpcbench_runner.m4.doctor import check_lab
 from mpcbench_runner.m4.frames import Reply, encode
 from mpcbench_runner.m4.serial_line import open_line
@@ -29,7 +29,7 @@ def impatient(monkeypatch):
 def strike(board, at, effect):
     """Applies the effect to the replies to those calls of the engine whose numbers are in `at`."""
     calls = itertools.count()
-    outcome = encode(Reply.DONE, bytes(48))[:4]
+    outcome = encode(Reply.DONE, bytes(firmware._OUTCOME.size))[:4]
     board.distort = lambda data: effect(data) if outcome in data and next(calls) in at else data
 
 
