@@ -75,7 +75,7 @@ def cortex_m4() -> list[str]:
 
 def engine_flags(recipe: Recipe, folder: Path, scratch: Path) -> list[str]:
     generated = Path(tempfile.mkdtemp(dir=scratch))
-    (generated / CONFIG_HEADER).write_text(recipe.config_header)
+    (generated / CONFIG_HEADER).write_text(recipe.config_header())
     searched = [generated, *(in_checkout(folder, name) for name in recipe.include_dirs)]
     on_a_board = recipe.name.startswith("m4")
     return [

@@ -22,7 +22,7 @@ PAGES = {
 }
 USUAL = {"README.md", "docs/api.md", "docs/retraction.md"}
 NOT_TYPED = {
-    r"^(make|\.|\.venv/\S+|npm) ": "it installs, tests or benchmarks the checkout",
+    r"^(make|npm) |\.venv/": "it installs, tests or benchmarks the checkout",
     r"^pip ": "test_installing.py runs it",
     r"^(docker|sudo|git pull)\b": "it changes the machine",
     r"^mpcbench (serve|agent|scheduler|backup --cron)\b": "it keeps running, and has its own tests",
@@ -138,7 +138,7 @@ def with_results(reader):
 
 def with_results_of_a_board(reader):
     with_results(reader)
-    reader.type("mpcbench submit biscuit128f --target emu-stm32f407 --samples 1 --wait")
+    reader.type("mpcbench submit picnic3-L1 --target emu-stm32f407 --samples 1 --wait")
 
 
 def with_something_to_retract(reader):
@@ -168,12 +168,20 @@ def with_a_repository(reader):
 
 def with_third_party_code(reader):
     """Our own, exported, stands for it."""
-    reader.type("mpcbench export biscuit128f --out supercop/crypto_sign/aimer128f/ref")
+    reader.type(
+        "mpcbench export biscuit128f --impl portable --out supercop/crypto_sign/aimer128f/ref"
+    )
+
+
+def with_a_password(reader):
+    (reader.folder / "reporting-password").write_text("chosen by the reader\n")
 
 
 PREPARATIONS = {
+    "docs/grafana.md": with_a_password,
     "docs/adding-an-engine.md": with_third_party_code,
     "docs/import-export.md": with_results_of_a_board,
+    "docs/masking-overhead.md": with_results_of_a_board,
     "docs/nightly.md": with_a_repository,
     "docs/retraction.md": with_something_to_retract,
     "docs/service.md": with_a_first_submission,

@@ -158,7 +158,7 @@ def prepare(recipe: Recipe, sandbox: Sandbox) -> Path | None:
 def _engine_compiler(
     recipe: Recipe, toolchain: Toolchain, flags: Sequence[str], sandbox: Sandbox
 ) -> Compiler:
-    config = SourceTree({CONFIG_HEADER: SourceFile(recipe.config_header.encode())})
+    config = SourceTree({CONFIG_HEADER: SourceFile(recipe.config_header().encode())})
     readable = {
         "source": cache.stored(recipe.parameter_set.engine.sources),
         "config": cache.stored(config),

@@ -84,7 +84,9 @@ def write_new_folder(tree: SourceTree, folder: Path) -> None:
 def _config_header(recipe: Recipe) -> str:
     given = (flag.removeprefix("-D").partition("=") for flag in recipe.flags if flag[:2] == "-D")
     defines = "".join(f"#define {name} {value if equals else 1}\n" for name, equals, value in given)
-    return f"/* {recipe.parameter_set.spec}, {recipe.name} */\n{defines}{recipe.config_header}"
+    # A guard of its own, or the builder's header would hide it once the folder is added again.
+    header = recipe.config_header("MPCBENCH_EXPORTED_CONFIG_H")
+    return f"/* {recipe.parameter_set.spec}, {recipe.name} */\n{defines}{header}"
 
 
 def _marker_files(recipe: Recipe) -> dict[str, str]:

@@ -77,10 +77,8 @@ class Recipe:
     def defines(self) -> dict[str, str]:
         return self._fixed_defines | self.parameter_set.defines
 
-    @property
-    def config_header(self) -> str:
+    def config_header(self, guard: str = "MPCBENCH_CONFIG_H") -> str:
         lines = [f"#define {name} {value}" for name, value in self.defines.items()]
-        guard = "MPCBENCH_CONFIG_H"
         return "\n".join([f"#ifndef {guard}", f"#define {guard}", *lines, "#endif", ""])
 
     @property
