@@ -25,7 +25,7 @@ NOT_TYPED = {
     r"^(make|npm) |\.venv/": "it installs, tests or benchmarks the checkout",
     r"^pip ": "test_installing.py runs it",
     r"^(docker|sudo|git pull)\b": "it changes the machine",
-    r"^mpcbench (serve|agent|scheduler|backup --cron)\b": "it keeps running, and has its own tests",
+    r"mpcbench (serve|agent|scheduler|backup --cron)\b": "it keeps running, and has its own tests",
     r"backup restore|DATABASE_URL=": "it needs an idle database; test_backup.py has one",
     r"--target (stm32f407|nucleo-l4r5zi)\b": "it needs a physical board",
     r"^mpcbench emulate ": "it needs someone else's firmware",
