@@ -10,7 +10,6 @@ from mpcbench.calculator import security_components
 from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS
 from mpcbench.documents import Document
 from mpcbench.expressions import Value
-from mpcbench.manifest import SchemeWarning
 from mpcbench.measurement import (
     Counter,
     Measurement,
@@ -21,7 +20,7 @@ from mpcbench.measurement import (
 )
 from mpcbench.options import RunOptions
 from mpcbench.parameter_sets import ParameterSet
-from mpcbench.set_warnings import SetWarning, warnings_of
+from mpcbench.set_warnings import SetWarning, as_shown, warnings_of
 from mpcbench.statistics import SizeDistribution, Summary, size_distribution, summarise
 
 Origin = Literal["measured", "imported", "published"]
@@ -138,12 +137,8 @@ def describe_set(
 def describe_implementation(parameter_set: ParameterSet, implementation: str) -> SetDescription:
     """The set, with the warnings on this implementation of it too."""
     subject = describe_set(parameter_set)
-    own = _as_shown(parameter_set.warnings_of(implementation))
+    own = as_shown(parameter_set.warnings_of(implementation))
     return subject.model_copy(update={"warnings": [*subject.warnings, *own]})
-
-
-def _as_shown(declared: list[SchemeWarning]) -> list[SetWarning]:
-    return [SetWarning(id=entry.id, text=entry.text) for entry in declared]
 
 
 def make_result(
@@ -169,7 +164,7 @@ def make_result(
 
 
 def _warnings(measurement: Measurement) -> list[SetWarning]:
-    found = _as_shown(measurement.warnings)
+    found = as_shown(measurement.warnings)
     draws_masks = any(operation.mask_bytes for operation in measurement.operations.values())
     masked = draws_masks or measurement.unmasked_implementation is not None
     if masked and measurement.counter is Counter.MODELLED_CYCLES:

@@ -9,6 +9,7 @@ from mpcbench.calculator.biscuit_security import Forger, resists
 from mpcbench.calculator.figures import Component, format_strength
 from mpcbench.calculator.picnic_format import Picnic
 from mpcbench.documents import Document
+from mpcbench.manifest import SchemeWarning
 from mpcbench.parameter_sets import ParameterSet
 
 
@@ -23,8 +24,12 @@ _UNREVIEWED = (
 )
 
 
+def as_shown(declared: list[SchemeWarning]) -> list[SetWarning]:
+    return [SetWarning(id=entry.id, text=entry.text) for entry in declared]
+
+
 def warnings_of(parameter_set: ParameterSet, components: Sequence[Component]) -> list[SetWarning]:
-    declared = [SetWarning(id=w.id, text=w.text) for w in parameter_set.warnings]
+    declared = as_shown(parameter_set.warnings)
     return [*_qualifying_the_level(parameter_set, components), *declared]
 
 
