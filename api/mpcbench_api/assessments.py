@@ -45,10 +45,13 @@ def plan_assessment(session: Session, settings: Settings, request: AssessmentReq
     return plans[0]
 
 
-def earlier_assessment(session: Session, plan: Plan) -> JobRow | None:
-    """The seed fixes every trace, so the same request on the same snapshot would find the same."""
+def earlier_assessment(session: Session, settings: Settings, plan: Plan) -> JobRow | None:
+    """The seed fixes every trace, so the same request, snapshot and compiler would find the same.
+
+    Another compiler allocates registers in another way, which can bring two shares together.
+    """
     query = (
-        select(JobRow)
+        select(JobRow, AssessmentRow.report["build"]["compiler"].as_string())
         .join(AssessmentRow)
         .where(AssessmentRow.outcome["status"].as_string() == LeakageStatus.OK)
         .where(JobRow.subject["set_fingerprint"].as_string() == plan.subject.set_fingerprint)
@@ -57,7 +60,13 @@ def earlier_assessment(session: Session, plan: Plan) -> JobRow | None:
     )
     if plan.needs.testbed is not None:
         query = query.where(JobRow.testbed_name == plan.needs.testbed)
-    alike = (job for job in session.scalars(query) if _options(job) == plan.leakage)
+    takers = Fleet(session, settings).likely_takers(plan.needs)
+    alike = (
+        job
+        for job, compiler in session.execute(query)
+        if _options(job) == plan.leakage
+        and any(worker.builds_with(plan.needs.toolchain, compiler) for worker in takers)
+    )
     return next(alike, None)
 
 

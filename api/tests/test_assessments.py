@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from service_clients import answer, refusal
+from service_clients import answer, enrolment, refusal
 
 BOARD = "emu-stm32f407"
 PATH = "/leakage-assessments"
@@ -81,6 +81,23 @@ def test_an_assessment_is_routed_stored_once_reused_and_never_ranked(service, ag
     assert service.get(PATH)["total"] == 5
     assert service.get(PATH, spec="small:rounds=2")["total"] == 1
     assert service.get(PATH, spec="small", implementation="wide")["total"] == 0
+
+
+def test_nothing_that_another_compiler_built_is_reused(service, agent):
+    measuring = {"specs": ["small"], "options": {"target": BOARD}}
+    answer(service.admin.post(PATH, json=request()))
+    answer(upload(agent, agent.claim()))
+    answer(service.admin.post("/submissions", json=measuring))
+    agent.work()
+    for compilers, reused in [
+        ({"gcc": "gcc 13", "clang": "gcc 12"}, False),
+        ({"gcc": "gcc 12", "clang": "clang 16"}, True),
+    ]:
+        able = {"target": BOARD, "counter_version": "1", "compilers": compilers}
+        answer(agent.http.post("/agents", json=enrolment("board", **able)))
+        preview = answer(service.admin.post("/submissions/preview", json=measuring))
+        assert preview["reused_count"] == reused
+        assert answer(service.admin.post(PATH, json=request()))["reused"] == reused
 
 
 def test_an_assessment_is_retried_and_cancelled_like_any_job(service, agent):

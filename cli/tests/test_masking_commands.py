@@ -85,6 +85,10 @@ def test_an_assessment_outlives_its_agent_in_the_spool(service, spawn, mpcbench,
     ]
     assert [warning["id"] for warning in report["warnings"]] == ["careful"]
     assert service.get("/jobs/1")["attempt_count"] == 1
+    announced = {
+        each["capabilities"]["compilers"]["gcc"] for each in service.get("/agents")["items"]
+    }
+    assert announced == {report["build"]["compiler"]}
     eventually(lambda: not spooled.exists())
     reused = mpcbench(*submit, "--wait", "--expect=leaks", env=service.environment)
     assert (reused.returncode, "reused" in reused.stderr) == (1, True)

@@ -116,11 +116,13 @@ def with_reuse(
 ) -> list[Plan]:
     """Reuses a series' latest point if it is `ok`, of the same snapshot and at least as thorough.
 
-    The series is the one that the job would extend, on an agent that would take it.
+    The series is the one that the job would extend, on an agent that would take it and that still
+    has the same compiler.
     """
     latest = defaultdict(list)
-    for series, snapshot, options in session.execute(
-        select(SeriesRow, ResultRow.snapshot_digest, JobRow.options)
+    built_by = ResultRow.document["compiler"].as_string()
+    for series, snapshot, options, compiler in session.execute(
+        select(SeriesRow, ResultRow.snapshot_digest, JobRow.options, built_by)
         .join(ResultRow, ResultRow.id == SeriesRow.latest_result_id)
         .join(JobRow, JobRow.id == ResultRow.job_id)
         .where(SeriesRow.set_fingerprint.in_({plan.subject.set_fingerprint for plan in plans}))
@@ -128,11 +130,12 @@ def with_reuse(
         .where(ResultRow.status == Status.OK)
         .order_by(ResultRow.id.desc())
     ):
-        latest[series.set_fingerprint, snapshot].append((series, RunOptions(**options)))
+        latest[series.set_fingerprint, snapshot].append((series, RunOptions(**options), compiler))
 
     def earlier(plan: Plan) -> Earlier | None:
-        for series, options in latest[plan.subject.set_fingerprint, plan.needs.snapshot]:
-            if _covers(options, plan.options) and _would_extend(fleet, plan.needs, series):
+        needs = plan.needs
+        for series, options, compiler in latest[plan.subject.set_fingerprint, needs.snapshot]:
+            if _covers(options, plan.options) and _would_repeat(fleet, needs, series, compiler):
                 assert series.latest_result_id is not None
                 return Earlier(series.latest_result_id, series.testbed)
         return None
@@ -152,10 +155,11 @@ def _covers(done: RunOptions, wanted: RunOptions) -> bool:
     )
 
 
-def _would_extend(fleet: Fleet, needs: Needs, series: SeriesRow) -> bool:
+def _would_repeat(fleet: Fleet, needs: Needs, series: SeriesRow, compiler: str) -> bool:
     return any(
         worker.row.testbed_name == series.testbed
         and needs.implementation_on(worker.capabilities) == series.implementation
         and worker.capabilities.counter_version == series.counter_version
+        and worker.builds_with(needs.toolchain, compiler)
         for worker in fleet.likely_takers(needs)
     )

@@ -94,6 +94,10 @@ class Worker:
     def suits(self, needs: Needs) -> bool:
         return self.belongs_to(needs) and self.shortcoming(needs) is None
 
+    def builds_with(self, toolchain: str, compiler: str) -> bool:
+        """As far as it has announced."""
+        return self.capabilities.compilers.get(toolchain, compiler) == compiler
+
     @property
     def absence(self) -> str | None:
         if not self.online:

@@ -46,7 +46,7 @@ def create_assessment(
 ) -> NewAssessment:
     """Queues a submission of one job, for an agent with the emulated board."""
     plan = assessments.plan_assessment(session, settings, body)
-    earlier = None if body.again else assessments.earlier_assessment(session, plan)
+    earlier = None if body.again else assessments.earlier_assessment(session, settings, plan)
     if earlier is None:
         name = body.name or f"Leakage of {plan.subject.spec} ({plan.options.implementation})"
         submission = submissions.submit(session, settings, Heading(name, token, body.lane), [plan])

@@ -17,6 +17,8 @@ class Capabilities(Document):
 
     target: Name
     toolchains: list[Name] = Field(max_length=100)
+    compilers: dict[Name, Line] = Field({}, max_length=100)
+    """By toolchain, the compiler's name and version. What another one built is not reused."""
     architecture: Name | None = None
     cpu_features: list[Name] = Field([], max_length=1000)
     counter_version: Name | None = None

@@ -24,7 +24,7 @@ class AssessmentRequest(StrictDocument):
     """By default the engine's current one."""
     lane: Lane = Lane.INTERACTIVE
     again: bool = False
-    """Assess even what has been assessed with the same options on the same snapshot."""
+    """Assess even what has been assessed with the same options, snapshot and compiler."""
 
 
 class ModelOutcome(Document):

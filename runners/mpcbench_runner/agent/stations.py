@@ -56,14 +56,15 @@ def find_stations(
 
 
 def _announce(target: Target, testbed: Testbed, *, any_code: bool) -> Station:
-    toolchains = list(available_toolchains(target.platform))
-    if not toolchains:
+    compilers = available_toolchains(target.platform)
+    if not compilers:
         wanted = find_toolchain(platform=target.platform).cc
         raise LabFaultError(f"no compiler for {target.name} is installed; install {wanted}")
     on_host = target.kind == "host"
     capabilities = Capabilities(
         target=target.name,
-        toolchains=toolchains,
+        toolchains=list(compilers),
+        compilers=compilers,
         architecture=machine.architecture() if on_host else None,
         cpu_features=sorted(machine.cpu_features()) if on_host else [],
         counter_version=str(MODEL_VERSION) if target.kind == "emulated" else None,

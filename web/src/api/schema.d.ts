@@ -1765,7 +1765,7 @@ export interface components {
             lane?: components["schemas"]["Lane"];
             /**
              * Again
-             * @description Assess even what has been assessed with the same options on the same snapshot.
+             * @description Assess even what has been assessed with the same options, snapshot and compiler.
              * @default false
              */
             again?: boolean;
@@ -2007,6 +2007,14 @@ export interface components {
             target: string;
             /** Toolchains */
             toolchains: string[];
+            /**
+             * Compilers
+             * @description By toolchain, the compiler's name and version. What another one built is not reused.
+             * @default {}
+             */
+            compilers?: {
+                [key: string]: string;
+            };
             /** Architecture */
             architecture?: string | null;
             /**
@@ -2034,6 +2042,14 @@ export interface components {
             target: string;
             /** Toolchains */
             toolchains: string[];
+            /**
+             * Compilers
+             * @description By toolchain, the compiler's name and version. What another one built is not reused.
+             * @default {}
+             */
+            compilers: {
+                [key: string]: string;
+            };
             /** Architecture */
             architecture: string | null;
             /**
