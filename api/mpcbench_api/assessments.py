@@ -24,6 +24,7 @@ from mpcbench.protocol.assessments import (
 )
 from mpcbench.protocol.submissions import JobState, SubmissionRequest
 from mpcbench.results import SetDescription
+from mpcbench_api.measured.results import retraction_marks
 from mpcbench_api.postgres.tables import AssessmentRow, JobRow, LeaseRow
 from mpcbench_api.queueing import jobs, leases
 from mpcbench_api.queueing.planning import Plan, plan_request
@@ -54,6 +55,7 @@ def earlier_assessment(session: Session, settings: Settings, plan: Plan) -> JobR
         select(JobRow, AssessmentRow.report["build"]["compiler"].as_string())
         .join(AssessmentRow)
         .where(AssessmentRow.outcome["status"].as_string() == LeakageStatus.OK)
+        .where(AssessmentRow.retraction_id.is_(None))
         .where(JobRow.subject["set_fingerprint"].as_string() == plan.subject.set_fingerprint)
         .where(JobRow.snapshot_digest == plan.needs.snapshot)
         .order_by(JobRow.id.desc())
@@ -169,11 +171,19 @@ def _outcome(seen: LeakageAssessment) -> AssessmentOutcome:
 def describe_assessments(
     session: Session, settings: Settings, rows: Sequence[JobRow]
 ) -> list[Assessment]:
-    stored = select(AssessmentRow.job_id, AssessmentRow.outcome)
     # A job that was read as running must not show the outcome that has come since.
     done = [row.id for row in rows if row.state == JobState.DONE]
-    outcomes = dict(session.execute(stored.where(AssessmentRow.job_id.in_(done))).all())
+    stored = session.scalars(select(AssessmentRow).where(AssessmentRow.job_id.in_(done))).all()
+    mark = retraction_marks(session)
+    outcomes = {row.job_id: row.outcome for row in stored}
+    marks = {row.job_id: mark(row.retraction_id) for row in stored}
     return [
-        Assessment(id=job.id, job=job, options=job.leakage, outcome=outcomes.get(job.id))
+        Assessment(
+            id=job.id,
+            job=job,
+            options=job.leakage,
+            outcome=outcomes.get(job.id),
+            retraction=marks.get(job.id),
+        )
         for job in jobs.describe_jobs(session, settings, rows)
     ]

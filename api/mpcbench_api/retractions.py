@@ -1,6 +1,8 @@
-"""Retracts and restores. Retractions can overlap: a result is back once none of them stands."""
+"""Retracts and restores. Retractions can overlap: a figure is back once none of them stands."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import (
@@ -31,8 +33,12 @@ from mpcbench_api.measured.results import SET_LABELS
 from mpcbench_api.postgres.database import take_turns
 from mpcbench_api.postgres.tables import (
     AgentRow,
+    AssessmentRow,
+    JobRow,
+    Json,
     LeaseRow,
     ResultRow,
+    RetractedAssessmentRow,
     RetractedResultRow,
     RetractionRow,
     SeriesRow,
@@ -42,8 +48,33 @@ from mpcbench_api.postgres.tables import (
 )
 from mpcbench_api.serving.problems import conflict
 
+_Choices = dict[InstrumentedAttribute[Any], Sequence[str | int]]
 _IN_DATABASE_ONLY = {"synchronize_session": False}
-_STANDING = RetractedResultRow.restoration_id.is_(None)
+
+
+@dataclass(frozen=True)
+class Retractable:
+    """One kind of thing that agents report."""
+
+    row: type[ResultRow | AssessmentRow]
+    key: InstrumentedAttribute[int]
+    cover: type[RetractedResultRow | RetractedAssessmentRow]
+    """Has a row for each retraction of each."""
+    covered: InstrumentedAttribute[int]
+
+    def touched_by(self, entry_id: int) -> ColumnElement[bool]:
+        """Those that an entry of the audit log retracted or restored."""
+        own = or_(self.cover.retraction_id == entry_id, self.cover.restoration_id == entry_id)
+        return self.key.in_(select(self.covered).where(own))
+
+
+RESULTS = Retractable(ResultRow, ResultRow.id, RetractedResultRow, RetractedResultRow.result_id)
+ASSESSMENTS = Retractable(
+    AssessmentRow,
+    AssessmentRow.job_id,
+    RetractedAssessmentRow,
+    RetractedAssessmentRow.assessment_id,
+)
 
 
 def retract(session: Session, admin: TokenRow, request: RetractionRequest) -> RetractionOutcome:
@@ -52,10 +83,10 @@ def retract(session: Session, admin: TokenRow, request: RetractionRequest) -> Re
     entry = _open_entry(session, admin, "retract", request)
     if request.imports:
         _mark_imports(session, entry, request, ImportRow.retraction_id.is_(None), entry.id)
-    else:
-        chosen = _chosen_results(session, request).add_columns(literal(entry.id))
-        columns = RetractedResultRow.result_id, RetractedResultRow.retraction_id
-        session.execute(insert(RetractedResultRow).from_select(columns, chosen))
+    for kind, chosen in _chosen(session, request):
+        columns = kind.covered, kind.cover.retraction_id
+        covering = chosen.add_columns(literal(entry.id))
+        session.execute(insert(kind.cover).from_select(columns, covering))
     return _close_entry(session, entry, request)
 
 
@@ -67,20 +98,13 @@ def restore(session: Session, admin: TokenRow, request: RetractionRequest) -> Re
         marked = ImportRow.retraction_id
         scope = marked.in_(undone) if undone else marked.is_not(None)
         _mark_imports(session, entry, request, scope, None)
-    if not request.imports:
-        lifting = update(RetractedResultRow).values(restoration_id=entry.id).where(_STANDING)
-        lifting = lifting.where(RetractedResultRow.result_id.in_(_chosen_results(session, request)))
+    for kind, chosen in _chosen(session, request):
+        lifting = update(kind.cover).values(restoration_id=entry.id)
+        lifting = lifting.where(kind.cover.restoration_id.is_(None), kind.covered.in_(chosen))
         if undone:
-            lifting = lifting.where(RetractedResultRow.retraction_id.in_(undone))
+            lifting = lifting.where(kind.cover.retraction_id.in_(undone))
         session.execute(lifting, execution_options=_IN_DATABASE_ONLY)
     return _close_entry(session, entry, request)
-
-
-def touched_by(entry_id: int) -> ColumnElement[bool]:
-    """The results that an entry of the audit log retracted or restored."""
-    entries = RetractedResultRow.retraction_id, RetractedResultRow.restoration_id
-    own = or_(*(column == entry_id for column in entries))
-    return ResultRow.id.in_(select(RetractedResultRow.result_id).where(own))
 
 
 def describe_entries(rows: Sequence[RetractionRow]) -> list[RetractionEntry]:
@@ -107,6 +131,7 @@ def _refuse_unknown(session: Session, selection: Selection) -> None:
     """A misspelt name among several would leave wrong figures in place unnoticed."""
     keys: dict[str, tuple[InstrumentedAttribute[Any], list[ColumnElement[bool]]]] = {
         "results": (ResultRow.id, []),
+        "assessments": (AssessmentRow.job_id, []),
         "imports": (ImportRow.id, [ImportRow.content_key.is_not(None)]),
         "retractions": (RetractionRow.id, [RetractionRow.action == "retract"]),
         "agents": (AgentRow.name, []),
@@ -119,7 +144,8 @@ def _refuse_unknown(session: Session, selection: Selection) -> None:
             if value not in known:
                 names = session.scalars(select(column)) if isinstance(value, str) else ()
                 hint = suggestion(str(value), names)
-                raise InputError(f"there is no {field.removesuffix('s')} {value!r}{hint}", field)
+                noun = "finished assessment" if field == "assessments" else field.removesuffix("s")
+                raise InputError(f"there is no {noun} {value!r}{hint}", field)
 
 
 def _digests(session: Session, prefixes: list[str]) -> Iterator[str]:
@@ -132,21 +158,39 @@ def _digests(session: Session, prefixes: list[str]) -> Iterator[str]:
         yield found[0]
 
 
-def _chosen_results(session: Session, selection: Selection) -> Select[int]:
-    choices: dict[InstrumentedAttribute[Any], Sequence[str | int]] = {
-        ResultRow.id: selection.results,
-        ResultRow.snapshot_digest: list(_digests(session, selection.snapshots)),
-        AgentRow.name: selection.agents,
-        AgentRow.testbed_name: selection.testbeds,
-    }
-    query = select(ResultRow.id).join(ResultRow.lease).join(LeaseRow.agent)
+def _chosen(session: Session, selection: Selection) -> Iterator[tuple[Retractable, Select[int]]]:
+    if selection.imports:
+        return
+    digests = list(_digests(session, selection.snapshots))
+    by_id = selection.results or selection.assessments
+    own: _Choices
+    if selection.results or not by_id:
+        query = select(ResultRow.id).join(ResultRow.lease)
+        own = {ResultRow.id: selection.results, ResultRow.snapshot_digest: digests}
+        yield RESULTS, _narrowed(query, selection, own, ResultRow.document, ResultRow.received_at)
+    if selection.assessments or not by_id:
+        query = select(AssessmentRow.job_id).join(LeaseRow).join(LeaseRow.job)
+        own = {AssessmentRow.job_id: selection.assessments, JobRow.snapshot_digest: digests}
+        yield (
+            ASSESSMENTS,
+            _narrowed(query, selection, own, AssessmentRow.report, JobRow.finished_at),
+        )
+
+
+def _narrowed(
+    query: Select[int],
+    selection: Selection,
+    own: _Choices,
+    document: InstrumentedAttribute[Json],
+    received_at: InstrumentedAttribute[datetime | None],
+) -> Select[int]:
+    choices = {**own, AgentRow.name: selection.agents, AgentRow.testbed_name: selection.testbeds}
+    query = query.join(LeaseRow.agent)
     query = query.where(*(column.in_(values) for column, values in choices.items() if values))
     # It lies between the lease's start and the receipt, which spares reading most documents.
-    measured_at = cast(ResultRow.document["measured_at"].as_string(), DateTime(timezone=True))
+    measured_at = cast(document["measured_at"].as_string(), DateTime(timezone=True))
     if selection.since:
-        query = query.where(
-            ResultRow.received_at >= selection.since, measured_at >= selection.since
-        )
+        query = query.where(received_at >= selection.since, measured_at >= selection.since)
     if selection.until:
         query = query.where(LeaseRow.started_at < selection.until, measured_at < selection.until)
     return query
@@ -168,26 +212,32 @@ def _mark_imports(
 def _close_entry(
     session: Session, entry: RetractionRow, request: RetractionRequest
 ) -> RetractionOutcome:
-    touched = touched_by(entry.id)
-    _refresh_results(session, touched)
-    tally = select(func.count(), func.count(ResultRow.retraction_id)).where(touched)
-    entry.result_count, retracted = session.execute(tally).one()
-    if not (entry.result_count or entry.import_count or request.dry_run):
+    entry.result_count, results_out = _mark(session, RESULTS, entry.id)
+    entry.assessment_count, assessments_out = _mark(session, ASSESSMENTS, entry.id)
+    _refresh_series(session, RESULTS.touched_by(entry.id))
+    if not (entry.result_count or entry.assessment_count or entry.import_count or request.dry_run):
         raise conflict(f"nothing matches that there is to {entry.action}")
     [described] = describe_entries([entry])
     if request.dry_run:
         session.rollback()
         described = described.model_copy(update={"id": None})
-    still_retracted = retracted if described.action == "restore" else 0
+    still_retracted = results_out + assessments_out if described.action == "restore" else 0
     return RetractionOutcome(**dict(described), still_retracted=still_retracted)
 
 
-def _refresh_results(session: Session, touched: ColumnElement[bool]) -> None:
-    standing = select(func.max(RetractedResultRow.retraction_id))
-    standing = standing.where(RetractedResultRow.result_id == ResultRow.id, _STANDING)
-    marking = update(ResultRow).where(touched).values(retraction_id=standing.scalar_subquery())
+def _mark(session: Session, kind: Retractable, entry_id: int) -> tuple[int, int]:
+    """How many the entry touched, and how many of those are now retracted."""
+    touched = kind.touched_by(entry_id)
+    standing = select(func.max(kind.cover.retraction_id))
+    standing = standing.where(kind.covered == kind.key, kind.cover.restoration_id.is_(None))
+    marking = update(kind.row).where(touched).values(retraction_id=standing.scalar_subquery())
     session.execute(marking, execution_options=_IN_DATABASE_ONLY)
+    tally = select(func.count(), func.count(kind.row.retraction_id)).where(touched)
+    count, retracted = session.execute(tally).one()
+    return count, retracted
 
+
+def _refresh_series(session: Session, touched: ColumnElement[bool]) -> None:
     affected = SeriesRow.id.in_(select(ResultRow.series_id).where(touched))
     # Locked in a statement of its own, so that the next sees any result that was being stored.
     locking = select(SeriesRow.id).where(affected).order_by(SeriesRow.id)

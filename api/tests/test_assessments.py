@@ -100,6 +100,69 @@ def test_nothing_that_another_compiler_built_is_reused(service, agent):
         assert answer(service.admin.post(PATH, json=request()))["reused"] == reused
 
 
+def test_an_assessment_is_chosen_for_retraction_as_a_result_is(service, agent):
+    def assess(by):
+        answer(service.admin.post(PATH, json=request()))
+        return answer(upload(by, by.claim()))["assessment_id"]
+
+    service.submit("small", options={"target": BOARD})
+    agent.work()
+    first = assess(agent)
+    service.add_toy(source="changed")
+    second = assess(service.scripted_agent("other", target=BOARD))
+    later = service.get(f"{PATH}/{second}")["report"]
+    for selection, assessments, result_count in [
+        ({"assessments": [first]}, [first], 0),
+        ({"results": [1]}, [], 1),
+        ({"results": [1], "assessments": [second]}, [second], 1),
+        ({"agents": ["scripted"]}, [second, first], 1),
+        ({"testbeds": ["board"]}, [first], 1),
+        ({"testbeds": ["board"], "assessments": [first, second]}, [first], 0),
+        ({"snapshots": [later["snapshot"][:7]]}, [second], 0),
+        ({"since": later["measured_at"]}, [second], 0),
+        ({"until": later["measured_at"]}, [first], 1),
+    ]:
+        for path in ("/retractions", "/restorations"):
+            entry = answer(service.admin.post(path, json=selection | {"reason": "Why not"}))
+            counts = entry["assessment_count"], entry["result_count"]
+            assert counts == (len(assessments), result_count), selection
+            covered = service.get(PATH, retraction_id=entry["id"])["items"]
+            assert [each["id"] for each in covered] == assessments, selection
+            marked = [each["id"] for each in service.get(PATH)["items"] if each["retraction"]]
+            assert marked == (assessments if path == "/retractions" else []), selection
+    waiting = answer(service.admin.post(PATH, json=request(seed=1)))["id"]
+    unfinished = service.admin.post("/retractions", json={"assessments": [waiting], "reason": "No"})
+    assert f"no finished assessment {waiting}" in refusal(unfinished, 422)
+
+
+def test_a_retracted_verdict_is_neither_reused_nor_printed_until_restored(service, agent, mpcbench):
+    def run(*arguments):
+        return mpcbench(*arguments, env=service.environment)
+
+    def reused():
+        return answer(service.admin.post(PATH, json=request()))["reused"]
+
+    queued = answer(service.admin.post(PATH, json=request()))
+    answer(upload(agent, agent.claim()))
+    address = f"{PATH}/{queued['id']}"
+    before = service.get(address)
+    retracted = run("retract", f"--assessment={queued['id']}", "--reason=A region hid the leak")
+    assert "Retracted 1 assessment;" in retracted.stdout
+    assert not reused()
+    shown = run("submit", f"--status={queued['job']['submission_id']}", "--wait", "--json")
+    assert (shown.returncode, shown.stdout) == (1, "")
+    assert "A region hid the leak" in shown.stderr
+
+    answer(service.admin.post("/retractions", json={"testbeds": ["board"], "reason": "Twice"}))
+    for entry, still_retracted in [(1, 1), (2, 0)]:
+        assert service.get(address)["retraction"]["reason"] == "Twice"
+        undoing = {"retractions": [entry], "reason": "It was sound"}
+        outcome = answer(service.admin.post("/restorations", json=undoing))
+        assert outcome["still_retracted"] == still_retracted
+    assert service.get(address) == before
+    assert reused()
+
+
 def test_an_assessment_is_retried_and_cancelled_like_any_job(service, agent):
     owner, stranger = service.caller("submitter"), service.caller("submitter")
     job_id = answer(owner.post(PATH, json=request()))["id"]

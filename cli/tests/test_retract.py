@@ -28,7 +28,7 @@ def test_a_day_s_results_are_retracted_shown_marked_logged_and_restored(service,
     assert "Retracted 1 result;" in run("retract", "--result=1", "--reason=also wrong")
     assert run("restore", "--retraction", entry["id"], "--reason=it was off").splitlines() == [
         "Restored 2 results.",
-        "Another retraction keeps 1 of the results out.",
+        "Another retraction keeps 1 of them out.",
     ]
     assert [result["spec"] for result in json.loads(run("compare", "--json"))] == ["biscuit128s"]
     log = run("retract", "--log")

@@ -283,6 +283,8 @@ class AssessmentRow(Row):
     """The `AssessmentOutcome`, for lists."""
     report: Mapped[Json] = mapped_column(deferred=True)
     """The `LeakageReport`."""
+    retraction_id: Mapped[int | None] = mapped_column(ForeignKey("retractions.id"))
+    """The newest retraction that stands."""
 
 
 class PointRow(Row):
@@ -323,6 +325,7 @@ class RetractionRow(Row):
     reason: Mapped[str]
     selection: Mapped[Json]
     result_count: Mapped[int] = mapped_column(default=0)
+    assessment_count: Mapped[int] = mapped_column(default=0)
     import_count: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[Now]
 
@@ -337,6 +340,14 @@ class RetractedResultRow(Row):
     __tablename__ = "retracted_results"
 
     result_id: Mapped[int] = mapped_column(ForeignKey("results.id"), primary_key=True)
+    retraction_id: Mapped[int] = mapped_column(ForeignKey("retractions.id"), primary_key=True)
+    restoration_id: Mapped[int | None] = mapped_column(ForeignKey("retractions.id"))
+
+
+class RetractedAssessmentRow(Row):
+    __tablename__ = "retracted_assessments"
+
+    assessment_id: Mapped[int] = mapped_column(ForeignKey("assessments.job_id"), primary_key=True)
     retraction_id: Mapped[int] = mapped_column(ForeignKey("retractions.id"), primary_key=True)
     restoration_id: Mapped[int | None] = mapped_column(ForeignKey("retractions.id"))
 

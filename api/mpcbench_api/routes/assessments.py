@@ -26,8 +26,9 @@ from mpcbench_api.measured.comparison import resolve_specs
 from mpcbench_api.postgres.tables import AssessmentRow, JobRow, LogRow
 from mpcbench_api.queueing import leases, submissions
 from mpcbench_api.queueing.submissions import Heading
+from mpcbench_api.retractions import ASSESSMENTS
 from mpcbench_api.serving.access import READERS, AgentToken, Caller, Submitter, signed_in
-from mpcbench_api.serving.dependencies import Configuration, Id, Paging, Transaction
+from mpcbench_api.serving.dependencies import Configuration, Id, IdFilter, Paging, Transaction
 
 router = APIRouter(tags=["leakage"])
 
@@ -64,14 +65,19 @@ def list_assessments(
     window: Paging,
     spec: Annotated[list[Line] | None, Query(max_length=1000)] = None,
     implementation: Annotated[list[Name] | None, Query()] = None,
+    retraction_id: IdFilter = None,
 ) -> Page[Assessment]:
-    """Newest first, finished or not, and without their curves."""
+    """Newest first, finished or not, and without their curves.
+
+    `retraction_id` gives those that an entry of the audit log retracted or restored."""
     query = select(JobRow).where(JobRow.leakage.is_not(None)).order_by(JobRow.id.desc())
     if spec:
         sets = resolve_specs(session, spec)
         query = query.where(JobRow.subject["set_fingerprint"].as_string().in_(sets))
     if implementation:
         query = query.where(JobRow.options["implementation"].as_string().in_(implementation))
+    if retraction_id is not None:
+        query = query.join(AssessmentRow).where(ASSESSMENTS.touched_by(retraction_id))
     return window.page(session, query, lambda rows: describe_assessments(session, settings, rows))
 
 

@@ -10,7 +10,7 @@ from mpcbench.protocol.common import Page
 from mpcbench.protocol.results import RawSamples, ResultDetail, StoredResult
 from mpcbench_api.measured.results import read_results
 from mpcbench_api.postgres.tables import JobRow, LogRow, ResultRow, SamplesRow
-from mpcbench_api.retractions import touched_by
+from mpcbench_api.retractions import RESULTS
 from mpcbench_api.serving.access import READERS, Caller, signed_in
 from mpcbench_api.serving.dependencies import Id, IdFilter, Paging, Transaction
 from mpcbench_api.serving.problems import require
@@ -37,7 +37,7 @@ def list_results(
     if status is not None:
         query = query.where(ResultRow.status == status)
     if retraction_id is not None:
-        query = query.where(touched_by(retraction_id))
+        query = query.where(RESULTS.touched_by(retraction_id))
     return window.page(session, query, lambda ids: read_results(session, ids))
 
 

@@ -13,7 +13,7 @@ from mpcbench_cli.remote.retracting import carry_out, selection_options
 )
 @selection_options
 def command(as_json: bool, **arguments: Any) -> None:
-    """Bring back retracted results or imports, chosen as for `retract`.
+    """Bring back retracted results, assessments or imports, chosen as for `retract`.
 
     To restore a database, use `mpcbench backup restore`.
     """

@@ -14,9 +14,9 @@ from mpcbench_cli.terminal.output import new_table, print_json, print_table, pri
 @selection_options
 @click.option("--log", is_flag=True, help="Print the audit log instead.")
 def command(log: bool, as_json: bool, **arguments: Any) -> None:
-    """Take results or imports out of rankings, baselines, fits and reuse.
+    """Withdraw results, leakage assessments or imports, so that nothing ranks or reuses them.
 
-    A result must match every kind of option that is given, and each may be repeated.
+    What is withdrawn must match every kind of option that is given, and each may be repeated.
     MPCBENCH_TOKEN must be an admin's.
     """
     if not log:

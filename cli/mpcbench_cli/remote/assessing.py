@@ -45,6 +45,11 @@ def assessment_of(client: Client, submission: Submission) -> int | None:
 def wait_for_report(client: Client, submission: Submission, assessment_id: int) -> LeakageReport:
     submitting.wait_for(client, submission)
     found = client.get(AssessmentDetail, f"/leakage-assessments/{assessment_id}")
+    if found.retraction is not None:
+        raise MpcbenchError(
+            f"assessment {assessment_id} was retracted on {found.retraction.created_at:%Y-%m-%d}: "
+            f"{printable(found.retraction.reason)}"
+        )
     if found.report is not None:
         click.echo(_address(client, assessment_id), err=True)
         return found.report

@@ -30,8 +30,11 @@ def _moment(_context: click.Context, option: click.Parameter, text: str | None) 
 _OPTIONS = (
     click.option("--reason", help="Why. It is logged, and shown with what is retracted."),
     click.option("--result", "results", type=int, multiple=True, help="A result's id."),
+    click.option(
+        "--assessment", "assessments", type=int, multiple=True, help="An assessment's id."
+    ),
     click.option("--agent", "agents", multiple=True, help="What the agent of this name measured."),
-    click.option("--testbed", "testbeds", multiple=True, help="A machine's or board's results."),
+    click.option("--testbed", "testbeds", multiple=True, help="All from a machine or board."),
     click.option("--snapshot", "snapshots", multiple=True, help="A digest, or its first 7 digits."),
     click.option("--since", callback=_moment, help="Measured from this day or time on, in UTC."),
     click.option("--until", callback=_moment, help="Measured up to this time, or this day's end."),
@@ -46,7 +49,11 @@ def selection_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def extent(entry: RetractionEntry) -> str:
-    counts = {"result": entry.result_count, "import": entry.import_count}
+    counts = {
+        "result": entry.result_count,
+        "assessment": entry.assessment_count,
+        "import": entry.import_count,
+    }
     parts = [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
     return " and ".join(parts) or "nothing"
 
@@ -68,4 +75,4 @@ def carry_out(path: str, arguments: dict[str, Any], *, as_json: bool) -> None:
     else:
         click.echo(f"Restored {extent(outcome)}.")
     if outcome.still_retracted:
-        click.echo(f"Another retraction keeps {outcome.still_retracted:,} of the results out.")
+        click.echo(f"Another retraction keeps {outcome.still_retracted:,} of them out.")

@@ -10,6 +10,7 @@ from mpcbench.leakage import (
     LeakageVerdict,
 )
 from mpcbench.protocol.common import Label
+from mpcbench.protocol.retractions import RetractionMark
 from mpcbench.protocol.submissions import Job, Lane
 
 
@@ -52,6 +53,8 @@ class Assessment(Document):
     options: LeakageOptions
     outcome: AssessmentOutcome | None
     """None until the job is done."""
+    retraction: RetractionMark | None
+    """If there is one, the verdicts are withdrawn."""
     notice: str = SIMULATION_NOTICE
     """To be shown wherever the findings are."""
 

@@ -33,9 +33,11 @@ class RetractionMark(Document):
 
 
 class Selection(StrictDocument):
-    """A result must match every key that is given, and any one value of each."""
+    """A result or assessment must match every key that is given, and any one value of each."""
 
     results: Ids = []
+    assessments: Ids = []
+    """With ids here or in `results`, only those are chosen; with neither, both kinds."""
     agents: list[Label] = Field([], max_length=100)
     """By name, whether or not their tokens are still valid."""
     testbeds: list[Name] = Field([], max_length=100)
@@ -45,7 +47,7 @@ class Selection(StrictDocument):
     until: Moment | None = None
     """Measured before this."""
     imports: Ids = []
-    """Whole imports or papers. No key that chooses results can go with it."""
+    """Whole imports or papers. No other key but `retractions` can go with it."""
     retractions: Ids = []
     """Only in restoring: undoes these retractions and leaves others standing."""
 
@@ -59,9 +61,11 @@ class RetractionRequest(Selection):
     def _chooses_something(self) -> Self:
         given = {name for name in Selection.model_fields if getattr(self, name)}
         if not given:
-            raise ValueError("choose by result, import, agent, testbed, snapshot or dates")
+            raise ValueError(
+                "choose by result, assessment, import, agent, testbed, snapshot or dates"
+            )
         if self.imports and given - {"imports", "retractions"}:
-            raise ValueError("imports and measured results are chosen in separate requests")
+            raise ValueError("imports and measured figures are chosen in separate requests")
         if self.since and self.until and self.since >= self.until:
             raise ValueError("since must come before until")
         return self
@@ -78,10 +82,11 @@ class RetractionEntry(Document):
     reason: str
     selection: Selection
     result_count: int
+    assessment_count: int
     import_count: int
     created_at: AwareDatetime
 
 
 class RetractionOutcome(RetractionEntry):
     still_retracted: int
-    """In restoring: how many of the results another retraction keeps out."""
+    """In restoring: how many of the results and assessments another retraction keeps out."""

@@ -169,6 +169,8 @@ export interface paths {
         /**
          * List Assessments
          * @description Newest first, finished or not, and without their curves.
+         *
+         *     `retraction_id` gives those that an entry of the audit log retracted or restored.
          */
         get: operations["list_assessments"];
         put?: never;
@@ -1672,6 +1674,8 @@ export interface components {
             options: components["schemas"]["LeakageOptions-Output"];
             /** @description None until the job is done. */
             outcome: components["schemas"]["AssessmentOutcome"] | null;
+            /** @description If there is one, the verdicts are withdrawn. */
+            retraction: components["schemas"]["RetractionMark"] | null;
             /**
              * Notice
              * @description To be shown wherever the findings are.
@@ -1690,6 +1694,8 @@ export interface components {
             options: components["schemas"]["LeakageOptions-Output"];
             /** @description None until the job is done. */
             outcome: components["schemas"]["AssessmentOutcome"] | null;
+            /** @description If there is one, the verdicts are withdrawn. */
+            retraction: components["schemas"]["RetractionMark"] | null;
             /**
              * Notice
              * @description To be shown wherever the findings are.
@@ -3691,6 +3697,8 @@ export interface components {
             options: components["schemas"]["LeakageOptions-Output"];
             /** @description None until the job is done. */
             outcome: components["schemas"]["AssessmentOutcome"] | null;
+            /** @description If there is one, the verdicts are withdrawn. */
+            retraction: components["schemas"]["RetractionMark"] | null;
             /**
              * Notice
              * @description To be shown wherever the findings are.
@@ -4764,6 +4772,8 @@ export interface components {
             selection: components["schemas"]["Selection"];
             /** Result Count */
             result_count: number;
+            /** Assessment Count */
+            assessment_count: number;
             /** Import Count */
             import_count: number;
             /**
@@ -4809,6 +4819,8 @@ export interface components {
             selection: components["schemas"]["Selection"];
             /** Result Count */
             result_count: number;
+            /** Assessment Count */
+            assessment_count: number;
             /** Import Count */
             import_count: number;
             /**
@@ -4818,7 +4830,7 @@ export interface components {
             created_at: string;
             /**
              * Still Retracted
-             * @description In restoring: how many of the results another retraction keeps out.
+             * @description In restoring: how many of the results and assessments another retraction keeps out.
              */
             still_retracted: number;
         };
@@ -4829,6 +4841,12 @@ export interface components {
              * @default []
              */
             results?: number[];
+            /**
+             * Assessments
+             * @description With ids here or in `results`, only those are chosen; with neither, both kinds.
+             * @default []
+             */
+            assessments?: number[];
             /**
              * Agents
              * @description By name, whether or not their tokens are still valid.
@@ -4857,7 +4875,7 @@ export interface components {
             until?: string | null;
             /**
              * Imports
-             * @description Whole imports or papers. No key that chooses results can go with it.
+             * @description Whole imports or papers. No other key but `retractions` can go with it.
              * @default []
              */
             imports?: number[];
@@ -5237,7 +5255,7 @@ export interface components {
         };
         /**
          * Selection
-         * @description A result must match every key that is given, and any one value of each.
+         * @description A result or assessment must match every key that is given, and any one value of each.
          */
         Selection: {
             /**
@@ -5245,6 +5263,12 @@ export interface components {
              * @default []
              */
             results: number[];
+            /**
+             * Assessments
+             * @description With ids here or in `results`, only those are chosen; with neither, both kinds.
+             * @default []
+             */
+            assessments: number[];
             /**
              * Agents
              * @description By name, whether or not their tokens are still valid.
@@ -5273,7 +5297,7 @@ export interface components {
             until: string | null;
             /**
              * Imports
-             * @description Whole imports or papers. No key that chooses results can go with it.
+             * @description Whole imports or papers. No other key but `retractions` can go with it.
              * @default []
              */
             imports: number[];
@@ -6616,6 +6640,7 @@ export interface operations {
             query?: {
                 spec?: string[] | null;
                 implementation?: string[] | null;
+                retraction_id?: number | null;
                 limit?: number;
                 offset?: number;
             };

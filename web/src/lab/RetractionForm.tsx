@@ -13,6 +13,7 @@ import { counted } from "../text/units";
 
 const LISTS = {
   results: { label: "Results", hint: "Their numbers." },
+  assessments: { label: "Leakage assessments", hint: "Their numbers." },
   agents: { label: "Agents", hint: "By name." },
   testbeds: { label: "Testbeds", hint: "By name." },
   snapshots: { label: "Snapshots", hint: "Seven digits will do." },
@@ -37,11 +38,13 @@ function readSelection(query: Query): Partial<Schemas["RetractionRequest"]> {
 }
 
 export function describeCovered(
-  entry: Pick<Schemas["RetractionEntry"], "result_count" | "import_count">,
+  entry: Pick<Schemas["RetractionEntry"], "result_count" | "assessment_count" | "import_count">,
 ): string {
-  return entry.import_count
-    ? counted(entry.import_count, "import")
-    : counted(entry.result_count, "result");
+  const { result_count: result, assessment_count: assessment, import_count } = entry;
+  const parts = Object.entries({ result, assessment, import: import_count })
+    .filter(([, count]) => count)
+    .map(([noun, count]) => counted(count, noun));
+  return parts.join(" and ") || "nothing";
 }
 
 export function RetractionForm(): ReactNode {
@@ -66,7 +69,7 @@ export function RetractionForm(): ReactNode {
   return (
     <Card
       title="Retract figures"
-      lead="A result must match every field that is filled in; commas part alternatives. Nothing is deleted."
+      lead="A result or assessment must match every field that is filled in; commas part alternatives. Nothing is deleted."
     >
       <div className="fields wide">
         {Object.entries(FIELDS).map(([name, labels]) => (

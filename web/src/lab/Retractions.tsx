@@ -9,7 +9,7 @@ import { Badge, Card, Notice } from "../components/layout";
 import { Moment } from "../components/Moment";
 import { Empty, Loaded, Refusal } from "../components/states";
 import { usePage } from "../shell/usePage";
-import { counted } from "../text/units";
+import { formatWhole } from "../text/units";
 import { describeCovered, RetractionForm } from "./RetractionForm";
 
 type Entry = Schemas["RetractionEntry"];
@@ -26,7 +26,7 @@ function Restore({ id }: { id: number }): ReactNode {
       <Refusal error={restore.error} />
       {restore.data ? (
         <Notice tone="good">
-          Undone.{kept ? ` Another retraction keeps ${counted(kept, "result")} out.` : ""}
+          Undone.{kept ? ` Another retraction keeps ${formatWhole(kept)} of them out.` : ""}
         </Notice>
       ) : (
         <div>

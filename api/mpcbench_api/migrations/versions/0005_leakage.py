@@ -17,4 +17,15 @@ def upgrade() -> None:
         sa.Column("lease_id", sa.Uuid(), sa.ForeignKey("leases.id"), nullable=False),
         sa.Column("outcome", sa.JSON(), nullable=False),
         sa.Column("report", sa.JSON(), nullable=False),
+        sa.Column("retraction_id", sa.BigInteger(), sa.ForeignKey("retractions.id")),
+    )
+    op.create_table(
+        "retracted_assessments",
+        sa.Column(
+            "assessment_id", sa.BigInteger(), sa.ForeignKey("assessments.job_id"), primary_key=True
+        ),
+        sa.Column(
+            "retraction_id", sa.BigInteger(), sa.ForeignKey("retractions.id"), primary_key=True
+        ),
+        sa.Column("restoration_id", sa.BigInteger(), sa.ForeignKey("retractions.id")),
     )
