@@ -1,7 +1,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mpcbench.catalogue import Catalogue
@@ -73,6 +73,15 @@ def test_an_entry_may_be_a_sweep(name, text):
     assert specs(text, name) == [entry.spec for entry in sweep.sets]
 
 
+@given(st.lists(st.integers(2, 999), min_size=2, max_size=5), st.sampled_from([",", ", "]))
+@example([32, 64, 128], ",")
+@example([8, 16, 32, 64, 128], ",")
+def test_a_list_in_a_cell_stays_that_list_or_is_called_ambiguous(values, comma):
+    listed = comma.join(map(str, values))
+    [row] = read_set_file(f"set;N\nbiscuit128s;{listed}\n".encode(), "a.csv")
+    assert row.overrides == [("N", listed)] or "one number or a list" in row.fault
+
+
 def test_all_bad_rows_are_reported_with_their_lines():
     found = faults(
         "Title\nset,N,tau\npicnic3-L1,16,36\n\npicnic3-L2,16,36\npicnic3-L1,16.5,36\n"
@@ -141,6 +150,9 @@ def test_parameters_alone_must_single_out_a_set():
         ("a.json", "[]", "lists no sets"),
         ("a.json", '["biscuit128s",\n"x"', "line 2: not valid JSON"),
         ("a.toml", "\nsets = [1,,]", "not valid TOML.*line 2"),
+        ("a.yaml", "- {set: biscuit128s, N: 16,32}", "line 1.*'32' stands alone"),
+        ("a.yaml", "\n- {set: picnic3-L1:M=300,tau=32, N: }", "line 2.*'tau=32' stands alone"),
+        ("a.json", '{"set": "biscuit128s", "N": 16,32 }', "'32' stands alone"),
         ("a.yaml", "a: &a [*a]", "nested too deeply"),
         ("a.yaml", "- !!python/object/apply:os.getcwd []", "not a list"),
         ("a.csv", "x" * (2**20 + 1), "larger than 1 MB"),

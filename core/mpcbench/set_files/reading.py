@@ -142,6 +142,9 @@ def _plain_value(key: str, text: str, mark: DecimalMark | None) -> str:
             f"{key}: {text!r} could be one number or a list; "
             f"write {text.replace(',', '')} or {text.replace(',', ', ')}"
         )
+    if re.search(r",[0-9]{2},", text):
+        # 32,64,128 would pass for a number in Indian groups.
+        return text
     if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", text) and not text.endswith("000"):
         # As a fraction it would be no parameter. In a structured file it is one all the same.
         mark = mark or ("," if "." in text else ".")

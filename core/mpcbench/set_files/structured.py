@@ -113,10 +113,19 @@ def _from_yaml(text: str, *, json_like: bool) -> list[_Node]:
         if isinstance(node, yaml.SequenceNode):
             return _Node(line, items=[convert(item) for item in node.value])
         if isinstance(node, yaml.MappingNode):
+            _refuse_lone_keys(node, text)
             return _Node(line, pairs=_merged([(str(k.value), convert(v)) for k, v in node.value]))
         return _Node(line, "" if node.tag.endswith(":null") else node.value)
 
     return [convert(document) for document in yaml.compose_all(text, yaml.SafeLoader)]
+
+
+def _refuse_lone_keys(mapping: yaml.MappingNode, text: str) -> None:
+    """To YAML, `{N: 16,32}` has a key 32 with no value, which would be passed over."""
+    for key, value in mapping.value:
+        if value.value == "" and not text[key.end_mark.index : value.end_mark.index].strip():
+            problem = f"{key.value!r} stands alone; quote a value that holds a comma"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
 
 
 def _merged(pairs: list[tuple[str, _Node]]) -> list[tuple[str, _Node]]:
