@@ -1,7 +1,7 @@
 """What a runner observed: raw samples and the facts of how they were taken, with no summaries."""
 
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AwareDatetime, Field, model_validator
 
@@ -10,6 +10,7 @@ from mpcbench.manifest import SchemeWarning
 from mpcbench.options import MAX_SAMPLES
 
 OperationName = Literal["keygen", "sign", "verify", "prover", "verifier"]
+OPERATIONS: tuple[OperationName, ...] = get_args(OperationName)
 SIGNATURE_OPERATIONS: tuple[OperationName, ...] = ("keygen", "sign", "verify")
 IDENTIFICATION_OPERATIONS: tuple[OperationName, ...] = ("keygen", "prover", "verifier")
 Samples = Annotated[list[Count], Field(max_length=MAX_SAMPLES)]

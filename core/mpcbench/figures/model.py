@@ -8,7 +8,6 @@ from mpcbench.documents import Amount, Count, Digest, Document, Line, Name, Stri
 from mpcbench.manifest import Level
 
 Statistic = Literal["median", "stabilised-median", "mean", "single", "min", "max", "stddev"]
-Operation = Literal["keygen", "sign", "verify", "prover", "verifier"]
 
 METRIC_UNITS = {
     "cycles": ("cycles",),

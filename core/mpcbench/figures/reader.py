@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from mpcbench.errors import InputError, describe_invalid
 from mpcbench.figures.model import Figure, ImportLabels, Omission
 
+CUT_SHORT = "the file ends in the figure, with no line end, so digits may be missing"
 _PLACES_KEPT = 5
 _REASONS_KEPT = 200
 _TIMED_METRICS = ("cycles", "time", "cpu_time", "hashing_cycles")

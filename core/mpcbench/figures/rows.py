@@ -4,10 +4,11 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import Literal, get_args
+from typing import Literal
 
 from mpcbench.documents import Document
-from mpcbench.figures.model import Figure, Operation, Statistic
+from mpcbench.figures.model import Figure, Statistic
+from mpcbench.measurement import OPERATIONS
 from mpcbench.set_warnings import SetWarning
 
 _CENTRAL: tuple[Statistic | None, ...] = ("median", "stabilised-median", "mean", "single", None)
@@ -98,7 +99,7 @@ def quoted_rows(figures: Iterable[Figure]) -> Iterator[QuotedRow]:
             names = figure.scheme, figure.set_name, figure.version, figure.spec
             by_set[_table(figure), names].append(figure)
     for of_set in by_set.values():
-        timed = [f for f in of_set if f.metric in _TIMINGS and f.operation in get_args(Operation)]
+        timed = [f for f in of_set if f.metric in _TIMINGS and f.operation in OPERATIONS]
         untimed = [f for f in of_set if f.metric not in _TIMINGS]
         unused = {id(figure): figure for figure in untimed}
         for run in _runs(timed):
@@ -121,10 +122,17 @@ def _table(figure: Figure) -> str | None:
 
 
 def _runs(figures: Iterable[Figure]) -> Iterator[list[Figure]]:
-    runs: dict[object, list[Figure]] = defaultdict(list)
+    runs: dict[tuple[object, ...], list[Figure]] = defaultdict(list)
     for figure in figures:
         length = figure.message_bytes if figure.metric in _TIMINGS else None
         runs[figure.platform, figure.implementation, figure.compiler, length].append(figure)
+    # SUPERCOP gives key generation no message length, so it goes with every length.
+    for key in [key for key in runs if key[-1] is None]:
+        signing = [runs[other] for other in runs if other != key and other[:-1] == key[:-1]]
+        if signing and all(figure.operation == "keygen" for figure in runs[key]):
+            generating = runs.pop(key)
+            for run in signing:
+                run += generating
     for run in runs.values():
         counters = dict.fromkeys(f.counter for f in run if f.metric == "cycles") or {None: None}
         for counter in counters:
@@ -213,9 +221,9 @@ def _row(timed: list[Figure], untimed: list[Figure]) -> QuotedRow:
     first = figures[0]
     data, bss = _value(_pick(untimed, "data_size")), _value(_pick(untimed, "bss_size"))
     costs = (*_TIMINGS, *_MEMORY, "randomness")
-    operations = {
+    operations: dict[str, list[Figure]] = {
         name: [f for f in figures if f.operation == name and f.metric in costs]
-        for name in get_args(Operation)
+        for name in OPERATIONS
     }
     notes = [figure.note for figure in figures]
     if (size := _pick(untimed, "signature_size")) and size.statistic == "max":

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -155,6 +156,28 @@ def test_a_supercop_timing_counts_only_if_its_call_succeeded(outcome):
     assert "timed call" in reasons(content)
 
 
+@pytest.mark.parametrize("name", ["supercop", "pqm4-log", "google-benchmark"])
+def test_a_programs_output_that_is_cut_short_never_gives_a_shortened_figure(name):
+    text, facts = SAMPLES[name], ("operation", "metric", "value")
+    # Cut before its error, the log's failed iteration looks sound.
+    whole = {*brief(text, *facts), ("sign", "cycles", 9)}
+    for end in range(len(text)):
+        with suppress(InputError):
+            assert set(brief(text[:end], *facts)) <= whole, text[:end]
+
+
+def test_supercops_key_generation_stands_in_the_row_of_each_message_length():
+    longer = supercop("cycles 96 1100 +0", "bytes 96 196 +0")
+    found = {
+        row.message_bytes: {name: step.cycles for name, step in row.operations.items()}
+        for row in quoted_rows(read(SUPERCOP + longer)[0])
+    }
+    assert found == {
+        59: {"keygen": 500, "sign": 1000, "verify": 2000},
+        96: {"keygen": 500, "sign": 1100},
+    }
+
+
 def test_pqm4_signatures_are_told_from_key_encapsulations():
     assert brief(PQM4, "set_name", "operation", "metric", "value", "sample_count", "platform") == [
         ("toy", "keygen", "cycles", 1500, 10, None),
@@ -212,6 +235,15 @@ def test_google_benchmark_time_never_becomes_cycles():
         ("keygen", "time", 7, "us", "mean"),
     ]
     assert all(words in reasons(GBENCH) for words in ("aggregate cv", "did not run", "finite"))
+
+
+def test_google_benchmarks_prefix_names_no_set_and_its_heap_is_a_maximum():
+    entry = {"name": "BM_Sign", "real_time": 1.0, "time_unit": "ms", "max_bytes_used": 64}
+    figures, _ = read(json.dumps({"benchmarks": [entry]}), set_name="toy")
+    assert [(f.set_name, f.metric, f.statistic) for f in figures] == [
+        ("toy", "time", "mean"),
+        ("toy", "heap", "max"),
+    ]
 
 
 @pytest.mark.parametrize(

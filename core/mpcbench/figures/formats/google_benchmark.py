@@ -88,7 +88,7 @@ def _reason_to_omit(entry: _Entry) -> str | None:
 
 
 def _figures(entry: _Entry, place: str, host: object, reader: Reader) -> Iterator[Figure]:
-    name = _SETTING.sub("", entry.run_name or entry.name)
+    name = _SETTING.sub("", entry.run_name or entry.name).removeprefix("BM_")
     # The last, since a name such as sign/toy/verify holds two.
     operation = list(_OPERATION.finditer(name))[-1]
     before, after = name[: operation.start()], name[operation.end() :]
@@ -98,10 +98,10 @@ def _figures(entry: _Entry, place: str, host: object, reader: Reader) -> Iterato
         # An argument may be a message length or a parameter, so it stays in the name.
         "set_name": (before or reader.labels.set_name or "") + after if after else before,
         "operation": _OPERATIONS[operation[1].casefold()],
-        "statistic": entry.aggregate_name if aggregate else "mean",
         "sample_count": entry.iterations,
         "note": "Over repetitions, each the mean of a loop." if aggregate else None,
     }
+    of_timings = entry.aggregate_name if aggregate else "mean"
     counters = dict(entry.model_extra or {})
     readings = [
         ("time", entry.real_time, entry.time_unit, None),
@@ -115,8 +115,9 @@ def _figures(entry: _Entry, place: str, host: object, reader: Reader) -> Iterato
         if isinstance(value, float) and not math.isfinite(value):
             reader.omit(place, f"its {metric} is not a finite number")
         elif value is not None:
+            labels = common | {"statistic": "max" if metric == "heap" else of_timings}
             yield reader.figure(
-                place, metric=metric, value=value, unit=unit, counter=counter, **common
+                place, metric=metric, value=value, unit=unit, counter=counter, **labels
             )
     for counter_name in counters:
         reader.omit(place, f"the file gives no unit or meaning for the counter {counter_name}")

@@ -5,9 +5,10 @@ from typing import get_args
 
 from mpcbench.errors import suggestion
 from mpcbench.figures.formats.sheet import Numbers, find_table, has_columns, records
-from mpcbench.figures.model import METRIC_UNITS, Figure, Operation, Statistic
+from mpcbench.figures.model import METRIC_UNITS, Figure, Statistic
 from mpcbench.figures.reader import Reader
 from mpcbench.manifest import fold_name
+from mpcbench.measurement import OPERATIONS
 
 _REQUIRED = ("metric", "value")
 _TEXT = (
@@ -55,9 +56,7 @@ def read(text: str, reader: Reader) -> Iterator[Figure]:
             metric=metric,
             value=value,
             unit=unit,
-            operation=_choice(
-                place, cell, "operation", get_args(Operation), reader, needs_operation
-            ),
+            operation=_choice(place, cell, "operation", OPERATIONS, reader, needs_operation),
             statistic=_choice(place, cell, "statistic", get_args(Statistic), reader, False),
             **{name: cell(name) for name in _TEXT},
             **{name: numbers.read(place, cell(name), whole=True) for name in _WHOLE},

@@ -5,16 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mpcbench.figures.formats.sheet import Numbers, find_table, refuse_long_row
-from mpcbench.figures.model import Figure, Operation, Statistic
+from mpcbench.figures.model import Figure, Statistic
 from mpcbench.figures.reader import Reader
 from mpcbench.manifest import fold_name
+from mpcbench.measurement import OperationName
 from mpcbench.tables import Table, TableRow
 
 _EXECUTIONS = re.compile(r"(.*?)\s*\((\d+) executions\)", re.IGNORECASE)
 _FIRST_COLUMN = re.compile(r"key generation \[|\.text \[bytes\]", re.IGNORECASE)
 # What mpcbench's export writes beside the titles of the sections.
 _OUR_LABEL = re.compile(r'[,;\t]"?(testbed|counter|compiler|message bytes): ([^,;"\t\n]+)')
-_OPERATIONS: dict[str, Operation] = {"Key Generation": "keygen", "Sign": "sign", "Verify": "verify"}
+_OPERATIONS: dict[str, OperationName] = {
+    "Key Generation": "keygen",
+    "Sign": "sign",
+    "Verify": "verify",
+}
 _SPEED_STATISTICS: tuple[Statistic, ...] = ("mean", "min", "max")
 _WITHOUT_HASHING = "pqm4's sizes leave out shared hashing code and the C library."
 
@@ -24,7 +29,7 @@ class Column:
     title: str
     metric: str
     unit: str
-    operation: Operation | None = None
+    operation: OperationName | None = None
     statistic: Statistic | None = None
     message_bytes: int | None = None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mpcbench.figures.model import Figure
-from mpcbench.figures.reader import Reader
+from mpcbench.figures.reader import CUT_SHORT, Reader
 
 _OPERATIONS = {"keypair": "keygen", "sign": "sign", "verify": "verify"}
 _METRICS = {"cycles": "cycles", "hash cycles": "hashing_cycles", "stack usage": "stack"}
@@ -32,7 +32,12 @@ def read(text: str, reader: Reader) -> Iterator[Figure]:
         if label := _LABEL.fullmatch(line.casefold()):
             if index + 1 == len(lines):
                 raise reader.error(place, f"the log ends before the value of {line!r}")
-            iteration.append(_figure(label, *lines[index + 1], hashing_build, reader))
+            figure = _figure(label, *lines[index + 1], hashing_build, reader)
+            # The log of sizes has no mark at its end.
+            if index + 2 == len(lines) and figure.operation and not text[-1].isspace():
+                reader.omit(figure.place, CUT_SHORT)
+            else:
+                iteration.append(figure)
         elif line.upper().startswith("ERROR"):
             failed = True
         elif line in ("+", "#"):

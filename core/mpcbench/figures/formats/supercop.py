@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mpcbench.figures.model import Figure
-from mpcbench.figures.reader import Reader
+from mpcbench.figures.reader import CUT_SHORT, Reader
 from mpcbench.measurement import Counter
 
 _RECORD = re.compile(r"^\s*\d{8} +\S+ +\S+ +\d{8} +\S+ +\S+ +\S+", re.MULTILINE)
@@ -51,6 +51,8 @@ def read(lines: Iterable[str], reader: Reader) -> Iterator[Figure]:
         elif fields[6] == "implementation":
             _abandon(block, reader)
             block = _open_block(fields)
+        elif fields[6] in _KEY_SIZES and not line[-1].isspace():
+            reader.omit(place, CUT_SHORT)
         else:
             yield from _read_record(fields, place, block, reader)
     _abandon(block, reader)
@@ -114,13 +116,14 @@ def _read_measurement(
     try:
         length = None if fields[7] == "-" else int(fields[7])
         summary = int(fields[8])
-        samples = _samples(summary, fields[9:])
+        # Without a sample after it, the summary may have been cut short.
+        samples = _samples(summary, fields[9], *fields[10:])
     except (ValueError, IndexError):
         raise reader.error(place, f"`{keyword}` needs a length, a summary and samples") from None
     common = block.labels | {
         "statistic": "median" if fields[0] < _FIRST_STABILISED_VERSION else "stabilised-median",
         "message_bytes": length,
-        "sample_count": len(samples) or None,
+        "sample_count": len(samples),
     }
     if keyword in _TIMINGS:
         _abandon(block, reader)
@@ -159,7 +162,7 @@ def _read_measurement(
         )
 
 
-def _samples(summary: int, fields: list[str]) -> list[int]:
+def _samples(summary: int, *fields: str) -> list[int]:
     """Newer files hold one token of offsets from the summary, older ones a field a sample."""
     if len(fields) == 1 and _OFFSETS.fullmatch(fields[0]):
         return [summary + int(offset) for offset in _OFFSET.findall(fields[0])]
