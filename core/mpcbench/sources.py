@@ -14,7 +14,7 @@ from mpcbench.errors import InputError
 
 MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_FILES = 100_000
-_NEVER_SOURCES = frozenset({".git", "__pycache__"})
+NEVER_SOURCES = frozenset({".git", "__pycache__"})
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def walk(
     if real_folder in _above:
         raise InputError(f"the link {folder} leads back to a folder above it")
     for entry in sorted(real_folder.iterdir()):
-        if entry.name in _NEVER_SOURCES:
+        if entry.name in NEVER_SOURCES:
             continue
         real = _resolve_inside(entry, root)
         if real.is_dir():

@@ -55,6 +55,7 @@ def test_a_folder_an_archive_and_a_commit_give_the_same_tree(tmp_path):
     (tree / "toy/ref/hash.c").symlink_to("../../other/hash.c")
     commit = commit_all(tree)
     wrapped = {f"release-1/{path}": content for path, content in FILES.items()}
+    wrapped["release-1/toy/.git/config"] = "a remote's password"
     archive = tar(tmp_path / "a.tgz", wrapped, {"release-1/toy/ref/hash.c": "../../other/hash.c"})
     origins = [
         open_origin(str(tree / "toy"), root=tree),
@@ -216,8 +217,53 @@ def test_a_whole_nist_submission_gives_an_engine_for_each_set(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "path",
+    [
+        "{top}_Implementation/{set}/{kind}",
+        "{top}_Implementation/{kind}/{set}",
+        "{top}_Implementation/crypto_sign/{set}/{kind}",
+    ],
+)
+def test_a_nist_submissions_sets_are_found_above_or_below_its_implementations(tmp_path, path):
+    files = {
+        f"{path.format(top=top, kind=kind, set=name)}/{file}": ""
+        for top, kind in (("Reference", "c"), ("Optimized", "AVX2"))
+        for name in ("toy1", "toy3")
+        for file in ("api.h", "sign.c", "rng.c")
+    }
+    found = {
+        engine.manifest.name: {n: i.preference for n, i in engine.manifest.implementations.items()}
+        for engine in drafted(tmp_path, files, "package")
+    }
+    assert found == {name: {"ref-c": 0, "opt-AVX2": 20} for name in ("toy1", "toy3")}
+
+
+def test_only_a_word_of_a_folders_name_says_where_it_runs(tmp_path):
+    expected = dict.fromkeys(("compressed", "assembly", "warm", "norm4"), "host cortex-m4")
+    expected |= dict.fromkeys(("m4f", "cortex-m4", "ARM_M4"), "cortex-m4")
+    expected |= dict.fromkeys(("AVX2", "optavx2", "ssse3", "opt_sse2"), "host x86_64")
+    expected |= dict.fromkeys(("armv8", "opt-neon"), "host aarch64")
+    [engine] = drafted(tmp_path, {f"{name}/api.h": "" for name in expected})
+    found = engine.manifest.implementations.items()
+    assert {name: " ".join(i.platforms + i.architectures) for name, i in found} == expected
+
+
+def two_schemes(mark, first="", second=""):
+    headers = {"a/ref/api.h": "", "b/ref/api.h": ""}
+    return headers | {f"a/{mark}": first, f"b/{mark}": second}
+
+
+@pytest.mark.parametrize(
     ("name", "files", "complaint"),
     [
+        ("all", two_schemes("checksumsmall"), "different parameter sets, such as a/ and b/"),
+        ("all", two_schemes("META.yml"), "different parameter sets"),
+        (
+            "all",
+            two_schemes("ref/api.h", "#define CRYPTO_BYTES 10", "#define B_CRYPTO_BYTES 20"),
+            "such as a/ref/ and b/ref/",
+        ),
+        ("toy", {"a/b/api.h": "", "a-b/api.h": ""}, "both be called a-b"),
         ("toy", {"README": ""}, "engine init"),
         ("Biscuit", {"api.h": ""}, "--name"),
         ("toy", {"engine.toml": "name = "}, "not valid TOML"),

@@ -21,15 +21,20 @@ _PREFIXED_KEYPAIR = re.compile(rb"^int\s+(\w+_)crypto_sign_keypair\s*\(", re.MUL
 _INTERFACE = ("crypto_sign_keypair", "crypto_sign", "crypto_sign_open")
 _SIZES = ("CRYPTO_PUBLICKEYBYTES", "CRYPTO_SECRETKEYBYTES", "CRYPTO_BYTES")
 _ARCHITECTURES = {"amd64": "x86_64", "x86": "i686", "aarch64": "aarch64", "armeabi": "armv7l"}
-_PLAIN_NAME = re.compile(r"(^|[-_])(ref|reference|c|clean|portable|generic)$")
+_PLAIN_WORDS = "ref|reference|c|clean|portable|generic"
+_PLAIN_NAME = re.compile(rf"(^|[-_])({_PLAIN_WORDS})$", re.IGNORECASE)
 _GOALS = {"goal-constbranch": "constant-branch", "goal-constindex": "constant-index"}
 
 
 @dataclass(frozen=True)
 class _InstructionSet:
     in_name: str
+    """How a word of the folder's name starts."""
     in_code: bytes
     settings: Mapping[str, Any]
+
+    def is_named_in(self, name: str) -> bool:
+        return re.search(rf"(?<![a-z])(?:{self.in_name})", name.lower()) is not None
 
 
 def _on_x86(level: str, features: list[str], preference: int) -> dict[str, Any]:
@@ -44,12 +49,18 @@ def _on_x86(level: str, features: list[str], preference: int) -> dict[str, Any]:
 _ON_AARCH64 = {"architectures": ["aarch64"], "flags": ["-mcpu=native"], "preference": 20}
 # The first that matches counts. Folders say next to nothing about the instructions that they need.
 _INSTRUCTION_SETS = (
-    _InstructionSet(r"^m4", rb"\.thumb\b", {"platforms": ["cortex-m4"], "preference": 20}),
-    _InstructionSet(r"aarch64|neon|arm", rb"arm_neon\.h|\bv\d+\.16b\b", _ON_AARCH64),
-    _InstructionSet(r"avx512", rb"_mm512_|%zmm", _on_x86("v4", ["avx512f", "avx512vl"], 30)),
-    _InstructionSet(r"avx", rb"_mm256_|%ymm", _on_x86("v3", ["avx2", "bmi2"], 20)),
-    _InstructionSet(r"sse|aesni|amd64", rb"_mm_\w+\(|%xmm|%rax", _on_x86("v2", ["sse4_2"], 10)),
+    _InstructionSet(r"m4|cortexm4", rb"\.thumb\b", {"platforms": ["cortex-m4"], "preference": 20}),
+    _InstructionSet(r"aarch64|[a-z]*neon|arm", rb"arm_neon\.h|\bv\d+\.16b\b", _ON_AARCH64),
+    _InstructionSet(r"[a-z]*avx512", rb"_mm512_|%zmm", _on_x86("v4", ["avx512f", "avx512vl"], 30)),
+    _InstructionSet(r"[a-z]*avx", rb"_mm256_|%ymm", _on_x86("v3", ["avx2", "bmi2"], 20)),
+    _InstructionSet(r"s?sse|aesni|amd64", rb"_mm_\w+\(|%xmm|%rax", _on_x86("v2", ["sse4_2"], 10)),
 )
+
+
+def names_an_implementation(folder: str) -> bool:
+    """Whether the name says only how the code is written, and so names no set."""
+    words = [_PLAIN_WORDS, "opt|optimi[sz]ed", *(kind.in_name for kind in _INSTRUCTION_SETS)]
+    return re.fullmatch(rf"({'|'.join(words)})\d*f?", folder.lower()) is not None
 
 
 @dataclass(frozen=True)
@@ -130,7 +141,7 @@ class ImplementationFolder:
 
     def _placement(self) -> dict[str, Any]:
         code = b"\n".join(self._code.values())
-        matches = [kind for kind in _INSTRUCTION_SETS if re.search(kind.in_name, self.name)]
+        matches = [kind for kind in _INSTRUCTION_SETS if kind.is_named_in(self.name)]
         # Plain code often carries vector code too, behind conditions that we leave unmet.
         if not matches and not _PLAIN_NAME.search(self.name):
             matches = [kind for kind in _INSTRUCTION_SETS if re.search(kind.in_code, code)]

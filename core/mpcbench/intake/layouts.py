@@ -9,7 +9,7 @@ from typing import Any
 
 from mpcbench.errors import InputError
 from mpcbench.intake import support
-from mpcbench.intake.implementations import ImplementationFolder, Layout
+from mpcbench.intake.implementations import ImplementationFolder, Layout, names_an_implementation
 from mpcbench.sources import SourceFile, SourceTree
 
 Files = Mapping[str, SourceFile]
@@ -19,6 +19,10 @@ _NIST_NAMES = {"reference": "ref", "optimized": "opt", "optimised": "opt", "addi
 _FIRST_RECORD = re.compile(rb"^count = 0\n(?:\w+ = \w*\n){7}", re.MULTILINE)
 _SUPERCOP_MARKS = re.compile(r"(^|/)(checksum(small|big)|goal-const\w+|architectures)$")
 _CHECKSUMS = {"checksumsmall": "checksum_small", "checksumbig": "checksum_big"}
+_ONE_FOR_A_SCHEME = ("META.yml", *_CHECKSUMS)
+_PUBLIC_SIZE = re.compile(
+    rb"^#\s*define\s+\w*CRYPTO_(PUBLICKEYBYTES|BYTES)\s+(\d{1,9})\s*$", re.MULTILINE
+)
 NOT_PROMISED = ["alignment", "overlap", "exact-output"]
 _SUPPLIED_HASHING = {
     "id": "supplied-subroutines",
@@ -51,12 +55,44 @@ def draft_engines(tree: SourceTree, name: str) -> list[Draft]:
     layout = _layout(tree.files)
     by_set: dict[str, dict[str, str]] = defaultdict(dict)
     for folder in sorted(folders):
-        parts = folder.split("/")[:-1]
-        if layout == "nist" and parts and any(map(_NIST_FOLDER.fullmatch, [name, *parts[:-1]])):
-            by_set[parts[-1]][_implementation_name(parts[:-1] or [name])] = folder
-        else:
-            by_set[name][_implementation_name(parts)] = folder
+        parts, set_name = folder.split("/")[:-1], name
+        if layout == "nist" and any(map(_NIST_FOLDER.fullmatch, [name, *parts[:-1]])):
+            set_name, parts = _split_nist_path(name, parts)
+        label = _implementation_name(parts)
+        if (twin := by_set[set_name].setdefault(label, folder)) != folder:
+            raise InputError(f"{twin} and {folder} would both be called {label}; rename one")
+    for found in by_set.values():
+        _refuse_several_sets(tree.files, name, list(found.values()))
     return [_draft(tree.files, plain_name(key), found, layout) for key, found in by_set.items()]
+
+
+def _split_nist_path(name: str, parts: list[str]) -> tuple[str, list[str]]:
+    """The set, and what names the implementation. `avx2` stands above a set as often as below."""
+    parts = [part for part in parts if part != "crypto_sign"]
+    for index, part in reversed(list(enumerate(parts))):
+        if not (names_an_implementation(part) or _NIST_FOLDER.fullmatch(part)):
+            return part, parts[:index] + parts[index + 1 :] or [name]
+    return name, parts
+
+
+def _refuse_several_sets(files: Files, name: str, folders: list[str]) -> None:
+    """As implementations of one set, their figures would stand under one name."""
+    marks = (path.rpartition("/") for path in files)
+    differing = sorted({f"{folder}/" for folder, _, file in marks if file in _ONE_FOR_A_SCHEME})
+    differing = [top for top in differing if any(f.startswith(top) for f in folders)]
+    first_with: dict[bytes, tuple[int, str]] = {}
+    for folder in folders:
+        stated = _PUBLIC_SIZE.findall(files[f"{folder}api.h"].content)
+        # A size that is defined twice depends on a condition.
+        for size, text in stated if len(dict(stated)) == len(stated) else ():
+            value, earlier = first_with.setdefault(size, (int(text), folder))
+            if value != int(text):
+                differing = [earlier, folder]
+    if len(differing) > 1:
+        raise InputError(
+            f"{name} holds different parameter sets, such as {' and '.join(differing[:2])}; "
+            "name one with --folder, or describe them in an engine.toml"
+        )
 
 
 def _layout(files: Files) -> Layout:

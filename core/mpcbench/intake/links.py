@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from mpcbench.errors import InputError
-from mpcbench.sources import SourceFile, SourceTree, collect
+from mpcbench.sources import NEVER_SOURCES, SourceFile, SourceTree, collect
 
 _MAX_LINK_DEPTH = 40
 _MAX_FOLDER_DEPTH = 64
@@ -64,7 +64,7 @@ class Listing:
     ) -> Iterator[tuple[str, SourceFile]]:
         if folder in above or len(above) > _MAX_FOLDER_DEPTH:
             raise InputError(f"the link {prefix.rstrip('/')!r} leads back to a folder above it")
-        for name in sorted(self._children[folder]):
+        for name in sorted(self._children[folder] - NEVER_SOURCES):
             real = self._resolve(folder, name)
             entry = self._entries.get(real)
             if isinstance(entry, SourceFile):
