@@ -35,10 +35,10 @@ def check_constant_time(build: EngineBuild) -> ConstantTime:
 def _under_valgrind(build: EngineBuild) -> ConstantTime:
     limits = host_limits(build, samples=1, message_bytes=59, under_valgrind=True)
     under = valgrind.command(limits, "-q")
-    program = link_harness(build, "constant_time.c")
     try:
+        program = link_harness(build, "constant_time.c")
         output, failure = run_harness(program, [], limits, under=under).output, None
-    except EngineError as error:
+    except (BuildError, EngineError) as error:
         output, failure = error.log, str(error)
     if leaks := _LEAK.findall(output):
         kind, place = leaks[0]

@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass, field
 
 from mpcbench.measurement import Status
-from mpcbench_runner.builder import EngineBuild
+from mpcbench_runner.builder import BuildError, EngineBuild
 from mpcbench_runner.deadlines import host_limits
 from mpcbench_runner.host import valgrind
 from mpcbench_runner.host.harness import EngineError, link_harness, run_harness
@@ -28,7 +28,7 @@ def count_instructions(build: EngineBuild, schedule: Schedule) -> Instructions:
     if reason is None:
         try:
             return Instructions({step: _count(build, schedule, step) for step in STEPS})
-        except EngineError as error:
+        except (BuildError, EngineError) as error:
             reason = valgrind.explain(str(error), error.log)
     return Instructions(note=f"no instruction counts: {reason}")
 

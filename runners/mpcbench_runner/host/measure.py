@@ -18,6 +18,7 @@ from mpcbench_runner.host.instructions import Instructions, count_instructions
 from mpcbench_runner.host.memory import measure_memory
 from mpcbench_runner.host.profile import profile_steps
 from mpcbench_runner.host.timing import Schedule, link_benchmark, time_quietly
+from mpcbench_runner.profiling import profile_or_explain
 from mpcbench_runner.recipe import Recipe
 from mpcbench_runner.sandbox import Sandbox
 from mpcbench_runner.selection import why_unsupported
@@ -64,14 +65,11 @@ def _figures(build: EngineBuild, options: RunOptions, counter: CounterChoice) ->
     build.sandbox.watch.report("measuring memory")
     memory = measure_memory(build, schedule.samples, schedule.message_bytes, schedule.seed)
     timing = time_quietly(link_benchmark(build), counter, schedule)
-    conditions = timing.conditions
     counted = count_instructions(build, schedule) if options.instructions else Instructions()
-    if counted.note:
-        conditions = conditions.model_copy(update={"notes": [*conditions.notes, counted.note]})
-    profiles = profile_steps(build, schedule) if options.profile else None
-    if options.profile and profiles is None:
-        notes = [*conditions.notes, "no profile: the engine has no profiling hooks"]
-        conditions = conditions.model_copy(update={"notes": notes})
+    notes, profiles = [*timing.conditions.notes, *filter(None, [counted.note])], None
+    if options.profile:
+        profiles, remarks = profile_or_explain(lambda: profile_steps(build, schedule))
+        notes += remarks
     operations = {
         name: OperationSamples(
             **dict(facts)
@@ -84,7 +82,7 @@ def _figures(build: EngineBuild, options: RunOptions, counter: CounterChoice) ->
     }
     return {
         "counter": timing.counter.counter,
-        "conditions": conditions,
+        "conditions": timing.conditions.model_copy(update={"notes": notes}),
         "constant_time": check_constant_time(build) if options.constant_time else None,
         "public_key_bytes": memory.public_key_bytes,
         "secret_key_bytes": memory.secret_key_bytes,

@@ -1,7 +1,6 @@
 """Where each operation's time goes, from a build with the engine's hooks switched on."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from statistics import fmean
 
 from mpcbench.measurement import Profile
@@ -10,6 +9,7 @@ from mpcbench_runner.builder import EngineBuild, build_engine
 from mpcbench_runner.deadlines import host_limits
 from mpcbench_runner.host.harness import Report, link_harness, run_harness
 from mpcbench_runner.host.timing import STEPS, Schedule, choose_core
+from mpcbench_runner.profiling import phase_shares
 from mpcbench_runner.variants import PROFILE
 
 MOST_SAMPLES = 32
@@ -35,20 +35,16 @@ def profile_steps(timed: EngineBuild, schedule: Schedule) -> list[Profile] | Non
 
 
 def _profile(report: Report, step: int, *, counts_hashing: bool) -> Profile:
-    calls: dict[int, Counter[str]] = defaultdict(Counter)
+    calls: dict[int, list[tuple[str, int]]] = defaultdict(list)
     for line in report.lines["phase"]:
         of_step, index, ticks, name = line.split(" ", 3)
         if int(of_step) == step:
-            calls[int(index)]["-".join(re.findall(r"[A-Za-z0-9]+", name)) or "other"] += int(ticks)
+            calls[int(index)].append((name, int(ticks)))
     hashing = [row for row in report.numbers("hashing") if row[0] == step]
     # An interruption falls into one phase of one call, so only the faster half of the calls count.
-    faster = sorted(calls, key=lambda index: calls[index].total())[: (len(calls) + 1) // 2]
-    total = max(1, sum(calls[index].total() for index in faster))
-    names = dict.fromkeys(name for index in faster for name in calls[index])
-    phases = {
-        name: sum(calls[index][name] for index in faster) / total
-        for name in sorted(names, key=lambda name: name == "other")
-    }
+    by_speed = sorted(calls, key=lambda index: sum(ticks for _, ticks in calls[index]))
+    faster = by_speed[: (len(calls) + 1) // 2]
+    phases, total = phase_shares(phase for index in faster for phase in calls[index])
     if not counts_hashing:
         return Profile(phases=phases)
     return Profile(

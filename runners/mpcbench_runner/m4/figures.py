@@ -1,13 +1,12 @@
 """Turns the readings of a board's calls into a measurement's figures."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 
 from mpcbench.measurement import OperationName, OperationSamples, Profile
 from mpcbench_runner.m4.firmware import CallProfile
 from mpcbench_runner.m4.image import EngineSizes
 from mpcbench_runner.m4.trial import Reading, Sample
+from mpcbench_runner.profiling import phase_shares
 
 
 def operation_samples(readings: Sequence[Reading], profile: Profile | None) -> OperationSamples:
@@ -40,12 +39,7 @@ def profiles(samples: Sequence[Sample]) -> dict[OperationName, Profile]:
 
 
 def _profile(calls: Sequence[CallProfile], samples: int, *, counts_hashing: bool) -> Profile:
-    cycles: Counter[str] = Counter()
-    for call in calls:
-        for name, spent in call.phase_cycles.items():
-            cycles["-".join(re.findall(r"[A-Za-z0-9]+", name)) or "other"] += spent
-    total = max(1, cycles.total())
-    phases = {name: cycles[name] / total for name in sorted(cycles, key="other".__eq__)}
+    phases, total = phase_shares(phase for call in calls for phase in call.phase_cycles.items())
     if not counts_hashing:
         return Profile(phases=phases)
     return Profile(

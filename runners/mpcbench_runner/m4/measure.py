@@ -34,6 +34,7 @@ from mpcbench_runner.m4.gate import find_known_answer, pass_gate
 from mpcbench_runner.m4.lab import LabBoard, boards_for, claim_one, load_lab
 from mpcbench_runner.m4.physical import PhysicalBoard
 from mpcbench_runner.m4.trial import Sample, Trial
+from mpcbench_runner.profiling import profile_or_explain
 from mpcbench_runner.sandbox import Sandbox
 from mpcbench_runner.toolchains import find_toolchain
 from mpcbench_runner.variants import PROFILE, Variant
@@ -155,14 +156,10 @@ def _measure(job: BoardJob, fitting: Fitting, board: Board) -> dict[str, Any]:
         return trial, pass_gate(trial, job.parameter_set, known), job.take_samples(trial)
 
     trial, checks, samples = fitting.run(board, gate_and_samples)
-    notes, profiles = [trial.layout.describe()], {}
+    notes, profiles = [trial.layout.describe()], None
     if job.options.profile:
-        try:
-            profiles = _profile(job, board)
-            if not profiles:
-                notes.append("no profile: the engine has no profiling hooks")
-        except (BuildError, EngineError) as error:
-            notes.append(f"no profile: the profiling build failed: {error}"[:2000])
+        profiles, remarks = profile_or_explain(lambda: _profile(job, board))
+        notes += remarks
     unchecked = ConstantTime(verdict="not-checkable", detail="Valgrind runs on the host only")
     return {
         "status": Status.OK,
@@ -174,7 +171,9 @@ def _measure(job: BoardJob, fitting: Fitting, board: Board) -> dict[str, Any]:
         "buffer_bytes": figures.buffer_bytes(trial.sizes, job.options.message_bytes),
         "signature_bytes": [sample.proof_bytes for sample in samples],
         "operations": {
-            name: figures.operation_samples([s.readings[name] for s in samples], profiles.get(name))
+            name: figures.operation_samples(
+                [s.readings[name] for s in samples], profiles[name] if profiles else None
+            )
             for name in samples[0].readings
         },
     }
