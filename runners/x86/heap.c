@@ -111,6 +111,12 @@ void *mmap(void *address, size_t length, int protection, int flags, int file, of
     return block == MAP_FAILED ? block : taken(block, length);
 }
 
+/* What a call becomes under _FILE_OFFSET_BITS=64, which Meson sets by default. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): likewise.
+void *mmap64(void *address, size_t length, int protection, int flags, int file, off64_t offset) {
+    return mmap(address, length, protection, flags, file, offset);
+}
+
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): likewise.
 int munmap(void *address, size_t length) {
     released(address);
