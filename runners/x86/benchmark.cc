@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "counter.h"
+#include "crowding.h"
 #include "mpcbench_engine.h"
 #include "report.h"
 #include "sample.h"
@@ -70,6 +71,7 @@ void TimeOneCall(benchmark::State &state, sample *subject, step which) {
     }
     preemptions = Preemptions() - preemptions;
     check_step(subject, which, status);
+    state.counters["crowding"] = static_cast<double>(read_crowding());
     state.counters["step"] = which;
     state.counters["count"] = static_cast<double>(count);
     state.counters["nanoseconds"] = static_cast<double>(elapsed);
@@ -91,8 +93,9 @@ class Reporter : public benchmark::BenchmarkReporter {
         for (const Run &run : runs) {
             if (run.run_type == Run::RT_Iteration) {
                 auto value = [&run](const char *name) { return run.counters.at(name).value; };
-                report("call %.0f %.0f %.0f %.0f %.0f", value("step"), value("count"),
-                       value("nanoseconds"), value("off_core"), value("preemptions"));
+                report("call %.0f %.0f %.0f %.0f %.0f %.0f", value("step"), value("count"),
+                       value("nanoseconds"), value("off_core"), value("preemptions"),
+                       value("crowding"));
             }
         }
     }

@@ -10,7 +10,7 @@ from mpcbench.measurement import Conditions
 from mpcbench_runner import quiet
 from mpcbench_runner.builder import BuildError, EngineBuild
 from mpcbench_runner.deadlines import host_limits
-from mpcbench_runner.host import cores
+from mpcbench_runner.host import cores, crowding
 from mpcbench_runner.host.cores import Jiffies
 from mpcbench_runner.host.counters import CounterChoice, fixed_rate_counter
 from mpcbench_runner.host.harness import link_harness, run_harness
@@ -26,6 +26,7 @@ _MOST_OFF_CORE = 0.02
 _MOST_STOLEN = 0.02
 _MOST_ON_SIBLING = 0.2
 _MOST_ON_OTHERS = 0.5
+_MOST_CROWDED = 0.25
 # The kernel accounts in hundredths of a second, so a few of them prove nothing.
 _LEAST_JIFFIES = 4
 _MOST_OVERHEAD = 0.01
@@ -57,12 +58,16 @@ class Timing:
     conditions: Conditions
     lost_share: float
     """Of the timed calls' wall time, in which the core did something else."""
+    crowded_share: float
+    """Of the calls of the step that most often had to share the core."""
     log: str
 
 
 def link_benchmark(build: EngineBuild) -> Program:
     try:
-        return link_harness(build, "benchmark.cc", "counter.c", link_flags=["-lbenchmark"])
+        return link_harness(
+            build, "benchmark.cc", "counter.c", "crowding.c", link_flags=["-lbenchmark"]
+        )
     except BuildError as error:
         if "benchmark/benchmark.h" in str(error) or "cannot find -lbenchmark" in error.log:
             raise LabFaultError("Google Benchmark is missing; install libbenchmark-dev") from error
@@ -90,7 +95,7 @@ def time_quietly(program: Program, counter: CounterChoice, schedule: Schedule) -
             if late or not attempts[-1].conditions.disturbances:
                 break
     best = min(
-        attempts, key=lambda timing: (len(timing.conditions.disturbances), timing.lost_share)
+        attempts, key=lambda t: (len(t.conditions.disturbances), t.lost_share + t.crowded_share)
     )
     return replace(best, conditions=best.conditions.model_copy(update={"attempts": len(attempts)}))
 
@@ -116,7 +121,11 @@ def time_once(
     activity = cores.activity_since(before)
 
     calls = report.numbers("call")
-    counts = [[call[1] for call in calls if call[0] == step] for step in STEPS]
+
+    def by_step(column: int) -> list[list[int]]:
+        return [[call[column] for call in calls if call[0] == step] for step in STEPS]
+
+    counts = by_step(1)
     # A fixed-rate counter may be too coarse for a short call, but a core always spends cycles.
     zero = counter.event != "ticks" and any(0 in readings for readings in counts)
     if cause := report.last("unusable") or ("zero" if zero else ""):
@@ -124,6 +133,9 @@ def time_once(
             raise LabFaultError("the machine's fixed-rate counter does not advance")
         raise CounterLostError(cause)
     lost_share = sum(call[3] for call in calls) / max(1, sum(call[2] for call in calls))
+    # An engine could forge the readings, and so have every later run flagged.
+    trusted = program.build.recipe.parameter_set.engine.built_in
+    crowded_share = crowding.crowded_share(by_step(5), remember=trusted)
     overhead, own = int(report.last("overhead")), activity.get(core, Jiffies())
     notes = [counter.note] if counter.note else []
     if overhead > _MOST_OVERHEAD * min(median(readings) for readings in counts):
@@ -137,22 +149,27 @@ def time_once(
         turbo=cores.turbo(),
         smt=cores.smt(),
         counter_overhead=overhead,
-        disturbances=disturbances(core, cores.siblings(core), activity, lost_share),
+        disturbances=disturbances(core, cores.siblings(core), activity, lost_share, crowded_share),
         notes=notes,
     )
     return Timing(
         counter=counter,
         counts=counts,
-        nanoseconds=[[call[2] for call in calls if call[0] == step] for step in STEPS],
+        nanoseconds=by_step(2),
         sizes=[size for (size,) in report.numbers("size")],
         conditions=conditions,
         lost_share=lost_share,
+        crowded_share=crowded_share,
         log=report.output,
     )
 
 
 def disturbances(
-    core: int, siblings: set[int], activity: dict[int, Jiffies], lost_share: float
+    core: int,
+    siblings: set[int],
+    activity: dict[int, Jiffies],
+    lost_share: float,
+    crowded_share: float,
 ) -> list[str]:
     def share(amounts: list[int], among: list[Jiffies]) -> float:
         total = sum(entry.total for entry in among)
@@ -166,5 +183,6 @@ def disturbances(
         (share([own[0].stolen], own), _MOST_STOLEN, "the hypervisor took the core"),
         (share([e.busy for e in beside], beside), _MOST_ON_SIBLING, "its other thread was busy"),
         (share([e.busy for e in others], others), _MOST_ON_OTHERS, "the other cores were busy"),
+        (crowded_share, _MOST_CROWDED, "a reference loop found the core shared"),
     )
     return [f"{what} {found:.0%} of the time" for found, most, what in findings if found > most]

@@ -7,8 +7,8 @@ import pytest
 
 from mpcbench.errors import InputError, LabFaultError
 from mpcbench.options import RunOptions
-from mpcbench_runner.builder import build_engine
-from mpcbench_runner.host import cores, counters, machine, timing
+from mpcbench_runner.builder import BuildError, build_engine
+from mpcbench_runner.host import constant_time, cores, counters, instructions, machine, timing
 from mpcbench_runner.host.cores import Jiffies
 from mpcbench_runner.host.counters import CounterChoice
 from mpcbench_runner.measure import measure
@@ -89,6 +89,11 @@ def test_64_kb_shows_where_it_is_held(toy, measured, holds, place):
     assert max(*found.values(), verify.stack_bytes, verify.heap_bytes) < 4096
 
 
+def test_a_mapping_counts_under_its_large_file_name_too(toy, measured):
+    measurement = measured(toy("holds=mapping", flags=["-D_FILE_OFFSET_BITS=64"]))
+    assert measurement.operations["sign"].heap_bytes == HELD
+
+
 def test_a_profile_comes_from_a_build_of_its_own(toy, measured):
     measurement = measured(toy("rounds=20000"), profile=True, samples=32)
     profile = measurement.operations["sign"].profile
@@ -104,6 +109,34 @@ def test_an_engine_without_hooks_gets_no_made_up_profile(toy, measured):
     measurement = measured(toy("", {"mix.h": header}), profile=True)
     assert measurement.operations["sign"].profile is None
     assert "no profiling hooks" in measurement.conditions.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("#error no hooks here", "no hooks here"),
+        ("#undef mix\n#define mix(...) (abort(), 0)", "SIGABRT"),
+    ],
+)
+def test_a_failed_profile_is_no_fault_of_the_timed_build(toy, measured, fault, cause):
+    source = toy().engine.sources.files["toy.c"].content.decode()
+    source = source.replace("enum fault", f"#ifdef MPCBENCH_PROFILE\n{fault}\n#endif\nenum fault")
+    measurement = measured(toy("", {"toy.c": source}), profile=True)
+    assert (measurement.status, measurement.operations["sign"].profile) == ("ok", None)
+    assert "no profile: the profiling build failed" in measurement.conditions.notes[-1]
+    assert cause in measurement.conditions.notes[-1]
+
+
+def test_valgrind_without_its_headers_is_no_fault_of_the_engine(toy, measured, monkeypatch):
+    def link(*_):
+        raise BuildError("compiling failed: valgrind/valgrind.h: No such file or directory")
+
+    for module in (constant_time, instructions):
+        monkeypatch.setattr(module, "link_harness", link)
+    measurement = measured(toy(), constant_time=True, instructions=True)
+    assert (measurement.status, measurement.constant_time.verdict) == ("ok", "not-checkable")
+    assert "valgrind.h" in measurement.constant_time.detail
+    assert "valgrind.h" in measurement.conditions.notes[-1]
 
 
 def test_progress_is_reported_and_cancelling_stops_the_timing(toy):
@@ -143,7 +176,7 @@ def test_a_busy_process_on_the_core_is_noticed_repeated_and_flagged(toy, monkeyp
     ],
 )
 def test_what_counts_as_a_disturbance(activity, finding):
-    found = timing.disturbances(0, {1}, activity, lost_share=0.01)
+    found = timing.disturbances(0, {1}, activity, lost_share=0.01, crowded_share=0.2)
     assert found == ([f"{finding} of the time"] if finding else [])
 
 

@@ -1,0 +1,52 @@
+"""Whether the timed calls shared their core with a hardware thread that the kernel cannot see.
+
+A hypervisor may give that thread to another guest. No time is stolen, and all samples can be slow
+alike, so only the reading of crowding.c shows it. What that is on a core of one's own depends on
+the CPU's design and on nothing else, so the lowest level ever seen is kept.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from mpcbench import locations
+from mpcbench_runner import cache
+from mpcbench_runner.host import machine
+from mpcbench_runner.host.harness import harness_folder
+
+# On Zen 3, readings keep within 3% on a core of one's own, and rise by up to 90% on a shared one.
+_CROWDED = 1.2
+# A reading is too low if its second loop was interrupted, so a few of them set no level.
+_LEAST_READINGS = 20
+
+
+def crowded_share(readings_by_step: Sequence[Sequence[int]], *, remember: bool) -> float:
+    """Of the calls of the worst step. The caller holds the quiet lock."""
+    readings = sorted(reading for step in readings_by_step for reading in step)
+    level = _remembered_level()
+    if len(readings) >= _LEAST_READINGS:
+        lower_quartile = readings[len(readings) // 4]
+        if lower_quartile and (level is None or lower_quartile < level):
+            level = lower_quartile
+            if remember:
+                with suppress(OSError):
+                    _record().write_text(f"{level}\n")
+    if level is None:
+        return 0
+    return max(
+        sum(reading > _CROWDED * level for reading in step) / len(step) for step in readings_by_step
+    )
+
+
+def _remembered_level() -> int | None:
+    with suppress(OSError, ValueError):
+        if (level := int(_record().read_text())) > 0:
+            return level
+    return None
+
+
+def _record() -> Path:
+    """One for each CPU and pair of loops, since a home can move and a release can change them."""
+    loops = (harness_folder() / "crowding.c").read_text("utf-8")
+    key = cache.key_of(machine.host_testbed().facts, loops)
+    return locations.home() / "cache" / f"crowding-{key[:16]}"
