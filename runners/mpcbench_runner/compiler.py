@@ -92,22 +92,25 @@ class Compiler:
         """Sets share the object of any file that their parameters do not reach."""
         is_cxx = source.endswith(CXX_SUFFIXES)
         tool = self.toolchain.cxx_compiler if is_cxx else self.toolchain.c_compiler
-        # One list of flags serves both languages, but a standard belongs to one.
-        flags = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) == is_cxx]
+        flags = _for_language(self.flags, is_cxx=is_cxx)
         preprocessing = self.preprocessor_flags
         if source.endswith(".s"):
             preprocessing = [flag for flag in preprocessing if flag.startswith("-I")]
 
         def step(options: Sequence[str], output: str) -> SourceTree:
             command = [str(tool), *flags, *preprocessing, *options, f"./{source}", "-o"]
-            return run_step(
-                self.sandbox,
-                f"compiling {source}",
-                lambda out: [*command, out / output],
-                self.readable,
-                tool=tool,
-                folder=folder,
-            )
+            try:
+                return run_step(
+                    self.sandbox,
+                    f"compiling {source}",
+                    lambda out: [*command, out / output],
+                    self.readable,
+                    tool=tool,
+                    folder=folder,
+                )
+            except BuildError:
+                self._check_toolchain(tool, is_cxx=is_cxx)
+                raise
 
         def make() -> SourceTree:
             made = step(["-c"], "unit.o")
@@ -124,6 +127,23 @@ class Compiler:
         identity = toolchain_identity(self.toolchain, flags)
         key = cache.key_of(identity, source, hashlib.sha256(text).hexdigest(), surroundings)
         return cache.cached("objects", key, make) / "unit.o"
+
+    def _check_toolchain(self, tool: Path, *, is_cxx: bool) -> None:
+        """Before an engine is blamed, its compiler must manage a file with nothing in it."""
+        language, header = ("c++", "cstring") if is_cxx else ("c", "string.h")
+        flags = _for_language(self.toolchain.flags, is_cxx=is_cxx)
+        command = [str(tool), *flags, "-x", language, "-include", header, "-c", os.devnull, "-o"]
+        try:
+            run_step(self.sandbox, "compiling", lambda out: [*command, out / "o"], {}, tool=tool)
+        except BuildError as error:
+            cause = error.log.strip().partition("\n")[0][:500] or error
+            where = " in the sandbox" if self.sandbox.mode == "bubblewrap" else ""
+            raise LabFaultError(f"{tool} cannot compile an empty file{where}: {cause}") from error
+
+
+def _for_language(flags: Sequence[str], *, is_cxx: bool) -> list[str]:
+    """One list of flags serves both languages, but a standard belongs to one."""
+    return [flag for flag in flags if not flag.startswith("-std=") or ("++" in flag) == is_cxx]
 
 
 def log_of(product: Path) -> str:

@@ -7,7 +7,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from mpcbench import locations
 from mpcbench.documents import Line, Name, StrictDocument
@@ -20,7 +20,7 @@ TOOLCHAINS_FILE = "toolchains.toml"
 
 
 class Toolchain(StrictDocument):
-    cc: Line
+    cc: Line = Field(min_length=1)
     cxx: Line | None = None
     """By default the C++ compiler that lies beside `cc`."""
     flags: list[Line] = ["-O3"]
@@ -119,7 +119,12 @@ def installation_of(tool: Path) -> list[Path]:
 
 @cache
 def _version_line(compiler: Path, _modified: int) -> str:
-    finished = subprocess.run([compiler, "--version"], capture_output=True, text=True, check=False)
+    try:
+        finished = subprocess.run(
+            [compiler, "--version"], capture_output=True, text=True, errors="replace", check=False
+        )
+    except OSError as error:
+        raise LabFaultError(f"cannot run {compiler}: {error.strerror}") from error
     if finished.returncode != 0 or not finished.stdout.strip():
         raise LabFaultError(f"{compiler} does not answer to --version, so it is no compiler")
     return finished.stdout.strip().splitlines()[0]

@@ -273,3 +273,21 @@ def test_only_a_double_star_crosses_folders():
     assert matching(paths, ["./*.c"]) == ["a.c"]
     assert matching(paths, ["x/**/*.c"]) == ["x/a.c", "x/y/a.c"]
     assert matching(paths, []) == []
+
+
+@pytest.mark.parametrize(
+    ("script", "flags", "cause"),
+    [
+        (b'#!/bin/sh\nexec gcc "$@"', ["-no-such-option"], "empty file.*no-such-option"),
+        (b'#!/bin/sh\nexec gcc "$@"', ["-nostdinc"], r"empty file.*string\.h"),
+        (b'#!/bin/sh\necho "\xe9 1"; test "$1" = --version', [], "cannot compile an empty file"),
+        (b"no program", [], "cannot run .*: Exec format error"),
+    ],
+    ids=["a wrong flag", "no C library", "no compiler", "no program"],
+)
+def test_a_broken_toolchain_is_no_fault_of_the_engine(toy, tmp_path, script, flags, cause):
+    compiler = tmp_path / "cc"
+    compiler.write_bytes(script)
+    compiler.chmod(0o755)
+    with pytest.raises(LabFaultError, match=cause):
+        build_engine(toy(), "portable", toolchains.Toolchain(cc=str(compiler), flags=flags))
