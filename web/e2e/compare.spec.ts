@@ -1,20 +1,22 @@
-import { readFile } from "node:fs/promises";
-
-import type { Locator, Page } from "@playwright/test";
+import type { Locator } from "@playwright/test";
 
 import { MARKUP, WEAK_SET } from "./support/fixtures";
 import { enrolRig, report } from "./support/rig";
-import { button, expect, expectUsableByAll, region, rowOf, signIn, test } from "./support/test";
+import {
+  button,
+  expect,
+  expectUsableByAll,
+  region,
+  rowOf,
+  saved,
+  signIn,
+  test,
+} from "./support/test";
 
 const DESK = "/?testbed=rig-desk";
 
 const setsIn = (ranking: Locator) => ranking.getByRole("rowheader").getByRole("link");
 const placeOf = (ranking: Locator, spec: string) => rowOf(ranking, spec).getByRole("cell").first();
-
-async function saved(page: Page, trigger: Locator): Promise<Buffer> {
-  const [download] = await Promise.all([page.waitForEvent("download"), trigger.click()]);
-  return readFile(await download.path());
-}
 
 test("each testbed has its own ranking until the reader asks otherwise", async ({ page }) => {
   await page.goto("/?testbed=rig-desk&testbed=rig-laptop");
@@ -71,7 +73,9 @@ test("filters, columns, order and baseline all live in the link", async ({ page 
   await expect(setsIn(desk)).toHaveText(["picnic-L5-FS", "picnic-L1-FS", "picnic-L1-full"]);
   await expect(rowOf(desk, "picnic-L1-FS")).toContainText("≈ 1.02× noise");
   await expect(rowOf(desk, "picnic-L1-FS")).toContainText("99,100");
-  await expect(rowOf(desk, "picnic-L5-FS")).toContainText("6.00×");
+  await expect(rowOf(desk, "picnic-L5-FS").locator(".worse").nth(2)).toHaveText("6.00×");
+  // Times come with no interval, so their ratios get no colour.
+  await expect(rowOf(desk, "picnic-L5-FS").getByText("6.00× ?").first()).toHaveClass("under");
   await expect(rowOf(desk, "picnic-L5-FS").getByText("no", { exact: true })).toBeVisible();
   await expect(page.getByRole("img", { name: /against Public key \+ signature/ })).toBeVisible();
 

@@ -122,3 +122,17 @@ test("exports keep the table's order, places, columns, intervals and ratios", ()
     [1, 100, 90, 110, 1],
   ]);
 });
+
+test("exports name a hidden baseline, and mark a ratio that may be noise", () => {
+  const rows = [row(1, 100, { spec: "hidden", from: "Table 2" }), row(1, 110, { spec: "kept" })];
+  const rankings = shown(rows, `q=kept&columns=sign&baseline=${rows[0].series}`);
+  const [titles, line] = toLines(rankings);
+  expect(line[titles.indexOf("baseline")]).toBe("hidden (portable, Table 2)");
+  expect(toTable(rankings[0], false).rows[0].figures).toEqual(["110 (1.10×?)"]);
+});
+
+test("a paper's figures say how they were copied, wherever they go", () => {
+  const [ranking] = shown([row(1, 1, { origin: "published" })]);
+  expect(toTable(ranking, false).caption).toContain("model-transcribed");
+  expect(pictureCaption(ranking).join()).toContain("model-transcribed");
+});

@@ -2,13 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 
 import { logScale } from "../src/charts/ticks";
-import {
-  describeMargin,
-  estimateMean,
-  histogram,
-  paretoFront,
-  ratioTo,
-} from "../src/figures/analysis";
+import { describeMargin, estimateMean, histogram, paretoFront } from "../src/figures/analysis";
 import { findFigure, fitsTls } from "../src/figures/catalogue";
 import { measuredRows } from "../src/figures/measured";
 import { formatCount, formatStrength, formatTime, formatWhole } from "../src/text/units";
@@ -24,17 +18,6 @@ test("the front is exactly the points that nothing dominates", () => {
       expect(paretoFront(points)).toEqual(undominated.sort((a, b) => a.x - b.x));
     }),
   );
-});
-
-test("a difference is noise only where both intervals are known and overlap", () => {
-  const baseline = { value: 100, interval: [95, 105] };
-  expect(ratioTo(baseline, { value: 108, interval: [104, 110] })).toEqual({
-    value: 1.08,
-    withinNoise: true,
-  });
-  expect(ratioTo(baseline, { value: 108, interval: [106, 110] }).withinNoise).toBe(false);
-  expect(ratioTo(baseline, { value: 101 }).withinNoise).toBe(false);
-  expect(ratioTo({ value: 0 }, baseline)).toBeUndefined();
 });
 
 test.each([
@@ -104,7 +87,7 @@ test("a figure of too few samples for an interval says how many it has", () => {
 test("samples close under TLS's limit do not show that every signature fits", () => {
   const verdict = (deviation) =>
     fitsTls(row(0, 0, { signature: { mean: { value: 64_000 }, max: 65_000, deviation } }));
-  expect([0, 200, 600].map(verdict)).toEqual(["yes", "yes", "marginal"]);
+  expect([0, 200, 600, null].map(verdict)).toEqual(["yes", "yes", "marginal", undefined]);
 });
 
 test("rows that differ only in toolchain or version can be told apart", () => {

@@ -12,7 +12,7 @@ import {
 } from "../components/rows";
 import { SetName } from "../components/sets";
 import { fitsTls } from "../figures/catalogue";
-import { describeCounting, isRanked } from "../figures/rankings";
+import { describeCounting, isRanked, nameOf } from "../figures/rankings";
 import type { Row } from "../figures/row";
 import { usePhone } from "../shell/usePhone";
 import { counted, UNKNOWN } from "../text/units";
@@ -110,7 +110,7 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
       cell: (row) => (
         <button
           className="compact"
-          aria-label={`Use ${row.spec} (${row.implementation}) as baseline`}
+          aria-label={`Use ${nameOf(row)} as baseline`}
           aria-pressed={row === baseline}
           disabled={row.retraction !== null}
           onClick={() =>
@@ -134,7 +134,7 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
       {baseline && (
         <p className="row small">
           <span>
-            Ratios are to <strong>{baseline.spec}</strong> ({baseline.implementation}).
+            Ratios are to <strong>{nameOf(baseline)}</strong>.
           </span>
           <button className="compact" onClick={() => change({ baselines: others })}>
             Remove baseline

@@ -1,7 +1,7 @@
 /** The comparison as it is shown, in plain cells. The server writes the files from them. */
 
 import type { Schemas } from "../api/client";
-import { describeMargin, ratioTo } from "../figures/analysis";
+import { describeMargin } from "../figures/analysis";
 import { type Figure, FIGURES, fitsTls, FORMATS } from "../figures/catalogue";
 import {
   describeCounting,
@@ -9,8 +9,10 @@ import {
   describeRanking,
   doubtsOf,
   hasFailed,
+  nameOf,
   unitOf,
 } from "../figures/rankings";
+import { type Ratio, ratioTo } from "../figures/ratios";
 import type { Row } from "../figures/row";
 import { formatRatio, UNKNOWN } from "../text/units";
 import type { Entry, Standings } from "./standings";
@@ -35,10 +37,14 @@ const FACTS: Record<string, (row: Row) => Cell | undefined> = {
   compiler: (row) => row.compiler,
   message_bytes: (row) => row.messageBytes,
   fits_tls: fitsTls,
+  superseded: (row) => row.superseded?.toString(),
   warnings: (row) => row.warnings.map(({ id }) => id).join(" "),
   notes: (row) => row.notes.join(" "),
   caveats: (row) => doubtsOf(row).join(" "),
 };
+
+/** A filter may have hidden the baseline's own line. */
+const BASELINE: CsvColumn = ["baseline", (_, { baseline }) => baseline && nameOf(baseline)];
 
 const SUFFIXES: Partial<Record<Figure["kind"], string>> = { time: "_ns", bytes: "_bytes" };
 
@@ -54,8 +60,7 @@ function csvColumns(figure: Figure, rankings: readonly Standings[]): CsvColumn[]
   if (rankings.some(({ baseline }) => baseline)) {
     columns.push([
       `${base}_ratio`,
-      ({ row }, { baseline }) =>
-        ratioTo(baseline && figure.read(baseline), figure.read(row))?.value,
+      ({ row }, { baseline }) => ratioTo(baseline, row, figure)?.value,
     ]);
   }
   return columns;
@@ -68,6 +73,7 @@ export function toLines(rankings: readonly Standings[]): Cell[][] {
     ["ranking", (_, ranking) => rankings.indexOf(ranking) + 1],
     ["place", ({ place }) => place],
     ...Object.entries(FACTS).map(([title, read]): CsvColumn => [title, ({ row }) => read(row)]),
+    ...(rankings.some(({ baseline }) => baseline) ? [BASELINE] : []),
     ...shown.flatMap((figure) => csvColumns(figure, rankings)),
   ];
   const lines = rankings.flatMap((ranking) =>
@@ -76,13 +82,16 @@ export function toLines(rankings: readonly Standings[]): Cell[][] {
   return [columns.map(([title]) => title), ...lines];
 }
 
+const ratioText = ({ value, verdict }: Ratio): string =>
+  `(${verdict === "noise" ? "≈" : ""}${formatRatio(value)}${verdict === "unknown" ? "?" : ""})`;
+
 function figureText(figure: Figure, row: Row, baseline: Row | undefined): string {
   const estimate = figure.read(row);
-  const ratio = row !== baseline && ratioTo(baseline && figure.read(baseline), estimate);
+  const ratio = row !== baseline && ratioTo(baseline, row, figure);
   return [
     FORMATS[figure.kind](estimate?.value),
     estimate && describeMargin(estimate),
-    ratio && `(${ratio.withinNoise ? "≈" : ""}${formatRatio(ratio.value)})`,
+    ratio && ratioText(ratio),
   ]
     .filter(Boolean)
     .join(" ");
@@ -114,7 +123,7 @@ export function toTable(standings: Standings, withTls: boolean): Schemas["Table"
     figures.some(({ read }) => rows.some((row) => read(row)?.samples)) &&
       "n is the number of samples, where too few for an interval.",
     baseline &&
-      `Ratios are to ${baseline.spec} (${baseline.implementation}); ≈ marks overlapping intervals.`,
+      `Ratios are to ${nameOf(baseline)}; ≈ marks overlapping intervals, and ? a missing one or a doubtful figure.`,
   ];
   return {
     caption: caption.filter(Boolean).join(" "),

@@ -3,9 +3,10 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 
-import { describeMargin, type Ratio, ratioTo } from "../figures/analysis";
+import { describeMargin } from "../figures/analysis";
 import { type Figure, FORMATS } from "../figures/catalogue";
 import { doubtsOf, hasFailed, type Ranking, unitOf } from "../figures/rankings";
+import { type Ratio, ratioTo } from "../figures/ratios";
 import type { Row } from "../figures/row";
 import { formatRatio, formatWhole, UNKNOWN } from "../text/units";
 import { Popover } from "./controls";
@@ -79,10 +80,17 @@ export function Conditions({ ranking, brief }: { ranking: Ranking; brief?: boole
   );
 }
 
-function RatioText({ value, withinNoise }: Ratio): ReactNode {
-  if (withinNoise) return <span className="under">≈ {formatRatio(value)} noise</span>;
-  const verdict = value < 1 ? "better" : value > 1 ? "worse" : "";
-  return <span className={`under ${verdict}`}>{formatRatio(value)}</span>;
+function RatioText({ value, verdict }: Ratio): ReactNode {
+  const text = formatRatio(value);
+  if (verdict === "noise") return <span className="under">≈ {text} noise</span>;
+  if (verdict === "unknown") {
+    return (
+      <span className="under" title="These figures cannot tell whether the difference is noise.">
+        {text} ?
+      </span>
+    );
+  }
+  return <span className={`under ${verdict}`}>{text}</span>;
 }
 
 function FigureCell(props: { figure: Figure; row: Row; baseline?: Row }): ReactNode {
@@ -90,7 +98,7 @@ function FigureCell(props: { figure: Figure; row: Row; baseline?: Row }): ReactN
   const estimate = figure.read(row);
   if (!estimate) return UNKNOWN;
   const margin = describeMargin(estimate);
-  const ratio = baseline && baseline !== row && ratioTo(figure.read(baseline), estimate);
+  const ratio = baseline !== row && ratioTo(baseline, row, figure);
   const interval = estimate.interval?.map(formatWhole).join(" to ");
   return (
     <span title={interval && `${formatWhole(estimate.value)}; 95% interval ${interval}`}>

@@ -12,22 +12,6 @@ export function paretoFront<Point extends { x: number; y: number }>(
   return front;
 }
 
-export interface Ratio {
-  value: number;
-  /** The two intervals overlap, so the difference may be only noise. */
-  withinNoise: boolean;
-}
-
-export function ratioTo(baseline?: Estimate, figure?: Estimate): Ratio | undefined {
-  if (!figure || !baseline?.value) return undefined;
-  const [a, b] = [baseline.interval, figure.interval];
-  const overlap = a !== undefined && b !== undefined && a[0] <= b[1] && b[0] <= a[1];
-  return {
-    value: figure.value / baseline.value,
-    withinNoise: overlap && figure.value !== baseline.value,
-  };
-}
-
 const percent = new Intl.NumberFormat("en-GB", { style: "percent", maximumSignificantDigits: 2 });
 
 /** How far the interval reaches. One far longer on one side, as disturbed runs give, shows both. */
@@ -48,7 +32,7 @@ const FEWEST_SAMPLES = 6;
 /** A mean with Student's 95% interval. The series for the quantile is within 1% from six samples. */
 export function estimateMean(mean: number, deviation: number | null, samples: number): Estimate {
   if (deviation === null || samples < FEWEST_SAMPLES) {
-    return deviation === 0 ? { value: mean } : { value: mean, samples };
+    return deviation === 0 ? { value: mean, exact: true } : { value: mean, samples };
   }
   const freedom = samples - 1;
   const quantile = 1.96 + 2.3723 / freedom + 2.8225 / freedom ** 2 + 2.5558 / freedom ** 3;

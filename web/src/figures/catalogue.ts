@@ -23,6 +23,10 @@ export const FORMATS: Record<FigureKind, (value: number | null | undefined) => s
 };
 
 const exact = (value: number | null | undefined): Estimate | undefined =>
+  value == null ? undefined : { value, exact: true };
+
+/** A figure that varies from run to run, by an amount that is not known. */
+const inexact = (value: number | null | undefined): Estimate | undefined =>
   value == null ? undefined : { value };
 
 /** Adding the ends of the intervals errs on the wide side, since the noise of terms partly cancels. */
@@ -43,13 +47,17 @@ function keysAndSignatures(row: Row, keys: number, signatures: number): Estimate
   const { publicKeyBytes, signature } = row;
   if (publicKeyBytes === null || !signature) return undefined;
   const total = (size: number): number => keys * publicKeyBytes + signatures * size;
-  const { value, interval, samples } = signature.mean;
+  const { value, interval } = signature.mean;
   return {
+    ...signature.mean,
     value: total(value),
     interval: interval && [total(interval[0]), total(interval[1])],
-    samples,
   };
 }
+
+/** The largest of our samples is the largest of all only where they do not vary. */
+const isMaximumKnown = (size: Row["signature"]): boolean =>
+  size?.deviation === undefined || size.deviation === 0;
 
 function family(group: Figure["group"], kind: FigureKind) {
   return (key: string, label: string, read: Figure["read"], explanation?: string): Figure => ({
@@ -67,7 +75,7 @@ const time = family("Time", "time");
 const memory = family("Memory", "bytes");
 
 const countOf = (name: OperationName) => (row: Row) => row.operations[name]?.count;
-const timeOf = (name: OperationName) => (row: Row) => exact(row.operations[name]?.nanoseconds);
+const timeOf = (name: OperationName) => (row: Row) => inexact(row.operations[name]?.nanoseconds);
 
 export const SIGNATURE = size(
   "signature",
@@ -81,7 +89,7 @@ export const provingOf = ({ operations }: Row) => operations.sign ?? operations.
 export const OVERHEAD = family("Speed", "ratio")(
   "masking-overhead",
   "Masking overhead",
-  (row) => exact(row.masking?.overhead),
+  (row) => inexact(row.masking?.overhead),
   "The cost of signing over that of the unmasked implementation, measured in the same way.",
 );
 export const RANDOM_BYTES = size(
@@ -98,7 +106,7 @@ export const FIGURES: readonly Figure[] = [
   size(
     "signature-max",
     "Largest signature",
-    (row) => exact(row.signature?.max),
+    ({ signature }) => (isMaximumKnown(signature) ? exact : inexact)(signature?.max),
     "Of those seen here, else the maximum that the source gives.",
   ),
   size("key-and-signature", "Public key + signature", (row) => keysAndSignatures(row, 1, 1)),
@@ -181,6 +189,8 @@ export function fitsTls({ signature }: Row): "yes" | "marginal" | "not always" |
   if (!signature) return undefined;
   const { min, max, mean, deviation } = signature;
   if (max != null && max <= TLS_SIGNATURE_LIMIT) {
+    // One sample tells nothing of the others.
+    if (deviation === null) return undefined;
     const reach = mean.value + SAFE_DEVIATIONS * (deviation ?? 0);
     return reach <= TLS_SIGNATURE_LIMIT ? "yes" : "marginal";
   }

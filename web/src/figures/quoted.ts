@@ -22,7 +22,9 @@ export function quotedRow(quoted: Quoted): Row {
     };
   }
   const { typical, min, max } = quoted.sizes.signature;
-  const size = typical === null ? null : { mean: { value: typical }, min, max };
+  // A size that comes alone may be the mean of a few runs.
+  const exact = min !== null && min === max;
+  const size = typical === null ? null : { mean: { value: typical, exact }, min, max };
   const interactive = "prover" in operations || "verifier" in operations;
   const { our_implementation: variant, masking_overhead: overhead } = quoted;
   const id = `q${quoted.id}`;

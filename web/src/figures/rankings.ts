@@ -51,6 +51,7 @@ export function describeCounting(row: Row): string {
     row.counter && counterName(row.counter) + model,
     `statistic: ${row.statistic ?? "unknown"}`,
     row.messageBytes === null ? "message length unknown" : `${row.messageBytes}-byte messages`,
+    row.origin === "published" && "model-transcribed",
     row.testbed === UNKNOWN_TESTBED && "not ranked, since the machines may differ",
   ]
     .filter(Boolean)
@@ -111,6 +112,11 @@ export function mergeRankings(rankings: Ranking[]): Ranking[] {
       rows: rankings.flatMap(({ rows }) => rows),
     },
   ];
+}
+
+/** A source's tables, or two tracked refs, may each hold the same set and implementation. */
+export function nameOf({ spec, implementation, from }: Row): string {
+  return `${spec} (${[implementation, from].filter(Boolean).join(", ")})`;
 }
 
 export function isBelowLevel(set: Pick<SetFacts, "meets_level">): boolean {

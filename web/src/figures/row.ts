@@ -18,6 +18,8 @@ export interface Estimate {
   interval?: readonly [number, number];
   /** How many samples it rests on, where they were too few for an interval. */
   samples?: number;
+  /** Measuring again would give the same value, so it needs no interval. */
+  exact?: boolean;
 }
 
 export interface OperationFigures {
@@ -35,7 +37,7 @@ export interface SizeFigures {
   mean: Estimate;
   min?: number | null;
   max?: number | null;
-  /** Given where `max` is only the largest of our samples. */
+  /** Given where `max` is only the largest of our samples, and null where there was just one. */
   deviation?: number | null;
 }
 
