@@ -56,6 +56,11 @@ def decode_text(content: bytes, origin: str) -> str:
     return re.sub(r"\r*\n|\r", "\n", text) if "\r" in text else text
 
 
+def as_if_typed(text: str) -> str:
+    """Text pasted from a page may keep its fences and no-break spaces. Lines keep their numbers."""
+    return re.sub(r"(?m)^```.*", "", text).replace("\xa0", " ")
+
+
 def clean_cell(cell: str) -> str:
     """Without stray or unusual spaces, or a spreadsheet's guard against reading it as a number."""
     text = " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())

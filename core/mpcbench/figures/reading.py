@@ -21,7 +21,7 @@ from mpcbench.figures.formats import (
 )
 from mpcbench.figures.model import Figure, ImportLabels, ImportSummary
 from mpcbench.figures.reader import Reader
-from mpcbench.tables import decode_text
+from mpcbench.tables import as_if_typed, decode_text
 
 MAX_WHOLE_FILE_BYTES = 64 * 2**20
 _HEAD_BYTES = 2**16
@@ -81,7 +81,7 @@ class ResultFile:
             raise InputError(f"{self._source} is empty", "file")
         text = decode_text(head if len(head) < _HEAD_BYTES else text.encode(), self._source)
         for name, candidate in _WHOLE_FILE_FORMATS.items():
-            if candidate.recognises(text):
+            if candidate.recognises(as_if_typed(text)):
                 return name
         raise InputError(
             f"{self._source} is in none of the formats that can be read ({', '.join(FORMATS)}); "
@@ -124,7 +124,7 @@ class ResultFile:
         if len(content) > MAX_WHOLE_FILE_BYTES:
             limit = MAX_WHOLE_FILE_BYTES // 2**20
             raise InputError(f"{self._source} is larger than {limit} MB; split it", "file")
-        return decode_text(content, self._source)
+        return as_if_typed(decode_text(content, self._source))
 
 
 def _encoding(head: bytes) -> str:

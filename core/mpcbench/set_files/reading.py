@@ -16,6 +16,7 @@ from mpcbench.tables import (
     DecimalMark,
     Table,
     TableRow,
+    as_if_typed,
     clean_cell,
     decimal_mark,
     decode_text,
@@ -40,8 +41,7 @@ def read_set_file(content: bytes, name: str) -> list[Row]:
     """The format is that of the name's extension or, failing that, of the first line."""
     if len(content) > MAX_SET_FILE_BYTES:
         raise InputError(f"{name} is larger than 1 MB, which no list of sets needs", "file")
-    # Text pasted from a page may keep its fences and no-break spaces.
-    text = re.sub(r"(?m)^```.*", "", decode_text(content, name)).replace("\xa0", " ")
+    text = as_if_typed(decode_text(content, name))
     lines = [(number, clean_cell(line)) for number, line in enumerate(text.split("\n"), start=1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
     if not lines:

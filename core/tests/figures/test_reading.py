@@ -314,6 +314,12 @@ def test_every_format_is_detected_and_read_alike_however_it_was_saved(name, form
     assert substance(saved) == substance(SAMPLES[name])
 
 
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name != "supercop"])
+def test_text_pasted_from_a_page_reads_like_the_file(name):
+    pasted = "```text\n" + SAMPLES[name].replace(" ", "\xa0") + "```\n"
+    assert substance(pasted) == substance(SAMPLES[name])
+
+
 def test_a_continental_spreadsheet_reads_like_the_clean_file():
     saved = (
         "Our figures, 2026;;;;;;\n;;;;;;\nSET;Operation;METRIC;Value;Unit;Statistic;Platform\n"
