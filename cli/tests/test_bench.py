@@ -7,6 +7,7 @@ import pytest
 from mpcbench.calculator.figures import OperationWork
 from mpcbench.catalogue import Catalogue
 from mpcbench.engines import Engine, built_in_engines
+from mpcbench_cli.commands import bench
 from mpcbench_cli.terminal.bench_tables import print_races
 from mpcbench_runner.bench.floor import floor_of
 from mpcbench_runner.bench.peers import OFFICIAL_SETS, added_namesakes
@@ -34,6 +35,21 @@ def test_a_race_gives_ratios_to_a_peer_and_to_the_floor(mpcbench, capsys):
     assert "othercc" in text
     for expected in (race.testbed, race.counter, "Times faster", "Above the floor", "standard"):
         assert expected in text
+    assert text.count(f"{race.spec}, below its level") == 3
+    assert "biscuit128f, below" not in text
+
+
+def test_a_namesake_is_timed_only_if_it_signs_alike(tmp_path, monkeypatch, capsys):
+    for name, rounds in (("ours", 200), ("twin", 200), ("stranger", 201)):
+        folder = shutil.copytree(TOY, tmp_path / name)
+        manifest = (folder / "engine.toml").read_text().replace('"toy"', f'"{name}"')
+        (folder / "engine.toml").write_text(f"{manifest}parameters = {{ rounds = {rounds} }}\n")
+    catalogue = Catalogue(map(Engine.from_folder, tmp_path.iterdir()))
+    monkeypatch.setattr(Catalogue, "local", lambda: catalogue)
+    bench.command.main(["ours/toy", "--rounds=1", "--samples=1", "--json"], standalone_mode=False)
+    printed = capsys.readouterr()
+    assert [peer["spec"] for peer in json.loads(printed.out)[0]["peers"]] == ["twin/toy"]
+    assert "stranger/toy is left out" in printed.err
 
 
 def test_ratios_are_taken_within_each_round():

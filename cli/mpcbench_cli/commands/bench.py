@@ -17,7 +17,7 @@ from mpcbench_cli.options import (
     toolchain_option,
 )
 from mpcbench_cli.terminal.bench_tables import print_races
-from mpcbench_cli.terminal.output import print_json
+from mpcbench_cli.terminal.output import print_json, stderr
 from mpcbench_cli.terminal.progress import progress_bar
 from mpcbench_runner.bench import peers
 from mpcbench_runner.bench.race import Race, race
@@ -41,6 +41,15 @@ class _Builder:
         engine, toolchain = parameter_set.engine, find_toolchain(options.toolchain)
         sandbox = open_sandbox(engine, self.watch, allow_unsandboxed=self.allow_unsandboxed)
         return build_engine(parameter_set, name, toolchain, sandbox=sandbox)
+
+
+def _if_alike(subject: EngineBuild, namesake: EngineBuild) -> list[EngineBuild]:
+    if peers.signs_alike(subject, namesake):
+        return [namesake]
+    ours, theirs = (build.recipe.parameter_set.spec for build in (subject, namesake))
+    notice = f"{theirs} is left out: it signs otherwise than {ours}; --against times it anyway"
+    stderr.print(notice, soft_wrap=True)
+    return []
 
 
 @click.command()
@@ -78,8 +87,8 @@ def command(
 ) -> None:
     """Time sets beside their peers and the Keccak floor, in turns on one core.
 
-    A set's peers are the designers' Picnic, the sets of that name in added engines, and any given
-    with --against. With no SPEC, the 21 official sets are timed.
+    A set's peers are the designers' Picnic, the sets of that name in added engines that give its
+    known answer, and any given with --against. With no SPEC, the 21 official sets are timed.
     """
     catalogue = Catalogue.local()
     subjects = expand(catalogue, specs or peers.OFFICIAL_SETS, message_bytes)
@@ -96,10 +105,12 @@ def command(
             # Their library is made by GCC for link-time optimisation, which only GCC can link.
             theirs = peers.designers_version(subject) if designers else []
             others = [builder.build(p, RunOptions(toolchain=DEFAULT_TOOLCHAIN)) for p in theirs]
-            named = {
-                peer.spec: peer for peer in (*peers.added_namesakes(catalogue, subject), *rivals)
-            }
-            others += [builder.build(p, RunOptions(toolchain=toolchain)) for p in named.values()]
+            options = RunOptions(toolchain=toolchain)
+            chosen = {peer.fingerprint for peer in (*theirs, *rivals)}
+            for namesake in peers.added_namesakes(catalogue, subject):
+                if namesake.fingerprint not in chosen:
+                    others += _if_alike(build, builder.build(namesake, options))
+            others += [builder.build(rival, options) for rival in rivals]
             return race(build, others, rounds, Schedule(samples, message_bytes, seed=0))
 
     races: list[Race] = []

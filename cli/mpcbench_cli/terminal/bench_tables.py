@@ -6,7 +6,7 @@ from rich.table import Table
 
 from mpcbench.units import UNKNOWN, format_bytes, format_count
 from mpcbench_cli.terminal.output import Footnotes, new_table, print_line, print_table, printable
-from mpcbench_runner.bench.race import Race, Ratio
+from mpcbench_runner.bench.race import Entry, Race, Ratio
 
 
 def print_races(races: Sequence[Race]) -> None:
@@ -31,6 +31,10 @@ def print_races(races: Sequence[Race]) -> None:
     notes.print()
 
 
+def _name(entry: Entry) -> str:
+    return printable(entry.spec) + ", below its level" * (entry.meets_level is False)
+
+
 def _ratio(ratio: Ratio) -> str:
     return f"{ratio.median:.2f}× ({ratio.q1:.2f}–{ratio.q3:.2f}) {ratio.of_minima:.2f}×"
 
@@ -41,7 +45,7 @@ def _costs(races: Sequence[Race], notes: Footnotes) -> Table:
     for race in races:
         for entry in (race, *race.peers):
             table.add_row(
-                printable(entry.spec) + notes.marks(warning.text for warning in entry.warnings),
+                _name(entry) + notes.marks(warning.text for warning in entry.warnings),
                 entry.implementation
                 + (f" ({entry.compiler})" if entry.compiler != races[0].compiler else ""),
                 *map(format_count, entry.medians.values()),
@@ -58,8 +62,8 @@ def _speed_ups(races: Sequence[Race]) -> Table:
         for peer in race.peers:
             theirs = peer.signing_memory_bytes
             table.add_row(
-                printable(race.spec),
-                printable(peer.spec),
+                _name(race),
+                _name(peer),
                 *map(_ratio, peer.speed_up.values()),
                 f"{race.signing_memory_bytes / theirs:.0%}" if theirs else UNKNOWN,
             )
@@ -72,7 +76,7 @@ def _distances(races: Sequence[Race]) -> Table:
     for race in races:
         if floor := race.floor:
             table.add_row(
-                printable(race.spec),
+                _name(race),
                 *map(_ratio, floor.distance.values()),
                 format_count(floor.batched_permutation),
                 format_count(floor.single_permutation),

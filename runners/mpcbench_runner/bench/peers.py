@@ -4,7 +4,9 @@ from mpcbench.catalogue import Catalogue
 from mpcbench.manifest import fold_name
 from mpcbench.parameter_sets import ParameterSet, derive
 from mpcbench_runner.bench.designers_picnic import SETS, designers_picnic
+from mpcbench_runner.builder import EngineBuild
 from mpcbench_runner.host import machine
+from mpcbench_runner.known_answers import answer_on_host, nist_requests
 from mpcbench_runner.toolchains import find_tool
 
 OFFICIAL_SETS = (
@@ -28,6 +30,12 @@ def added_namesakes(catalogue: Catalogue, subject: ParameterSet) -> list[Paramet
         # Versions of a specification reuse names.
         and (None in (answer, named.known_answer) or named.known_answer == answer)
     ]
+
+
+def signs_alike(one: EngineBuild, other: EngineBuild) -> bool:
+    """Whether both give one known answer. A name does not fix the parameters, and this does."""
+    first, second = (list(answer_on_host(build, nist_requests(1))) for build in (one, other))
+    return first == second
 
 
 def designers_version(subject: ParameterSet) -> list[ParameterSet]:

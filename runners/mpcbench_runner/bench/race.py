@@ -43,6 +43,7 @@ class Entry(Document):
     spec: str
     implementation: str
     compiler: str
+    meets_level: bool | None
     warnings: list[SetWarning]
     medians: dict[OperationName, float]
     signing_memory_bytes: int
@@ -159,11 +160,13 @@ def ratio(above: Sequence[float], below: Sequence[float], of_minima: float) -> R
 def _entry(contestant: _Contestant, memory: MemoryUse) -> Entry:
     build = contestant.program.build
     signing = list(memory.operations.values())[_PROVE]
+    described = describe_set(build.recipe.parameter_set)
     return Entry(
-        spec=build.recipe.parameter_set.spec,
+        spec=described.spec,
         implementation=build.recipe.name,
         compiler=build.description.compiler,
-        warnings=describe_set(build.recipe.parameter_set).warnings,
+        meets_level=described.meets_level,
+        warnings=described.warnings,
         medians={
             name: median(count for timing in contestant.timings for count in timing.counts[step])
             for step, name in enumerate(memory.operations)
