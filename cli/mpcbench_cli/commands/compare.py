@@ -1,24 +1,16 @@
 """`mpcbench compare`: the service's latest figures, in groups that can fairly be ranked."""
 
-from collections.abc import Iterator
 from typing import Any, get_args
 
 import click
 
-from mpcbench.client import Client, RefusedInputError
-from mpcbench.errors import MpcbenchError
+from mpcbench.client import Client
 from mpcbench.exports.formats import FORMATS
-from mpcbench.protocol.imports import StoredQuotedRow
-from mpcbench.protocol.results import Comparison
 from mpcbench.protocol.schedules import RefComparisonRequest
 from mpcbench.results import Origin
 from mpcbench_cli.options import json_option, read_percentage
+from mpcbench_cli.remote.comparing import Wanted, print_comparison, print_export
 from mpcbench_cli.remote.ref_comparing import compare_refs
-from mpcbench_cli.terminal.output import print_json
-from mpcbench_cli.terminal.quotations import print_quotations
-from mpcbench_cli.terminal.tables import print_results
-
-_PAGE_SIZE = 10_000
 
 
 @click.command()
@@ -40,7 +32,8 @@ _PAGE_SIZE = 10_000
     multiple=True,
     default=["measured"],
     show_default=True,
-    help="Others' figures are shown apart, unranked. There a SPEC may be part of any name.",
+    help="Others' figures are shown apart, unranked. There a SPEC may be part of any name, "
+    "and of the filters only --level applies.",
 )
 @click.option(
     "--format",
@@ -99,58 +92,9 @@ def command(
         )
         compare_refs(request, as_json=as_json)
         return
-    others = [origin for origin in origins if origin != "measured"]
     with Client.from_environment() as client:
-        names = [spec for spec in specs if others and not _is_ours(client, spec)]
-        ours = [spec for spec in specs if spec not in names]
-        # With no spec at all, every measured set would be shown.
-        measured = ["measured"] if "measured" in origins and (ours or not names) else []
+        wanted = Wanted.sorted_out(client, specs, origins, filters)
         if format_name:
-            query = {"format": format_name, "origin": measured + others, "name": names}
-            export = client.send(
-                "GET", "/comparison/export", query=query | filters | {"spec": ours}
-            )
-            click.echo(export, nl=False)
-            return
-        pages = list(_pages(client, spec=ours, **filters)) if measured else []
-        quoting = client.get_all(
-            StoredQuotedRow, "/quotations", origin=others, spec=ours, name=names
-        )
-        levels = filters["level"]
-        quoted = [row for row in quoting if not levels or row.level in levels] if others else []
-    rows = [row for page in pages for ranking in page.rankings for row in ranking.rows]
-    if as_json:
-        print_json([*rows, *quoted])
-    else:
-        print_results(rows)
-        print_quotations(quoted)
-    covered = {row.spec for row in quoted}
-    unmeasured = [spec for spec in (pages[0].unmeasured if pages else []) if spec not in covered]
-    printed = {f"{row.scheme} {row.name}".casefold() for row in quoted}
-    if unknown := [n for n in names if not any(n.casefold() in text for text in printed)]:
-        raise MpcbenchError(f"{' '.join(unknown)} is no set of ours, and no source has that name")
-    if unmeasured:
-        missing = " ".join(unmeasured)
-        raise MpcbenchError(f"no result matches {missing}; `mpcbench submit` has sets measured")
-    if not rows and not quoted:
-        if specs:
-            raise MpcbenchError(f"no {' or '.join(origins)} figures match {' '.join(specs)}")
-        click.echo("no result matches; `mpcbench submit picnic3-L1` measures a first", err=True)
-
-
-def _is_ours(client: Client, spec: str) -> bool:
-    try:
-        client.send("GET", "/series", query={"spec": spec, "limit": 1})
-    except RefusedInputError:
-        return False
-    return True
-
-
-def _pages(client: Client, **query: Any) -> Iterator[Comparison]:
-    offset = 0
-    while True:
-        page = client.get(Comparison, "/comparison", **query, limit=_PAGE_SIZE, offset=offset)
-        yield page
-        offset += _PAGE_SIZE
-        if offset >= page.total:
-            return
+            print_export(client, wanted, format_name)
+        else:
+            print_comparison(client, wanted, as_json=as_json)

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from mpcbench.exports.columns import OPERATIONS
 from mpcbench.figures.rows import QuotedOperation
+from mpcbench.measurement import OPERATIONS
 from mpcbench.protocol.imports import StoredQuotedRow
 from mpcbench.units import UNKNOWN, format_bytes, format_count, format_time
 from mpcbench_cli.terminal.output import Footnotes, new_table, print_line, print_table, printable
@@ -27,9 +27,14 @@ def print_quotations(rows: Sequence[StoredQuotedRow]) -> None:
             f"Platform: {first.testbed or _UNSTATED}. Counter: {first.counter or _UNSTATED}. "
             f"Message: {message}."
         )
+        for licence in sorted({row.licence for row in group if row.licence}):
+            print_line(f"Licence: {licence}.")
+        # Without these, two versions of a scheme would be rows of one name.
+        labels = ["implementation", "table"]
+        labels += [n for n in ("version", "compiler") if any(getattr(row, n) for row in group)]
         steps = [step for step in OPERATIONS if any(step in row.operations for row in group)]
         table = new_table(
-            ["Set", "Implementation", "Table", "Statistic"],
+            ["Set", *map(str.title, labels), "Statistic"],
             [*map(str.title, steps), "Public key bytes", "Signature bytes"],
         )
         for row in group:
@@ -38,7 +43,7 @@ def print_quotations(rows: Sequence[StoredQuotedRow]) -> None:
             flags = [*["below its level"] * (row.meets_level is False), *row.flags]
             table.add_row(
                 printable(", ".join([row.spec, *flags])) + notes.marks(remarks),
-                *(printable(text or UNKNOWN) for text in (row.implementation, row.table)),
+                *(printable(getattr(row, name) or UNKNOWN) for name in labels),
                 " and ".join(sorted(statistics)) or UNKNOWN,
                 *(_cost(row.operations.get(step)) for step in steps),
                 *map(format_bytes, (row.sizes.public_key, row.sizes.signature.typical)),
