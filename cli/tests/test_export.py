@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from mpcbench.calculator import meets_level
 from mpcbench.catalogue import Catalogue
 from mpcbench_runner.builder import namespace_macros
 from mpcbench_runner.host import machine
@@ -72,6 +73,8 @@ def test_a_flat_folder_compiles_under_supercops_rules(
     finished = mpcbench("export", spec, "--impl", implementation, "--out", out)
     assert finished.returncode == 0, finished.stderr
     assert "not a standard" in finished.stderr
+    sound = meets_level(Catalogue.local().resolve(spec))
+    assert ("below its level" not in finished.stderr) == sound
     assert all(path.is_file() for path in out.iterdir())
     assert try_like_supercop(out, optimisation).startswith("ok ")
 

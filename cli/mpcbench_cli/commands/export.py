@@ -6,6 +6,7 @@ import click
 
 from mpcbench.catalogue import Catalogue
 from mpcbench.limits import enforce_limits
+from mpcbench.results import describe_implementation
 from mpcbench.sweeps import resolve_one
 from mpcbench_cli.local_options import log_on_failure, unsandboxed_option
 from mpcbench_cli.terminal.output import stderr
@@ -32,8 +33,10 @@ def command(spec: str, implementation: str, out: Path, allow_unsandboxed: bool) 
             recipe, open_sandbox(parameter_set.engine, allow_unsandboxed=allow_unsandboxed)
         )
     write_new_folder(tree, out)
-    warnings = [*parameter_set.warnings, *parameter_set.warnings_of(recipe.name)]
-    notes = [f"warning: {warning.text}" for warning in warnings]
+    described = describe_implementation(parameter_set, recipe.name)
+    notes = [f"warning: {warning.text}" for warning in described.warnings]
+    if described.meets_level is False:
+        notes.insert(0, "warning: the set is below its level; `mpcbench check` says why")
     if flags := lost_flags(recipe):
         notes.append(f"warning: SUPERCOP will not pass the manifest's {' '.join(flags)}")
     notes.append(f"wrote {len(tree.files)} files of {parameter_set.spec} ({recipe.name}) to {out}")
