@@ -8,6 +8,7 @@ import click
 
 from mpcbench.errors import InputError, MpcbenchError, suggestion
 from mpcbench.targets import TARGETS, Target
+from mpcbench_cli.terminal.output import printable
 from mpcbench_runner.emulator import MODEL_VERSION, EmulatedBoard, Image, Stop, load_image
 
 DEFAULT_MAX_CYCLES = 20_000_000_000
@@ -98,13 +99,13 @@ def _print_profile(board: EmulatedBoard, image: Image) -> None:
     click.echo(f"{'modelled cycles':>16}  share  function", err=True)
     for name, cycles in functions.most_common(_PROFILE_ROWS):
         share = cycles / functions.total()
-        click.echo(f"{cycles:>16,} {share:>6.1%}  {_printable(name)}", err=True)
+        click.echo(f"{cycles:>16,} {share:>6.1%}  {printable(name)}", err=True)
 
 
 def _conclude(board: EmulatedBoard, image: Image, stop: Stop) -> None:
     if board.fault is not None:
         function = image.function_at(board.fault.pc)
-        place = f" in {_printable(function)}" if function else ""
+        place = f" in {printable(function)}" if function else ""
         ending = ", then locked up" if stop is Stop.LOCKED_UP else ""
         raise MpcbenchError(f"the image faulted{place}{ending}: {board.fault.describe()}")
     if stop is Stop.BUDGET:
@@ -115,7 +116,3 @@ def _conclude(board: EmulatedBoard, image: Image, stop: Stop) -> None:
         f"cycle counts are estimates from model {MODEL_VERSION}",
         err=True,
     )
-
-
-def _printable(name: str) -> str:
-    return name if name.isprintable() else ascii(name)

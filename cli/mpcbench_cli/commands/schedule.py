@@ -1,6 +1,6 @@
 """`mpcbench schedule`: nightly runs of a git repository, and their reports."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from mpcbench.errors import InputError, MpcbenchError, suggestion
 from mpcbench.intake.git import looks_like_url
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.schedules import Run, RunReport, Schedule, ScheduleRequest, Suite
-from mpcbench_cli.options import json_option, read_percentage
+from mpcbench_cli.options import decorate, json_option, read_percentage
 from mpcbench_cli.remote.polling import polling
 from mpcbench_cli.terminal.nightly_tables import print_report, short, when
 from mpcbench_cli.terminal.output import print_json, print_rows
@@ -37,12 +37,7 @@ _TERMS = (
     click.option("--paused/--active", default=None, help="A paused schedule runs only if told to."),
     json_option,
 )
-
-
-def _terms(function: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_TERMS):
-        function = option(function)
-    return function
+_terms = partial(decorate, options=_TERMS)
 
 
 def _request(earlier: dict[str, Any], options: dict[str, Any]) -> ScheduleRequest:
