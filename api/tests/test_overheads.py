@@ -26,13 +26,15 @@ def measure(service):
     able = {"target": BOARD, "counter_version": "1", "toolchains": ["gcc", "clang"]}
     agents = {name: service.scripted_agent(name, **able) for name in ("board", "other")}
 
-    def run(implementation, cost, spec="small", testbed="board", status="ok", **options):
+    def run(
+        implementation, cost, spec="small", testbed="board", status="ok", facts=None, **options
+    ):
         options |= {"target": BOARD, "implementation": implementation}
         service.submit(spec, options=options, testbed=testbed, again=True)
         masked = implementation == "masked"
         operations = {name: {"samples": [7] * 3} for name in ("keygen", "verify")}
         operations["sign"] = {"samples": [cost] * 3, "random_bytes": 4128 if masked else 32}
-        seen = {"status": status, "operations": operations}
+        seen = {"status": status, "operations": operations, **(facts or {})}
         if status != "ok":
             seen |= {"operations": {}, "signature_bytes": []}
         seen["unmasked_implementation"] = "plain" if masked else None
@@ -57,6 +59,7 @@ def test_an_overhead_is_taken_only_against_a_sound_result_that_was_measured_alik
         {"testbed": "other"},
         {"toolchain": "clang"},
         {"message_bytes": 60},
+        {"facts": {"build": {"compiler": "gcc 13", "sandbox": "bubblewrap"}}},
     ):
         measure("plain", 100, **difference)
     assert overhead(service, masked) is None
@@ -75,6 +78,28 @@ def test_an_overhead_is_taken_only_against_a_sound_result_that_was_measured_alik
     service.sql("UPDATE series SET tracked_ref = NULL")
     measure("plain", 0, status="incorrect")
     assert overhead(service, masked) is None
+
+
+def test_no_overhead_spans_two_snapshots(service, measure):
+    masked = measure("masked", 3000)
+    add_masked_toy(service, source="changed")
+    plain = measure("plain", 1000)
+    assert overhead(service, masked) is overhead(service, masked, id=[masked, plain]) is None
+    assert overhead(service, measure("masked", 2000)) == 2
+
+
+def test_an_overhead_over_a_disturbed_run_says_so_wherever_it_goes(service, measure, mpcbench):
+    measure("masked", 3000)
+    for causes in (["busy"], []):
+        measure("plain", 2000, facts={"conditions": {"disturbances": causes}})
+        [entry] = service.get("/comparison/overview", implementation="masked")["items"]
+        assert entry["masking_baseline_disturbed"] is bool(causes)
+        for name in ("csv", "markdown", "latex"):
+            query = {"format": name, "implementation": "masked"}
+            exported = service.admin.get("/comparison/export", params=query).text
+            assert ("over a disturbed run" in exported) is bool(causes), name
+        shown = mpcbench("compare", "--impl=masked", env=service.environment).stdout
+        assert ("disturbed" in shown) is bool(causes)
 
 
 def test_a_pinned_overhead_is_not_changed_by_other_points(service, measure):

@@ -49,6 +49,7 @@ def test_run_takes_the_overhead_against_the_counterpart_for_its_platform(mpcbenc
     assert masked["unmasked_implementation"] == plain["implementation"] == "portable"
     own, base = (result["operations"]["sign"]["median"] for result in (masked, plain))
     assert masked["masking_overhead"] == own / base
+    assert masked["masking_baseline_disturbed"] == bool(plain["conditions"]["disturbances"])
     only_masked = [entry["id"] for entry in masked["warnings"] if entry not in plain["warnings"]]
     assert only_masked == ["careful"]
 

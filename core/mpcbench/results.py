@@ -105,14 +105,26 @@ class Result(Provenance, SetDescription):
         return hashlib.sha256(json.dumps([*series, *self.ranking]).encode()).hexdigest()
 
 
-class ComparedResult(Result):
+class MaskingCost(Document):
     masking_overhead: float | None = None
-    """Its median of signing (or proving) over that of its `unmasked_implementation`, where that
-    was measured for the same set, testbed, counter, toolchain and message length."""
+    """Its median of signing (or proving) over that of its `unmasked_implementation`, where that was
+    measured alike: same set, snapshot, testbed, counter, toolchain, compiler and message length."""
+    masking_baseline_disturbed: bool = False
+    """That unmasked run was disturbed, so the overhead may be too small."""
+
+
+class ComparedResult(MaskingCost, Result):
+    pass
 
 
 def overhead_of(result: Result) -> float | None:
     return result.masking_overhead if isinstance(result, ComparedResult) else None
+
+
+def overhead_doubts(result: Result) -> list[str]:
+    """Those that the result's own conditions do not show."""
+    doubtful = isinstance(result, ComparedResult) and result.masking_baseline_disturbed
+    return ["overhead over a disturbed run"] if doubtful else []
 
 
 def describe_set(

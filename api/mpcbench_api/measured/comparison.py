@@ -129,9 +129,7 @@ def _rows_as_json(
     """For each batch of the page."""
     overheads = masking_overheads(session, query.id)
     for batch in batches(page):
-        added = {
-            key: {"rank": rank, "masking_overhead": overheads.get(key)} for key, rank, *_ in batch
-        }
+        added = {key: {"rank": rank, **overheads[key]} for key, rank, *_ in batch}
         yield results_as_json(session, list(added), added)
 
 

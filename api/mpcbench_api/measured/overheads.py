@@ -1,10 +1,12 @@
 """What masking costs: a masked result's cost over that of its unmasked counterpart."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, and_, select
 from sqlalchemy.orm import Session, aliased
 
+from mpcbench.results import MaskingCost
 from mpcbench_api.postgres.tables import ResultRow, SeriesRow
 
 # With the implementation, this is all that makes a series.
@@ -12,11 +14,13 @@ _EQUAL = ("set_fingerprint", "testbed", "counter", "toolchain", "message_bytes")
 _EQUAL_OR_ABSENT = ("counter_version", "tracked_ref")
 
 
-def masking_overheads(session: Session, pinned: Sequence[int] = ()) -> dict[int, float]:
-    """By the masked result's id, for the latest points or else within the pinned ones.
+def masking_overheads(
+    session: Session, pinned: Sequence[int] = ()
+) -> Mapping[int, Mapping[str, object]]:
+    """The keys of a `MaskingCost` for any result, from the latest points or else the pinned ones.
 
     No filter hides a counterpart, and no later point changes what a pinned link shows. Of several
-    pinned counterparts, that of the same snapshot is taken, or else the newest.
+    pinned counterparts, the newest is taken.
     """
 
     def shown(result: type[ResultRow], series: type[SeriesRow]) -> ColumnElement[bool]:
@@ -32,15 +36,29 @@ def masking_overheads(session: Session, pinned: Sequence[int] = ()) -> dict[int,
             for name in _EQUAL_OR_ABSENT
         ),
     )
+    # Selected, since as a condition of the join it might read every counterpart's document.
+    same_compiler = (
+        plain.document["compiler"].as_string() == ResultRow.document["compiler"].as_string()
+    )
+    disturbances = plain.document["conditions", "disturbances"]
     query = (
-        select(ResultRow.id, ResultRow.cost, plain.cost)
+        select(ResultRow.id, ResultRow.cost, plain.cost, same_compiler, disturbances)
         .select_from(SeriesRow)
         .join(ResultRow, shown(ResultRow, SeriesRow))
         .join(plain_series, counterpart)
         .join(plain, shown(plain, plain_series))
-        .order_by(plain.snapshot_digest == ResultRow.snapshot_digest, plain.id)
+        .where(plain.snapshot_digest == ResultRow.snapshot_digest)
+        .order_by(plain.id)
     )
     if not pinned:
         # The label is the latest point's. It spares reading every unmasked result's document.
         query = query.where(SeriesRow.unmasked_implementation.is_not(None))
-    return {key: cost / base for key, cost, base in session.execute(query) if cost and base}
+    found = {
+        key: dict(
+            MaskingCost(masking_overhead=cost / base, masking_baseline_disturbed=bool(causes))
+        )
+        for key, cost, base, alike, causes in session.execute(query)
+        if cost and base and alike
+    }
+    none = dict(MaskingCost())
+    return defaultdict(lambda: none, found)

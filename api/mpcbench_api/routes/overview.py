@@ -8,9 +8,10 @@ from pydantic import Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from mpcbench.documents import Document, RowId
+from mpcbench.documents import RowId
 from mpcbench.protocol.common import Page
 from mpcbench.protocol.retractions import RetractionMark
+from mpcbench.results import MaskingCost
 from mpcbench_api.measured.briefs import BriefResult, briefs_as_json
 from mpcbench_api.measured.comparison import SeriesFilter, batches, matching, resolve_specs
 from mpcbench_api.measured.overheads import masking_overheads
@@ -23,12 +24,11 @@ from mpcbench_api.serving.packing import Packer
 router = APIRouter(tags=["series"], dependencies=[READERS])
 
 
-class OverviewEntry(Document):
+class OverviewEntry(MaskingCost):
     id: int
     series_id: int
     tracked_ref: str | None
     retraction: RetractionMark | None
-    masking_overhead: float | None
     result: BriefResult
 
 
@@ -67,7 +67,7 @@ def _overview(session: Session, query: OverviewQuery) -> Iterator[str]:
                 series_id=series_id,
                 tracked_ref=tracked_ref,
                 retraction=mark(retraction_id),
-                masking_overhead=overheads.get(key),
+                **overheads[key],
             )
             + f'"result":{brief}}}'
             for (key, series_id, retraction_id, tracked_ref), brief in zip(

@@ -72,7 +72,11 @@ def _compared(masked: Result, unmasked: Result) -> Result:
     own, plain = masked.proving, unmasked.proving
     # A host can lose its cycle counter between two runs.
     if own and plain and plain.median and masked.ranking == unmasked.ranking:
-        return ComparedResult(**dict(masked), masking_overhead=own.median / plain.median)
+        return ComparedResult(
+            **dict(masked),
+            masking_overhead=own.median / plain.median,
+            masking_baseline_disturbed=unmasked.disturbed,
+        )
     return masked
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from rich.table import Table
 
 from mpcbench.measurement import OperationName, Status
-from mpcbench.results import GENERATOR_WAIT, Result, SetDescription, overhead_of
+from mpcbench.results import GENERATOR_WAIT, Result, SetDescription, overhead_doubts, overhead_of
 from mpcbench.statistics import SizeDistribution
 from mpcbench.units import UNKNOWN, format_bytes, format_count, format_ratio, format_time
 from mpcbench_cli.terminal.output import Footnotes, new_table, print_line, print_table, printable
@@ -171,13 +171,14 @@ def _masking_table(
         remarks = [GENERATOR_WAIT.text] if GENERATOR_WAIT in result.warnings else []
         if overhead is None:
             remarks.append(
-                f"The overhead needs {result.unmasked_implementation} measured in the same way: "
-                "submit it too, or give `mpcbench run` the option --overhead."
+                f"The overhead needs {result.unmasked_implementation} measured in the same way, "
+                "from the same sources and by the same compiler: "
+                "submit both, or give `mpcbench run` the option --overhead."
             )
         table.add_row(
             printable(result.spec) + notes.marks(remarks),
             implementation(result),
-            result.unmasked_implementation,
+            ", ".join([str(result.unmasked_implementation), *overhead_doubts(result)]),
             format_ratio(overhead),
             format_bytes(result.operations[step].random_bytes),
         )

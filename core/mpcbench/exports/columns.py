@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mpcbench.figures.rows import QuotedOperation, QuotedRow
 from mpcbench.measurement import OperationName
-from mpcbench.results import Operation, Result, overhead_of
+from mpcbench.results import Operation, Result, overhead_doubts, overhead_of
 
 Cell = str | int | float | None
 Row = dict[str, Cell]
@@ -123,5 +123,5 @@ def _flags(entry: Result | QuotedRow) -> list[str]:
         flags.append("level as claimed")
     if isinstance(entry, QuotedRow):
         return flags + entry.flags
-    flags += entry.caveats
+    flags += [*entry.caveats, *overhead_doubts(entry)]
     return flags + ["superseded"] * entry.superseded + ["disturbed run"] * entry.disturbed

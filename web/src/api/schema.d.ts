@@ -841,7 +841,7 @@ export interface paths {
         /**
          * Get Log
          * @description Compiler and harness output. It can quote source code, so a token is needed for any
-         *     snapshot but those of the built-in engines.
+         *     snapshot but those that this release ships.
          */
         get: operations["get_log"];
         put?: never;
@@ -1011,7 +1011,7 @@ export interface paths {
         post?: never;
         /**
          * Remove Schedule
-         * @description Its runs, results and alerts stay.
+         * @description Its runs, results and alerts stay. A run that has not started fails.
          */
         delete: operations["remove_schedule"];
         options?: never;
@@ -1490,6 +1490,7 @@ export interface components {
             good_commit: string | null;
             /** Bad Commit */
             bad_commit: string | null;
+            /** @description If it does not make the whole change, the title gives its part. */
             culprit: components["schemas"]["Commit"] | null;
             /**
              * Muted Until
@@ -1540,6 +1541,7 @@ export interface components {
             good_commit: string | null;
             /** Bad Commit */
             bad_commit: string | null;
+            /** @description If it does not make the whole change, the title gives its part. */
             culprit: components["schemas"]["Commit"] | null;
             /**
              * Muted Until
@@ -1562,18 +1564,18 @@ export interface components {
         };
         /** AlertEvent */
         AlertEvent: {
-            /**
-             * At
-             * Format: date-time
-             */
-            at: string;
-            /**
-             * By
-             * @description A token's name, or None for the service.
-             */
-            by: string | null;
             /** Text */
             text: string;
+            /**
+             * Admin
+             * @description The name of the token that did it, or None for the service.
+             */
+            admin: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** AlertFinding */
         AlertFinding: {
@@ -1860,6 +1862,11 @@ export interface components {
              */
             suspects: components["schemas"]["Commit"][];
             culprit: components["schemas"]["Commit"] | null;
+            /**
+             * Culprit Change
+             * @description What the culprit does by itself, if that is not the whole change.
+             */
+            culprit_change: number | null;
             /**
              * Created At
              * Format: date-time
@@ -2395,10 +2402,16 @@ export interface components {
             };
             /**
              * Masking Overhead
-             * @description Its median of signing (or proving) over that of its `unmasked_implementation`, where that
-             *     was measured for the same set, testbed, counter, toolchain and message length.
+             * @description Its median of signing (or proving) over that of its `unmasked_implementation`, where that was
+             *     measured alike: same set, snapshot, testbed, counter, toolchain, compiler and message length.
              */
             masking_overhead: number | null;
+            /**
+             * Masking Baseline Disturbed
+             * @description That unmasked run was disturbed, so the overhead may be too small.
+             * @default false
+             */
+            masking_baseline_disturbed: boolean;
             /** Id */
             id: number;
             /** Series Id */
@@ -3875,6 +3888,18 @@ export interface components {
         };
         /** OverviewEntry */
         OverviewEntry: {
+            /**
+             * Masking Overhead
+             * @description Its median of signing (or proving) over that of its `unmasked_implementation`, where that was
+             *     measured alike: same set, snapshot, testbed, counter, toolchain, compiler and message length.
+             */
+            masking_overhead: number | null;
+            /**
+             * Masking Baseline Disturbed
+             * @description That unmasked run was disturbed, so the overhead may be too small.
+             * @default false
+             */
+            masking_baseline_disturbed: boolean;
             /** Id */
             id: number;
             /** Series Id */
@@ -3882,8 +3907,6 @@ export interface components {
             /** Tracked Ref */
             tracked_ref: string | null;
             retraction: components["schemas"]["RetractionMark"] | null;
-            /** Masking Overhead */
-            masking_overhead: number | null;
             result: components["schemas"]["BriefResult"];
         };
         /** Page[Agent] */

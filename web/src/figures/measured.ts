@@ -8,6 +8,7 @@ function measuredRow({
   tracked_ref,
   retraction,
   masking_overhead: overhead,
+  masking_baseline_disturbed,
   result,
 }: Schemas["OverviewEntry"]): Row {
   const { sizes, unmasked_implementation: against } = result;
@@ -64,7 +65,12 @@ function measuredRow({
     from: tracked_ref,
     notes: [],
     retraction: retraction?.reason ?? null,
-    caveats: (result.conditions?.disturbances ?? []).map((cause) => `Disturbed run: ${cause}`),
+    caveats: [
+      ...(result.conditions?.disturbances ?? []).map((cause) => `Disturbed run: ${cause}`),
+      ...(masking_baseline_disturbed
+        ? [`Its overhead is over a disturbed run of ${against}.`]
+        : []),
+    ],
     publicKeyBytes: sizes.public_key,
     secretKeyBytes: sizes.secret_key,
     signature: size(sizes.signature),

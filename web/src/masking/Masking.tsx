@@ -20,7 +20,7 @@ const OVERHEAD_COLUMN: Column<Row> = {
       {FORMATS.ratio(masking?.overhead)}
       {status === "ok" && (
         <span className="under">
-          {masking?.overhead ? "over" : "needs a result of"} {masking?.against}
+          {masking?.overhead ? `over ${masking.against}` : `needs ${masking?.against}, built alike`}
         </span>
       )}
     </>
@@ -96,7 +96,7 @@ export function Masking({ spec, rows }: { spec: string; rows: readonly Row[] }):
   return (
     <Card
       title="Cost of masking"
-      lead="Each overhead is over the unmasked implementation on the same testbed, with the same counter, toolchain and message length."
+      lead="Each overhead is over the unmasked implementation from the same sources and compiler, with the same testbed, counter, toolchain and message length."
     >
       <Warnings warnings={[...warnings.values()]} />
       {splitIntoRankings(measured).map((ranking) => (
