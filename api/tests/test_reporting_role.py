@@ -154,3 +154,29 @@ def test_a_start_admits_the_reader_if_it_is_given_a_password(database_url, tmp_p
     settings = Settings(database_url=database_url, reporting_password_file=password)
     with prepared_database(settings, tmp_path):
         assert_reads_only_views(database_url, READER)
+
+
+def test_the_command_as_a_superuser_runs_nothing_that_the_databases_owner_defined(
+    mpcbench, cluster
+):
+    lab, role = new_name(), new_name()
+    url = make_conninfo(cluster.url(lab), user=lab)
+    with session(cluster.url()) as administrator:
+        administrator.execute(f"CREATE ROLE {lab} LOGIN")
+        administrator.execute(f"CREATE DATABASE {lab} OWNER {lab}")
+    database = connect(url, 1)
+    migrate(database)
+    database.dispose()
+    with session(url) as owner:
+        # SQLAlchemy calls the first on connecting. The last fits better than the built-in one.
+        for shadow in (
+            '"current_schema"() RETURNS name',
+            "pg_get_userbyid(oid) RETURNS name",
+            "quote_ident(name) RETURNS text",
+        ):
+            body = "BEGIN RAISE 'a function of the owner was called'; END"
+            owner.execute(f"CREATE FUNCTION public.{shadow} LANGUAGE plpgsql AS $${body}$$")
+        owner.execute(f"ALTER DATABASE {lab} SET search_path = public, pg_catalog")
+    done = mpcbench("reporting-role", "--role", role, env={"DATABASE_URL": cluster.url(lab)})
+    assert (done.returncode, done.stderr) == (0, "")
+    assert_reads_only_views(url, role, FORBIDDEN[:6])

@@ -4,10 +4,11 @@ Grafana sends whatever SQL a signed-in viewer likes, so this role's rights are t
 """
 
 import re
+from typing import Any
 
 import psycopg
 from psycopg.sql import SQL, Identifier, Literal
-from sqlalchemy import Engine
+from sqlalchemy import Engine, event
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -33,7 +34,7 @@ _POWERS = """
     WHERE pg_get_userbyid(member) = %(role)s
     UNION ALL
     SELECT 'can use the table ' || relname FROM pg_class
-    WHERE relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'results'::regclass)
+    WHERE relnamespace IN (SELECT relnamespace FROM pg_class WHERE relname = 'queue_migrations')
         AND relkind = 'r' AND (
             has_any_column_privilege(%(role)s, oid, 'SELECT, INSERT, UPDATE, REFERENCES')
             OR has_table_privilege(%(role)s, oid, 'DELETE, TRUNCATE, TRIGGER'))"""
@@ -54,6 +55,19 @@ _COMMON_RIGHTS = """
     ) harmful(effect, pattern) ON proname ~ pattern
     WHERE pronamespace = 'pg_catalog'::regnamespace
         AND has_function_privilege(%(role)s, oid, 'EXECUTE')"""
+
+
+def pin_search_path(database: Engine) -> Engine:
+    """For a superuser, who would otherwise run the database owner's functions in place of
+    PostgreSQL's own, and with a superuser's rights."""
+
+    # Ahead of SQLAlchemy's own first queries.
+    @event.listens_for(database, "connect", insert=True)
+    def pin(connection: psycopg.Connection[Any], _entry: object) -> None:
+        connection.execute("SET search_path = pg_catalog, pg_temp")
+        connection.commit()
+
+    return database
 
 
 def admit_reader(database: Engine, password: str | None, role: str = READER) -> list[str]:

@@ -20,14 +20,14 @@ def command(data: Path, role: str | None, password_file: Path | None) -> None:
     """Make a database role that can read the reporting views and nothing else."""
     require_server("reporting-role")
     from mpcbench_api.postgres.database import connect
-    from mpcbench_api.postgres.reporting import READER, SCHEMA, admit_reader
+    from mpcbench_api.postgres.reporting import READER, SCHEMA, admit_reader, pin_search_path
     from mpcbench_api.postgres.storage import open_database
     from mpcbench_api.settings import Settings
 
     settings, role = Settings(), role or READER
     password = read_secret(password_file) if password_file else None
     with open_database(settings, data) as url:
-        database = connect(url, 1)
+        database = pin_search_path(connect(url, 1))
         try:
             warnings = admit_reader(database, password, role)
         finally:
