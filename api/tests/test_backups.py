@@ -145,6 +145,20 @@ def test_what_the_server_refuses_is_named_and_undone(database_url, empty_url, sh
     assert sql(empty_url, "SELECT to_regclass('alembic_version')") == [(None,)]
 
 
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_a_database_that_is_not_in_utf8_is_neither_migrated_nor_restored_into(
+    cluster, database_url, shelf, encoding
+):
+    name = encoding.lower()
+    with psycopg.connect(cluster.url(), autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name} ENCODING {encoding} LOCALE 'C' TEMPLATE template0")
+    complaint = f"the database {name} has the encoding {encoding}"
+    with pytest.raises(MpcbenchError, match=complaint):
+        migrate(connect(cluster.url(name), 1))
+    with pytest.raises(MpcbenchError, match=complaint):
+        put_back(cluster.url(name), shelf.take(database_url), shelf)
+
+
 def test_a_migration_waits_for_its_backup(empty_url, tmp_path):
     database, config, first = connect(empty_url, 1), Config(), known_revisions()[-1]
     config.set_main_option("script_location", "mpcbench_api:migrations")

@@ -1,5 +1,6 @@
 """The private cluster and the schema."""
 
+import fcntl
 import os
 import shutil
 import signal
@@ -21,7 +22,9 @@ import mpcbench_api.nightly.tables  # noqa: F401
 from mpcbench.errors import MpcbenchError
 from mpcbench_api.postgres.cluster import Cluster
 from mpcbench_api.postgres.database import connect, migrate
+from mpcbench_api.postgres.storage import open_database
 from mpcbench_api.postgres.tables import Row
+from mpcbench_api.settings import Settings
 
 
 def ask(cluster, query):
@@ -115,3 +118,15 @@ with Cluster(pathlib.Path({str(folder)!r})) as cluster, psycopg.connect(cluster.
         assert subprocess.check_output([sys.executable, "-c", script], text=True) == "mpcbench\n"
     finally:
         shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("begun", [False, True])
+def test_no_other_database_stands_in_for_a_private_one_that_is_starting(tmp_path, begun):
+    (tmp_path / "postgres").mkdir()
+    if begun:
+        (tmp_path / "connection").touch()
+    with (tmp_path / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        opening = open_database(Settings(database_url=None), tmp_path)
+        with pytest.raises(MpcbenchError, match="is starting"), opening:
+            pass

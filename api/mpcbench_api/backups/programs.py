@@ -10,13 +10,14 @@ from psycopg.conninfo import make_conninfo
 
 from mpcbench.errors import MpcbenchError
 from mpcbench_api.postgres.cluster import installations
-from mpcbench_api.postgres.database import connection_parameters, first_line
+from mpcbench_api.postgres.database import connection_parameters, first_line, require_utf8
 
 
 class Programs:
     def __init__(self, url: str) -> None:
         self._parameters = connection_parameters(url)
         with self.connect() as connection:
+            require_utf8(connection)
             self._version = connection.info.server_version // 10_000
         # Any user of the machine can read a command line.
         public = dict(self._parameters)

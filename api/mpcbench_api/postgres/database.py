@@ -13,7 +13,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
 from pydantic_core import from_json, to_json
-from sqlalchemy import ColumnElement, Engine, create_engine, func, select, text
+from sqlalchemy import ColumnElement, Engine, create_engine, event, func, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -34,28 +34,48 @@ def connection_parameters(url: str) -> dict[str, Any]:
         raise InputError("DATABASE_URL must read postgresql://USER:PASSWORD@HOST/NAME") from None
 
 
-def connect(url: str, connections: int) -> Engine:
+def require_utf8(connection: psycopg.Connection[Any]) -> None:
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding != "UTF8":
+        name = connection.info.dbname
+        connection.close()
+        raise MpcbenchError(
+            f"the database {name} has the encoding {encoding}; "
+            "create one with ENCODING 'UTF8' TEMPLATE template0"
+        )
+
+
+def connect(url: str, connections: int, spare: int = 2) -> Engine:
+    """`spare` more are opened at need, for work that must not wait behind the rest."""
     database = create_engine(
         "postgresql+psycopg://",
         connect_args=connection_parameters(url),
         pool_size=connections,
-        # For work outside requests, which must not wait behind them.
-        max_overflow=2,
+        max_overflow=spare,
         hide_parameters=True,
         json_serializer=to_json,
         json_deserializer=from_json,
     )
+    # Ahead of SQLAlchemy's own first queries, which fail on SQL_ASCII.
+    event.listen(database, "connect", lambda opened, _: require_utf8(opened), insert=True)
     return check_connections(database)
 
 
 def from_now(seconds: float) -> ColumnElement[datetime]:
     """By the database's clock, the only one that all API processes share."""
-    return func.now() + timedelta(seconds=seconds)
+    # `now()` is the start of the transaction, which a fetch can leave minutes behind.
+    return func.statement_timestamp() + timedelta(seconds=seconds)
 
 
 def take_turns(session: Session, activity: str) -> None:
     """Holds up other transactions that name the same activity, until this one ends."""
     session.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(activity, 0))))
+
+
+def try_turn(session: Session, activity: str) -> bool:
+    """As `take_turns`, but gives False instead of waiting."""
+    key = func.hashtextextended(activity, 0)
+    return bool(session.scalar(select(func.pg_try_advisory_xact_lock(key))))
 
 
 def _alembic() -> Config:

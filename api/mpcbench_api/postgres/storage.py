@@ -2,7 +2,7 @@
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mpcbench.errors import InputError, MpcbenchError
@@ -51,8 +51,10 @@ def open_database(settings: Settings, data: Path, *, create: bool = False) -> It
         try:
             url = stack.enter_context(private_cluster(data)).url()
         except FolderInUseError:
-            try:
+            url = ""
+            with suppress(FileNotFoundError):
                 url = (data / _CONNECTION_FILE).read_text()
-            except FileNotFoundError:
+            # While it is being written it is empty, which libpq takes for its default database.
+            if not url:
                 raise MpcbenchError(f"the database in {data} is starting; try again") from None
         yield url
