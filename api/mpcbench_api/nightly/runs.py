@@ -29,6 +29,7 @@ from mpcbench_api.settings import Settings
 
 _CELLS_AT_A_TIME = 250
 _GIT_RETRY_FACTOR = 12
+_LONGEST_PAUSE_SECONDS = 3600
 _REASONS_IN_A_MESSAGE = 5
 
 
@@ -94,6 +95,9 @@ def _others(run: RunRow, state: str) -> Exists:
 
 def start(session: Session, settings: Settings, run: RunRow) -> None:
     """Only after the run before it, since each night is compared with the last."""
+    if run.schedule.removed_at is not None:
+        run.state, run.problem, run.finished_at = "failed", "the schedule was removed", func.now()
+        return
     if session.scalar(select(_others(run, "running"))):
         return
     terms = terms_of(run.schedule)
@@ -102,7 +106,9 @@ def start(session: Session, settings: Settings, run: RunRow) -> None:
         [checkout] = check_out(session, settings, terms, terms.ref)
     except MpcbenchError as error:
         run.problem = str(error)
-        run.not_before = from_now(settings.retry_seconds * _GIT_RETRY_FACTOR ** (run.attempts - 1))
+        # No later night is run while this one waits.
+        pause = settings.retry_seconds * _GIT_RETRY_FACTOR ** min(run.attempts - 1, 30)
+        run.not_before = from_now(min(pause, _LONGEST_PAUSE_SECONDS))
         if run.attempts >= settings.max_attempts:
             _end(session, run, "failed")
         return

@@ -21,13 +21,14 @@ from mpcbench import pulse
 from mpcbench_api.nightly import bisection, confirmation, ref_comparisons, runs, webhooks
 from mpcbench_api.nightly.schedules import add_due_runs
 from mpcbench_api.nightly.tables import BisectionRow, FindingRow, RefComparisonRow, RunRow
-from mpcbench_api.postgres.database import connect, first_line
+from mpcbench_api.postgres.database import connect, first_line, try_turn
 from mpcbench_api.settings import Settings
 
 logger = logging.getLogger(__name__)
 _TICK_SECONDS = 1
 _REST_SECONDS = 30
 _STOP_SECONDS = 5
+_MOST_FETCHES = 4
 _LONGEST_OUTAGE_SECONDS = 365 * 24 * 3600
 
 
@@ -36,17 +37,30 @@ class _Duty:
     table: type[RunRow | FindingRow | BisectionRow | RefComparisonRow]
     due: ColumnElement[bool]
     step: Callable[[Session, Settings, Any], None]
+    fetches: Callable[[Any], int | None] = lambda _row: None
+    """The schedule whose repository the step may read."""
 
 
 _DUTIES = (
     _Duty(RunRow, RunRow.state == "running", runs.advance),
-    _Duty(RunRow, and_(RunRow.state == "waiting", RunRow.not_before <= func.now()), runs.start),
+    _Duty(
+        RunRow,
+        and_(RunRow.state == "waiting", RunRow.not_before <= func.now()),
+        runs.start,
+        lambda run: run.schedule_id,
+    ),
     _Duty(FindingRow, FindingRow.confirmation == "pending", confirmation.confirm),
-    _Duty(BisectionRow, BisectionRow.state.in_(("waiting", "running")), bisection.advance),
+    _Duty(
+        BisectionRow,
+        BisectionRow.state.in_(("waiting", "running")),
+        bisection.advance,
+        lambda row: row.alert.schedule_id,
+    ),
     _Duty(
         RefComparisonRow,
         RefComparisonRow.state.in_(ref_comparisons.UNFINISHED),
         ref_comparisons.advance,
+        lambda row: row.schedule_id if row.state == "waiting" else None,
     ),
 )
 
@@ -57,6 +71,9 @@ class Scheduler:
     settings: Settings
     _resting: dict[str, float] = field(default_factory=dict)
     _lenient_until: float = 0
+    _fetches: threading.Semaphore = field(
+        default_factory=lambda: threading.Semaphore(_MOST_FETCHES)
+    )
 
     def note_outage(self) -> None:
         """After one, every agent seems to have been away for as long as it lasted."""
@@ -78,10 +95,21 @@ class Scheduler:
 
     def _step(self, duty: _Duty, key: int, session: Session) -> None:
         query = select(duty.table).where(duty.table.id == key, duty.due)
-        if row := session.scalar(query.with_for_update(key_share=True, skip_locked=True)):
-            lenient = time.monotonic() < self._lenient_until
-            patience = {"absence_seconds": _LONGEST_OUTAGE_SECONDS} if lenient else {}
-            duty.step(session, self.settings.model_copy(update=patience), row)
+        row = session.scalar(query.with_for_update(key_share=True, skip_locked=True))
+        if row is None:
+            return
+        lenient = time.monotonic() < self._lenient_until
+        patience = {"absence_seconds": _LONGEST_OUTAGE_SECONDS} if lenient else {}
+        step = partial(duty.step, session, self.settings.model_copy(update=patience), row)
+        schedule_id = duty.fetches(row)
+        if schedule_id is None:
+            step()
+        # One at a time for a schedule, so that a slow repository cannot take every place.
+        elif try_turn(session, f"git of {schedule_id}") and self._fetches.acquire(blocking=False):
+            try:
+                step()
+            finally:
+                self._fetches.release()
 
     def _due(self, duty: _Duty) -> Sequence[int]:
         with Session(self.database) as session:
@@ -99,32 +127,57 @@ class Scheduler:
             pass
 
 
-def _repeat(scheduler: Scheduler, work: Callable[[], None], stopping: threading.Event) -> None:
-    reachable = True
-    while not stopping.wait(_TICK_SECONDS):
+@dataclass
+class _Routine:
+    """Starts its work every second, even beside earlier rounds that have not ended."""
+
+    scheduler: Scheduler
+    work: Callable[[], None]
+    most_at_a_time: int
+    stopping: threading.Event
+    _reachable: bool = True
+
+    def _round(self) -> None:
         try:
-            work()
+            self.work()
         except OperationalError as error:
-            if reachable:
+            if self._reachable:
                 logger.warning("the scheduler waits for the database: %s", first_line(error))
-            reachable = False
-            scheduler.note_outage()
+            self._reachable = False
+            self.scheduler.note_outage()
+        except Exception:
+            logger.exception("the scheduler cannot look for work")
+            self.stopping.wait(_REST_SECONDS)
         else:
-            reachable = True
+            self._reachable = True
+
+    def repeat(self) -> None:
+        rounds: list[threading.Thread] = []
+        while not self.stopping.wait(_TICK_SECONDS):
+            rounds = [thread for thread in rounds if thread.is_alive()]
+            if len(rounds) < self.most_at_a_time:
+                rounds.append(_in_background(self._round))
+        for thread in rounds:
+            thread.join()
+
+
+def _in_background(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
 
 
 @contextmanager
 def scheduling(settings: Settings) -> Iterator[None]:
-    """Deliveries have a thread of their own, so that a slow webhook delays no run."""
+    """A slow webhook delays no run, and one round is always left for work that needs no git."""
     assert settings.database_url is not None
-    scheduler, stopping = Scheduler(connect(settings.database_url, 2), settings), threading.Event()
+    database, stopping = connect(settings.database_url, 2, spare=_MOST_FETCHES), threading.Event()
+    scheduler = Scheduler(database, settings)
     scheduler.note_outage()
     threads = [
-        threading.Thread(target=_repeat, args=(scheduler, work, stopping), daemon=True)
-        for work in (scheduler.tick, scheduler.deliver)
+        _in_background(_Routine(scheduler, work, most, stopping).repeat)
+        for work, most in ((scheduler.tick, _MOST_FETCHES + 1), (scheduler.deliver, 1))
     ]
-    for thread in threads:
-        thread.start()
     try:
         yield
     finally:
@@ -132,4 +185,4 @@ def scheduling(settings: Settings) -> Iterator[None]:
         # Long work is abandoned: its transaction rolls back, and the next start does it again.
         for thread in threads:
             thread.join(_STOP_SECONDS)
-        scheduler.database.dispose()
+        database.dispose()

@@ -70,14 +70,24 @@ def _check_time(terms: ScheduleRequest) -> None:
         check_cron(terms.cron)
 
 
-def _checked(session: Session, settings: Settings, terms: ScheduleRequest) -> ScheduleRequest:
-    """Only the scheduler reads repositories, so what the sets are is left to the first run."""
+def _check_url(settings: Settings, url: str) -> None:
     try:
-        checked_url(terms.url, settings.git_root)
+        checked_url(url, settings.git_root)
     except (OSError, RuntimeError) as error:
-        raise InputError(f"{terms.url!r} is no usable path", "url") from error
+        raise InputError(f"{url!r} is no usable path", "url") from error
     except InputError as error:
         raise InputError(f"{error}; MPCBENCH_GIT_ROOT names that of local ones", "url") from error
+
+
+def _checked(
+    session: Session, settings: Settings, terms: ScheduleRequest, earlier: ScheduleRequest | None
+) -> ScheduleRequest:
+    """Only the scheduler reads repositories, so what the sets are is left to the first run.
+
+    A repository or testbed that it had already may be gone, which must not stop it being paused.
+    """
+    if earlier is None or terms.url != earlier.url:
+        _check_url(settings, terms.url)
     checked_ref(terms.ref)
     folder = "/".join(plain_parts(terms.folder))
     _check_time(terms)
@@ -86,8 +96,9 @@ def _checked(session: Session, settings: Settings, terms: ScheduleRequest) -> Sc
     targets = list(dict.fromkeys(find_target(name).name for name in terms.suite.targets))
     workers = Fleet(session, settings).workers
     known = sorted({w.row.testbed_name for w in workers if w.capabilities.target in targets})
+    kept = earlier.suite.testbeds if earlier and set(earlier.suite.targets) <= set(targets) else []
     for testbed in terms.suite.testbeds:
-        if testbed not in known:
+        if testbed not in (*known, *kept):
             hint = suggestion(testbed, known)
             raise InputError(f"the suite's targets have no testbed {testbed!r}{hint}", "testbeds")
     suite = terms.suite.model_copy(update={"targets": targets})
@@ -106,7 +117,7 @@ def store_schedule(
         raise InputError("a schedule cannot be renamed, since its series bear its name", "name")
     elif terms.url == redact(earlier.url):
         terms = terms.model_copy(update={"url": earlier.url})
-    terms = _checked(session, settings, terms)
+    terms = _checked(session, settings, terms, earlier)
     row = row or ScheduleRow(name=terms.name)
     row.document = terms.model_dump(mode="json")
     timing = {"cron", "time_zone", "paused"}

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 
 from fastapi import APIRouter, HTTPException
-from sqlalchemy import func, update
+from sqlalchemy import func
 from sqlalchemy.orm import Session
 
 from mpcbench.protocol.common import Page
@@ -53,12 +53,8 @@ def replace_schedule(
 
 @router.delete("/{schedule_id}", status_code=HTTPStatus.NO_CONTENT, dependencies=[ADMINS])
 def remove_schedule(schedule_id: Id, session: Transaction) -> None:
-    """Its runs, results and alerts stay."""
+    """Its runs, results and alerts stay. A run that has not started fails."""
     _locked(session, schedule_id).removed_at = func.now()
-    waiting = update(RunRow).filter_by(schedule_id=schedule_id, state="waiting")
-    session.execute(
-        waiting.values(state="failed", problem="the schedule was removed", finished_at=func.now())
-    )
 
 
 @router.post("/{schedule_id}/runs", status_code=HTTPStatus.CREATED, dependencies=[ADMINS])

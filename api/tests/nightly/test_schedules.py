@@ -1,18 +1,24 @@
 """Schedules: their times, their fan-out and their reports."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nightly_lab import ROOT
 from scripted_lab import BOARD, receiving
 from service_clients import answer, refusal
+from service_processes import eventually
 
 from mpcbench.engines import built_in_engines
+from mpcbench.errors import MpcbenchError
+from mpcbench.intake.git import Repository
 from mpcbench.protocol.schedules import ScheduleRequest
-from mpcbench_api.nightly.scheduler import Scheduler
+from mpcbench_api.nightly import scheduler
+from mpcbench_api.nightly.scheduler import Scheduler, scheduling
 from mpcbench_api.nightly.schedules import next_time
 
 CLOCK_CHANGES = [datetime(2027, 3, 28, 1, tzinfo=UTC), datetime(2027, 10, 31, 1, tzinfo=UTC)]
@@ -188,3 +194,97 @@ def test_bad_schedules_are_refused_and_credentials_stay_hidden(start_lab):
     assert "hunter2" in str(lab.service.sql("SELECT document FROM schedules"))
     answer(lab.admin.delete("/schedules/1"))
     assert lab.add_schedule()["id"] == 2
+
+
+def test_a_schedule_can_be_paused_whatever_has_become_of_what_it_names(start_lab, start_service):
+    lab = start_lab()
+    agent = lab.add_agent()
+    terms = lab.terms({"testbeds": ["board"]})
+    answer(lab.admin.post("/schedules", json=terms))
+    answer(lab.admin.delete(f"/tokens/{agent.token['id']}"))
+    rootless = start_service().admin
+    paused = answer(rootless.put("/schedules/1", json=terms | {"paused": True}))
+    assert (paused["paused"], paused["next_run_at"]) == (True, None)
+    for changed, cause in (
+        (terms | {"url": "/etc"}, "MPCBENCH_GIT_ROOT"),
+        (lab.terms({"testbeds": ["board", "other"]}), "no testbed 'other'"),
+        (lab.terms({"testbeds": ["board"], "targets": ["host"]}), "no testbed 'board'"),
+    ):
+        assert cause in refusal(rootless.put("/schedules/1", json=changed), 422)
+
+
+@pytest.fixture
+def stalled(monkeypatch):
+    """A fetch of the ref `slow` is noted in `begun`, and fails once the event is set."""
+    ending, fetch = threading.Event(), Repository.fetch
+    ending.begun = []
+
+    def slowly(repository, ref, **options):
+        if ref != "slow":
+            return fetch(repository, ref, **options)
+        ending.begun.append(ref)
+        ending.wait()
+        raise MpcbenchError("it took too long")
+
+    monkeypatch.setattr(Repository, "fetch", slowly)
+    monkeypatch.setattr(scheduler, "_TICK_SECONDS", 0.05)
+    yield ending
+    ending.set()
+
+
+def test_a_slow_repository_holds_up_only_its_own_schedule(start_lab, stalled):
+    lab = start_lab(retry_seconds=3600)
+    lab.add_agent()
+    lab.add_schedule(name="slow", ref="slow")
+    lab.start_run()
+    with scheduling(lab.scheduler.settings):
+        eventually(lambda: stalled.begun)
+        for _ in range(5):
+            request = {"schedule": "slow", "base": "slow", "head": "main"}
+            answer(lab.admin.post("/ref-comparisons", json=request))
+        lab.add_schedule()
+        lab.start_run()
+        eventually(lab.work)
+        eventually(lambda: lab.get("/runs/2")["state"] == "finished")
+        assert len(stalled.begun) == 1
+
+        answer(lab.admin.delete("/schedules/1"))
+        stalled.set()
+        eventually(lambda: len(stalled.begun) == 6)
+    lab.service.sql("UPDATE runs SET not_before = now()")
+    lab.scheduler.tick()
+    assert lab.get("/runs/1")["problem"] == "the schedule was removed"
+
+
+def test_runs_are_analysed_however_many_repositories_are_slow(start_lab, stalled):
+    lab = start_lab(retry_seconds=3600)
+    lab.add_agent()
+    lab.add_schedule()
+    lab.start_run()
+    lab.scheduler.tick()
+    for number in range(6):
+        lab.add_schedule(name=f"slow-{number}", ref="slow")
+        lab.start_run()
+    with scheduling(lab.scheduler.settings):
+        eventually(lambda: len(stalled.begun) >= 4)
+        lab.work()
+        eventually(lambda: lab.get("/runs/1")["state"] == "finished")
+        assert len(stalled.begun) == 4
+        stalled.set()
+
+
+def test_the_pause_after_a_failed_fetch_starts_at_its_end_and_is_bounded(start_lab, monkeypatch):
+    lab, ends = start_lab(retry_seconds=5, max_attempts=30), []
+
+    def failing(*_):
+        ends.extend(lab.service.sql("SELECT now()")[0])
+        raise MpcbenchError("it took too long")
+
+    monkeypatch.setattr(Repository, "fetch", failing)
+    lab.add_schedule()
+    lab.start_run()
+    for attempts, seconds in ((0, 5), (1, 60), (6, 3600), (28, 3600)):
+        lab.service.sql(f"UPDATE runs SET not_before = now(), attempts = {attempts}")
+        lab.scheduler.tick()
+        [(again, now)] = lab.service.sql("SELECT not_before, now() FROM runs")
+        assert ends[-1] <= again - timedelta(seconds=seconds) <= now
