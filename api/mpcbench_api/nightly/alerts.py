@@ -119,6 +119,7 @@ def describe_bisection(row: BisectionRow) -> Bisection:
         commits=commits,
         suspects=suspects,
         culprit=suspects[0] if row.state == "found" else None,
+        culprit_change=row.culprit_change,
         created_at=row.created_at,
         finished_at=row.finished_at,
     )
@@ -144,7 +145,7 @@ def detail_of(session: Session, row: AlertRow) -> AlertDetail:
 
 
 def note(session: Session, alert: AlertRow, text: str, by: str | None = None) -> None:
-    session.add(AlertEventRow(alert_id=alert.id, by=by, text=text))
+    session.add(AlertEventRow(alert_id=alert.id, admin=by, text=text))
 
 
 def announce(

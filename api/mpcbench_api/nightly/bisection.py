@@ -25,6 +25,11 @@ Ending = tuple[str, str]
 """A state, and what to say of it."""
 _MOST_COMMITS = 5000
 _MOST_TRIALS = 60
+_NEGLIGIBLE_SHARE = 0.1
+
+
+def _aside(*remarks: str | None) -> str:
+    return f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
 
 
 @dataclass
@@ -131,21 +136,34 @@ class _Bisector:
         if bad > good + 1:
             span = f"{commits[good + 1].commit:.12} to {commits[bad].commit:.12}"
             many = f"one of {bad - good} commits that cannot be told apart"
-            return "ambiguous", f"The culprit is {many}: {span}"
+            return "ambiguous", f"The culprit is {many}{_aside(self._share())}: {span}"
         return self._blame(f"{commits[bad].commit:.12}", commits[bad].subject)
+
+    @property
+    def part(self) -> float | None:
+        """What the suspects do by themselves, unless that is as good as the whole change."""
+        own, whole = self.search.own_change, self._found.change
+        if own is None or whole is None:
+            return None
+        negligible = self._threshold
+        if self._found.repeatable:
+            negligible = min(negligible, _NEGLIGIBLE_SHARE * abs(whole))
+        return own if abs(whole - own) > negligible else None
+
+    def _share(self) -> str | None:
+        part, whole = self.part, self._found.change
+        if part is None or whole is None:
+            return None
+        return f"{format_change(part)} by itself, of {format_change(whole)} in all"
 
     def _blame(self, commit: str, subject: str) -> Ending:
         own, whole, outer = self.search.own_change, self._found.change, self.search.outer
-        remarks = []
-        if outer:
-            remarks.append(f"merged by {outer.commits[alerts.bounds(outer.commits)[1]].commit:.12}")
-        if own is not None and whole is not None and self._found.repeatable:
+        slight = min(abs(whole or 0) / 2, self._threshold)
+        if own is not None and whole and self._found.repeatable and abs(own) <= slight:
             share = f"{format_change(own)} of the {format_change(whole)}"
-            if abs(own) <= min(abs(whole) / 2, self._threshold):
-                return "gradual", f"It built up over several commits: {commit} adds only {share}"
-            if abs(whole - own) > self._threshold:
-                remarks.append(f"accounts for {share}")
-        aside = f" ({'; '.join(remarks)})" if remarks else ""
+            return "gradual", f"It built up over several commits: {commit} adds only {share}"
+        merge = outer.commits[alerts.bounds(outer.commits)[1]].commit if outer else None
+        aside = _aside(merge and f"merged by {merge:.12}", self._share())
         return "found", f"The culprit is {commit}{aside}: {subject}"
 
     def advance(self) -> Ending | None:
@@ -199,6 +217,7 @@ def advance(session: Session, settings: Settings, row: BisectionRow) -> None:
     if ending is None:
         return
     (row.state, row.detail), row.finished_at = ending, func.now()
+    row.culprit_change = bisector.part if row.state == "found" else None
     grouping.lock_alerts(session, row.alert.schedule_id)
     session.refresh(row.alert, with_for_update={"key_share": True})
     splitting.split_off(session, row, bisector.checked)
@@ -207,4 +226,5 @@ def advance(session: Session, settings: Settings, row: BisectionRow) -> None:
         culprit = alerts.describe_bisection(row).culprit
         row.alert.culprit_commit = culprit.commit if culprit else None
         row.alert.culprit_subject = culprit.subject if culprit else None
+        grouping.entitle(session, row.alert, alerts.findings_of(session, row.alert))
     alerts.announce(session, row.alert, "bisected", ending[1])

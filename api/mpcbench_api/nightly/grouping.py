@@ -6,12 +6,13 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from mpcbench.protocol.alerts import AlertState, Cause
+from mpcbench.units import format_change
 from mpcbench_api.nightly import alerts, causes
 from mpcbench_api.nightly.detection import Sighting
 from mpcbench_api.nightly.figures import STATUS, direction_of, in_words
 from mpcbench_api.nightly.history import History
 from mpcbench_api.nightly.schedules import terms_of
-from mpcbench_api.nightly.tables import AlertRow, CellRow, FindingRow, RunRow
+from mpcbench_api.nightly.tables import AlertRow, BisectionRow, CellRow, FindingRow, RunRow
 from mpcbench_api.postgres.database import take_turns
 
 # A small step in a host's timings shows this much later than the same step on a board.
@@ -111,15 +112,27 @@ def _inherit_mute(session: Session, alert: AlertRow, findings: Sequence[FindingR
     alert.muted_until = min(filter(None, ends)) if all(ends) else None
 
 
-def review_alert(session: Session, alert: AlertRow) -> None:
-    """Brings it up to date with its findings, and tells of it once one of them is certain."""
-    findings = alerts.findings_of(session, alert)
+def entitle(session: Session, alert: AlertRow, findings: Sequence[FindingRow]) -> None:
+    """Every list shows the title beside the culprit, so it says if the culprit did only part."""
     standing = [finding for finding in findings if finding.confirmation != "refuted"]
     gravest, others = findings[0], len(standing or findings) - 1
     change, cell = alerts.change_of(gravest), gravest.after
     place = " on ".join(filter(None, [cell.implementation, cell.testbed or cell.target]))
+    what = in_words(change)
+    ended = select(BisectionRow).filter_by(alert_id=alert.id).order_by(BisectionRow.id.desc())
+    ended = ended.where(BisectionRow.finished_at.is_not(None), BisectionRow.state != "failed")
+    bisection = session.scalar(ended.limit(1))
+    if bisection and bisection.finding is gravest and bisection.culprit_change is not None:
+        what += f" ({format_change(bisection.culprit_change)} from the culprit)"
     more = f", and {others:,} more" if others else ""
-    alert.title, alert.change = f"{cell.spec} ({place}): {in_words(change)}{more}", change.change
+    alert.title, alert.change = f"{cell.spec} ({place}): {what}{more}", change.change
+
+
+def review_alert(session: Session, alert: AlertRow) -> None:
+    """Brings it up to date with its findings, and tells of it once one of them is certain."""
+    findings = alerts.findings_of(session, alert)
+    entitle(session, alert, findings)
+    standing = [finding for finding in findings if finding.confirmation != "refuted"]
     if not alert.confirming:
         return
     if not standing:
@@ -131,7 +144,7 @@ def review_alert(session: Session, alert: AlertRow) -> None:
         alert.confirming = False
         _inherit_mute(session, alert, standing)
         alerts.announce(session, alert, "opened", alert.cause_detail)
-        if _worth_bisecting(session, alert, gravest):
+        if _worth_bisecting(session, alert, findings[0]):
             alerts.request_bisection(session, alert)
 
 

@@ -101,8 +101,8 @@ class AlertEventRow(Row):
 
     id: Mapped[Key]
     alert_id: Mapped[int] = mapped_column(ForeignKey("alerts.id"), index=True)
-    at: Mapped[Now]
-    by: Mapped[str | None]
+    created_at: Mapped[Now]
+    admin: Mapped[str | None]
     text: Mapped[str]
 
 
@@ -140,6 +140,7 @@ class BisectionRow(Row):
     finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"))
     state: Mapped[str] = mapped_column(index=True)
     detail: Mapped[str | None]
+    culprit_change: Mapped[float | None]
     search: Mapped[Json | None]
     created_at: Mapped[Now]
     finished_at: Mapped[datetime | None]

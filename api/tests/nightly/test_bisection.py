@@ -1,5 +1,7 @@
 """Who is blamed when history is no straight line, or more than one thing changed."""
 
+import re
+
 import pytest
 
 
@@ -23,16 +25,46 @@ def test_each_commit_of_a_day_is_blamed_for_its_own_findings_only(lab):
     verifying = lab.commit("Verify slowly", verifying=1.1)
     lab.night()
     assert culprits(lab) == [signing, verifying, stack]
+    assert [alert["bisection"]["culprit_change"] for alert in lab.alerts()] == [None] * 3
     assert [alert["finding_count"] for alert in lab.alerts()] == [1, 1, 1]
 
 
-@pytest.mark.full
-def test_a_culprit_is_said_to_account_for_no_more_than_it_does(lab):
-    lab.commit("Slower", cost=1.04)
-    culprit = lab.commit("Slower still", cost=1.1)
+def assert_blamed_for_its_part(lab, culprit, part, whole):
+    [alert] = lab.alerts()
+    assert alert["culprit"]["commit"] == culprit
+    assert re.search(rf"\+{whole}% in .* \(\+{part}% from the culprit\)$", alert["title"])
+    assert f"(+{part}% by itself, of +{whole}% in all)" in alert["bisection"]["detail"]
+    assert f"{100 * alert['bisection']['culprit_change']:.1f}" == part
+
+
+@pytest.mark.parametrize(
+    ("costs", "named", "part", "whole"),
+    [
+        ((1.04, 1.1), 1, "5.8", "10.0"),
+        pytest.param((1.07, 1.1), 0, "7.0", "10.0", marks=pytest.mark.full),
+        pytest.param((1.006, 1.015), 1, "0.9", "1.5", marks=pytest.mark.full),
+        pytest.param((1.2, 1.1), 0, "20.0", "10.0", marks=pytest.mark.full),
+    ],
+)
+def test_a_culprit_is_said_to_account_for_no_more_than_it_does(lab, costs, named, part, whole):
+    commits = [lab.commit("Change the speed", cost=cost) for cost in costs]
     lab.night()
-    assert culprits(lab) == [culprit]
-    assert "accounts for +5.8% of the +10" in lab.alerts()[0]["bisection"]["detail"]
+    assert_blamed_for_its_part(lab, commits[named], part, whole)
+    lab.triage(lab.alerts()[0], note="Seen")
+    assert [event["admin"] for event in lab.alerts()[0]["events"]] == [None, None, "admin"]
+
+
+@pytest.mark.full
+def test_so_is_the_culprit_of_a_step_in_a_hosts_timings(start_lab):
+    lab = start_lab()
+    lab.add_agent("bench", "host")
+    lab.add_schedule({"targets": ["host"]})
+    for night in range(9):
+        if night == 6:
+            lab.commit("Slower", cost=1.04)
+            culprit = lab.commit("Slower still", cost=1.1)
+        lab.night()
+    assert_blamed_for_its_part(lab, culprit, "5.8", "10.0")
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,8 @@ def print_alert(alert: AlertDetail) -> None:
         print_rows(["Commit", "Verdict", "Subject", "Seen"], [], rows)
     print_line()
     for event in alert.events:
-        print_line(f"{when(event.at)}  {event.text}{f' ({event.by})' if event.by else ''}")
+        admin = f" ({event.admin})" if event.admin else ""
+        print_line(f"{when(event.created_at)}  {event.text}{admin}")
 
 
 def comparison_as_markdown(comparison: RefComparison) -> str:

@@ -98,6 +98,8 @@ class Bisection(Subject):
     suspects: list[Commit]
     """Those that may still be the culprit."""
     culprit: Commit | None
+    culprit_change: float | None
+    """What the culprit does by itself, if that is not the whole change."""
     created_at: AwareDatetime
     finished_at: AwareDatetime | None
 
@@ -121,16 +123,17 @@ class Alert(Document):
     good_commit: str | None
     bad_commit: str | None
     culprit: Commit | None
+    """If it does not make the whole change, the title gives its part."""
     muted_until: AwareDatetime | None
     """None unless it is muted now."""
     created_at: AwareDatetime
 
 
 class AlertEvent(Document):
-    at: AwareDatetime
-    by: str | None
-    """A token's name, or None for the service."""
     text: str
+    admin: str | None
+    """The name of the token that did it, or None for the service."""
+    created_at: AwareDatetime
 
 
 class AlertDetail(Alert):

@@ -108,11 +108,11 @@ function Shown({ alert }: { alert: Alert }): ReactNode {
             </div>
           )}
           <ul className="small">
-            {events.map(({ at, by, text }, index) => (
+            {events.map(({ text, admin, created_at }, index) => (
               <li key={index}>
                 {text}{" "}
                 <span className="muted">
-                  ({by ?? "the service"}, <Moment at={at} />)
+                  ({admin ?? "the service"}, <Moment at={created_at} />)
                 </span>
               </li>
             ))}

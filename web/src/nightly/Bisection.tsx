@@ -52,6 +52,8 @@ export function Bisection({ bisection }: { bisection: Schemas["Bisection"] }): R
       {culprit && (
         <Notice tone="info">
           The culprit is <ShortCommit commit={culprit.commit} />: <strong>{culprit.subject}</strong>
+          {bisection.culprit_change !== null &&
+            ` (${formatChange(bisection.culprit_change)} by itself, which is not the whole change)`}
         </Notice>
       )}
       {state === "running" && (

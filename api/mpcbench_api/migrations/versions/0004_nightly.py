@@ -106,8 +106,8 @@ def upgrade() -> None:
         "alert_events",
         _key(),
         sa.Column("alert_id", sa.BigInteger(), nullable=False),
-        _now("at"),
-        sa.Column("by", sa.Text()),
+        _now("created_at"),
+        sa.Column("admin", sa.Text()),
         sa.Column("text", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["alert_id"], ["alerts.id"]),
     )
@@ -149,6 +149,7 @@ def upgrade() -> None:
         sa.Column("finding_id", sa.BigInteger(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("detail", sa.Text()),
+        sa.Column("culprit_change", sa.Double()),
         sa.Column("search", sa.JSON()),
         _now("created_at"),
         sa.Column("finished_at", sa.DateTime(timezone=True)),
