@@ -8,6 +8,8 @@ import pytest
 from service_clients import answer, enrolment, refusal
 
 from mpcbench import locations
+from mpcbench.engines import built_in_engines
+from mpcbench.sources import SourceFile, SourceTree
 
 OWN_PAGE = {"X-Requested-With": "test"}
 EVERY_ROLE = {"admin", "submitter", "agent"}
@@ -56,6 +58,17 @@ def test_results_are_open_but_others_code_and_logs_are_not(service):
     for path in (f"/results/{result}/log", "/snapshots", f"/snapshots/{toy['digest']}"):
         refusal(service.anyone.get(path), 401)
         assert service.admin.get(path).is_success
+
+
+def test_nor_is_the_log_of_a_changed_copy_of_a_built_in_engine(service):
+    shipped = built_in_engines()[0]
+    changed = SourceTree({**shipped.sources.files, "unpublished.h": SourceFile(b"")})
+    snapshot = answer(service.admin.post("/snapshots", content=changed.pack()))
+    agent = service.scripted_agent()
+    service.submit(next(iter(shipped.manifest.sets)), snapshot=snapshot["digest"])
+    path = f"/results/{answer(agent.report(agent.claim()))['result_id']}/log"
+    refusal(service.anyone.get(path), 401)
+    assert service.admin.get(path).is_success
 
 
 def test_an_agent_is_held_to_its_testbeds_and_its_own_jobs_until_it_is_revoked(service):

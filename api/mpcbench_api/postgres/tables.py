@@ -92,6 +92,11 @@ class SnapshotRow(Row):
     manifest: Mapped[bytes] = mapped_column(deferred=True)
     archive: Mapped[bytes] = mapped_column(deferred=True)
 
+    @property
+    def is_shipped(self) -> bool:
+        """A lab's own version of one of our engines is `built_in` too, but never `current`."""
+        return self.built_in and self.current
+
 
 class TestbedRow(Row):
     __tablename__ = "testbeds"

@@ -66,9 +66,9 @@ def get_samples(result_id: Id, session: Transaction) -> RawSamples:
 @router.get("/{result_id}/log", response_class=PlainTextResponse)
 def get_log(result_id: Id, session: Transaction, caller: Caller) -> str:
     """Compiler and harness output. It can quote source code, so a token is needed for any
-    snapshot but those of the built-in engines."""
+    snapshot but those that this release ships."""
     lease = require(session, ResultRow, result_id, "result").lease
-    if not lease.job.snapshot.built_in:
+    if not lease.job.snapshot.is_shipped:
         signed_in(caller)
     log = session.get(LogRow, lease.id)
     return log.content if log else ""
