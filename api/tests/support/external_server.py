@@ -26,7 +26,7 @@ def external_server(superuser, password, initdb_options=(), server_options=()):
     """Gives the superuser's connection, whose `info.port` is the server's."""
     owner = {"user": "daemon", "group": "daemon"} if os.geteuid() == 0 else {}
     with tempfile.TemporaryDirectory(prefix="mpcbench-external-", dir="/tmp") as name:
-        folder, port = Path(name), free_port()
+        folder = Path(name)
         (folder / "password").write_text(password)
         (folder / "password").chmod(0o644)
         if owner:
@@ -36,6 +36,8 @@ def external_server(superuser, password, initdb_options=(), server_options=()):
         initdb += [f"--username={superuser}", "--auth=scram-sha-256", "--encoding=UTF8"]
         subprocess.run([*initdb, "--locale=C.UTF-8", *initdb_options], check=True, **launch)
         postgres = [find_binaries() / "postgres", "-D", "data", "-k", "", "-F", *server_options]
+        # Only now, or another process could take it while initdb runs.
+        port = free_port()
         server = Child([*postgres, "-h", "127.0.0.1", "-p", str(port)], signal.SIGINT, **launch)
         address = {"host": "127.0.0.1", "port": port, "dbname": "postgres"}
 
