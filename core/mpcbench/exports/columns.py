@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mpcbench.figures.rows import QuotedOperation, QuotedRow
-from mpcbench.measurement import OperationName
+from mpcbench.measurement import OPERATIONS, Status
 from mpcbench.results import Operation, Result, overhead_doubts, overhead_of
 
 Cell = str | int | float | None
 Row = dict[str, Cell]
-OPERATIONS: tuple[OperationName, ...] = ("keygen", "sign", "verify", "prover", "verifier")
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,19 @@ def _notes(entry: Result | QuotedRow) -> list[str]:
     if overhead_of(entry) is None:
         return []
     return [f"The overhead is the cost of signing over that of {entry.unmasked_implementation}."]
+
+
+def remarks_on(result: Result) -> list[str]:
+    """Its flags and warnings, a line each, for a layout that has no cell for them."""
+    texts = [*_flags(result), *(warning.text for warning in result.warnings)]
+    return [" ".join(f"{result.spec} ({result.implementation}): {text}".split()) for text in texts]
+
+
+def why_left_out(result: Result) -> str | None:
+    """Of a layout that holds only the figures of signatures."""
+    if result.status is not Status.OK:
+        return result.status
+    return None if "sign" in result.operations else "identification"
 
 
 def counter_label(entry: Result | QuotedRow) -> str | None:

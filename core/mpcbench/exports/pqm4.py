@@ -1,24 +1,30 @@
 """Results in the layout of pqm4's `benchmarks.csv`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from mpcbench.errors import InputError
-from mpcbench.exports.columns import counter_label
+from mpcbench.exports.columns import counter_label, remarks_on, why_left_out
 from mpcbench.exports.spreadsheet import inert
 from mpcbench.figures.formats.pqm4_csv import SECTIONS, Column
-from mpcbench.measurement import Status
 from mpcbench.results import GENERATOR_WAIT, Result
 
 _WIDTH = 11
 
 
 def write_pqm4(results: Iterable[Result]) -> str:
-    signatures = [r for r in results if r.status is Status.OK and "sign" in r.operations]
-    if len({(result.ranking, result.compiler) for result in signatures}) != 1:
+    signatures, remarks = [], []
+    for result in results:
+        if reason := why_left_out(result):
+            remarks.append(f"{result.spec} is left out: {reason}")
+        else:
+            signatures.append(result)
+            remarks += remarks_on(result)
+    if len({(result.ranking, result.compiler, result.toolchain) for result in signatures}) != 1:
         raise InputError(
-            "pqm4's layout holds the signatures of exactly one testbed, counter, compiler and "
-            "message length; narrow the comparison",
+            "pqm4's layout holds the signatures of exactly one testbed, counter, compiler, "
+            "toolchain and message length; narrow the comparison",
             "format",
         )
     first = signatures[0]
@@ -29,12 +35,15 @@ def write_pqm4(results: Iterable[Result]) -> str:
         f"compiler: {first.compiler}",
         f"message bytes: {first.message_bytes}",
     ]
+    # Two versions of an added engine spell their sets alike.
+    versions = Counter(spec for spec, _ in {(r.spec, r.version) for r in signatures})
     rows: list[list[object]] = []
     for section, columns in SECTIONS.items():
         rows += [[section, *labels], ["Signature Schemes"]]
         rows.append(["Scheme", "Implementation", *(column.title for column in columns)])
         for result in signatures:
-            name = result.spec + (" (below its level)" if result.meets_level is False else "")
+            name = result.spec + f" (version {result.version})" * (versions[result.spec] > 1)
+            name += " (below its level)" * (result.meets_level is False)
             name += "".join(f" ({caveat})" for caveat in result.caveats)
             if columns[0].metric == "cycles":
                 name += " (without waits for the generator)" * (GENERATOR_WAIT in result.warnings)
@@ -42,6 +51,7 @@ def write_pqm4(results: Iterable[Result]) -> str:
             cells = [_cell(result, column) for column in columns]
             if any(cell is not None for cell in cells):
                 rows.append([name, result.implementation, *cells])
+    rows += [[f"# {remark}"] for remark in remarks]
     return "".join(",".join(map(_text, row + [None] * (_WIDTH - len(row)))) + "\n" for row in rows)
 
 

@@ -5,7 +5,8 @@ import io
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from mpcbench.exports.columns import OPERATIONS, Cell, Sheet
+from mpcbench.exports.columns import Cell, Sheet
+from mpcbench.measurement import OPERATIONS
 
 _OF_AN_OPERATION = (
     "count",

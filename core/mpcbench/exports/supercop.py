@@ -4,8 +4,9 @@ import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from mpcbench.measurement import Counter, OperationName, Status
-from mpcbench.results import GENERATOR_WAIT, Result
+from mpcbench.exports.columns import remarks_on, why_left_out
+from mpcbench.measurement import Counter, OperationName
+from mpcbench.results import Result
 
 # The last version whose summary is the plain median, as ours is.
 _LAYOUT_VERSION = "20251222"
@@ -28,17 +29,12 @@ def write_supercop(entries: Iterable[SampledResult]) -> str:
     lines = [f"+ Measured by mpcbench, not by SUPERCOP, and laid out as by its {_LAYOUT_VERSION}."]
     for entry in entries:
         result = entry.result
-        if result.status is not Status.OK or "sign" not in result.operations:
-            reason = "identification" if result.status is Status.OK else result.status
+        if reason := why_left_out(result):
             lines.append(f"+ {_word(result.spec)} is left out: {reason}")
             continue
-        if result.meets_level is False:
-            lines.append(f"+ {_word(result.spec)} is below its level")
-        lines += [f"+ {_word(result.spec)}: {caveat}" for caveat in result.caveats]
+        lines += [f"+ {remark}" for remark in remarks_on(result)]
         if result.counter_version:
             lines.append(f"+ {_word(result.spec)}: cycle model {result.counter_version}")
-        if GENERATOR_WAIT in result.warnings:
-            lines.append(f"+ {_word(result.spec)}, {result.implementation}: {GENERATOR_WAIT.text}")
         lines += _block(entry)
     return "\n".join(lines) + "\n"
 

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 
-from mpcbench.exports.columns import OPERATIONS, Row, Sheet
+from mpcbench.exports.columns import Row, Sheet
 from mpcbench.exports.typeset import Table, TableRow
+from mpcbench.measurement import OPERATIONS
 from mpcbench.units import UNKNOWN, format_bytes, format_count, format_ratio, format_time
 
-_SIZES = {
-    "public_key_bytes": "Public key (B)",
-    "signature_bytes": "Signature (B)",
-    "exchanged_bytes": "Exchanged (B)",
-}
+_VARYING_SIZES = {"signature_bytes": "Signature", "exchanged_bytes": "Exchanged"}
 
 
 def _varies(sheet: Sheet, name: str) -> bool:
@@ -50,7 +47,10 @@ def tabulate(sheet: Sheet) -> Table:
         figures[f"{operation}_count"] = operation.title(), format_count
         if sheet.origin != "measured":
             figures[f"{operation}_nanoseconds"] = f"{operation.title()} (time)", format_time
-    figures |= {name: (title, format_bytes) for name, title in _SIZES.items()}
+    figures["public_key_bytes"] = "Public key (B)", format_bytes
+    # The caption's statistic is that of the timings.
+    unit = "mean, B" if sheet.origin == "measured" else "B"
+    figures |= {name: (f"{title} ({unit})", format_bytes) for name, title in _VARYING_SIZES.items()}
     if any(row.get("unmasked_implementation") or row["masking_overhead"] for row in sheet.rows):
         figures["masking_overhead"] = "Overhead", format_ratio
         figures["random_bytes"] = "Random (B)", format_bytes

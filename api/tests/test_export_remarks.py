@@ -1,0 +1,34 @@
+"""What qualifies a figure goes with it into every format."""
+
+import pytest
+
+from mpcbench.errors import InputError
+from mpcbench.exports.formats import FORMATS, write_comparison
+from mpcbench.measurement import Status
+from mpcbench.results import Result
+
+
+@pytest.fixture
+def biscuit(service):
+    service.submit("biscuit128s")
+    service.scripted_agent().work(conditions={"disturbances": ["a busy core"]})
+    return Result.model_validate(service.get("/comparison")["rankings"][0]["rows"][0])
+
+
+def test_warnings_and_flags_reach_the_row_and_every_export(service, biscuit):
+    assert "model-b" in [warning.id for warning in biscuit.warnings]
+    for name in FORMATS:
+        text = service.anyone.get("/comparison/export", params={"format": name}).text
+        assert ("model-b" if name == "csv" else "Model B puts forgery") in text, name
+        assert ("a busy core" if name == "json" else "disturbed run") in text, name
+    assert "Signature (mean, B)" in write_comparison("markdown", [biscuit])
+
+
+def test_pqm4s_layout_has_no_two_rows_alike_and_drops_none_in_silence(biscuit):
+    def beside(**changes):
+        return write_comparison("pqm4", [biscuit, biscuit.model_copy(update=changes)])
+
+    assert "biscuit128s (version other)" in beside(version="other")
+    assert "biscuit128s is left out: crashed" in beside(status=Status.CRASHED)
+    with pytest.raises(InputError, match="toolchain"):
+        beside(toolchain="gcc-small")
