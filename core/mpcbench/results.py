@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from mpcbench.calculator import security_components
+from mpcbench.calculator import security_components, verdict_of
 from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS
 from mpcbench.documents import Document
 from mpcbench.expressions import Value
@@ -130,8 +130,7 @@ def overhead_doubts(result: Result) -> list[str]:
 def describe_set(
     parameter_set: ParameterSet, identification_bits: int = DEFAULT_IDENTIFICATION_BITS
 ) -> SetDescription:
-    components = security_components(parameter_set, identification_bits=identification_bits) or []
-    deciding = [component.meets for component in components if not component.unreviewed]
+    components = security_components(parameter_set, identification_bits=identification_bits)
     return SetDescription(
         spec=parameter_set.spec,
         set_fingerprint=parameter_set.fingerprint,
@@ -141,8 +140,8 @@ def describe_set(
         superseded=parameter_set.superseded,
         parameters=dict(parameter_set.values),
         level=parameter_set.level,
-        meets_level=all(deciding) if deciding else None,
-        warnings=warnings_of(parameter_set, components),
+        meets_level=verdict_of(components),
+        warnings=warnings_of(parameter_set, components or []),
     )
 
 

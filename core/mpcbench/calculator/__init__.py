@@ -66,10 +66,18 @@ def meets_level(
     parameter_set: ParameterSet, identification_bits: int = DEFAULT_IDENTIFICATION_BITS
 ) -> bool | None:
     """None where the level is only its authors' claim."""
-    components = security_components(
-        parameter_set, identification_bits=identification_bits, unreviewed=False
+    return verdict_of(
+        security_components(
+            parameter_set, identification_bits=identification_bits, unreviewed=False
+        )
     )
-    return None if components is None else all(component.meets for component in components)
+
+
+def verdict_of(components: list[Component] | None) -> bool | None:
+    """Whether they meet the level. Those that are unreviewed do not decide."""
+    if components is None:
+        return None
+    return all(component.meets or component.unreviewed for component in components)
 
 
 def soundness_bits(parameter_set: ParameterSet) -> float | None:
