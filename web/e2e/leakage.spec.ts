@@ -1,5 +1,14 @@
 import { call } from "./support/rig";
-import { button, expect, expectUsableByAll, region, rowOf, signIn, test } from "./support/test";
+import {
+  button,
+  expect,
+  expectUsableByAll,
+  region,
+  rowOf,
+  saved,
+  signIn,
+  test,
+} from "./support/test";
 
 const SPEC = "picnic3-L1-sep:N=4,M=4,tau=2,hedged=true";
 
@@ -29,6 +38,13 @@ test("an assessment is queued, traced by a real agent and plotted", async ({ pag
     `mpcbench leakage ${SPEC} --impl masked-half --traces 200`,
   );
   await expectUsableByAll(page);
+  const picture = (name: string) => saved(page, button(region(page, "Distance model"), name));
+  const curve = String(await picture("Save the t curve as SVG"));
+  for (const text of [SPEC, "Distance model", "Threshold, 5.7", "1. public-key", "physical chip"]) {
+    expect(curve).toContain(text);
+  }
+  expect(curve).not.toContain("RETRACTED");
+  expect((await picture("Save the t curve as PNG")).toString("latin1", 1, 4)).toBe("PNG");
 
   await page.getByRole("link", { name: "All assessments" }).click();
   await expect(rowOf(page, SPEC)).toContainText("none found");
@@ -37,6 +53,21 @@ test("an assessment is queued, traced by a real agent and plotted", async ({ pag
   await page.goto(`/submissions/${items[0].job.submission_id}`);
   await expect(page.getByRole("link", { name: `Assessment ${items[0].id}` })).toBeVisible();
   await expect(region(page, "Results")).toHaveCount(0);
+
+  await page.goto(`/leakage/${items[0].id}`);
+  await page.getByRole("link", { name: "Retract", exact: true }).click();
+  await expect(page.getByText("This covers 1 assessment.")).toBeVisible();
+  await page.getByLabel("Reason").fill("A region is too wide");
+  await button(page, "Retract").click();
+  await expect(region(page, "Audit log")).toContainText("A region is too wide");
+  await page.goto("/leakage");
+  await expect(rowOf(page, SPEC)).toContainText("retracted");
+  await expect(rowOf(page, SPEC)).not.toContainText("none found");
+  await page.goto(`/leakage/${items[0].id}`);
+  await expect(page.getByText(/Retracted on .*A region is too wide/)).toBeVisible();
+  expect(String(await picture("Save the growth as SVG"))).toContain(
+    "RETRACTED: A region is too wide",
+  );
 });
 
 /** Made-up figures of picnic3-L1 on a made-up emulated board. */
@@ -58,6 +89,7 @@ async function reportCosts(costs: Record<string, number>): Promise<void> {
       ...{ public_key_bytes: 35, secret_key_bytes: 52, signature_bytes: [12_000] },
       unmasked_implementation: implementation === "m4" ? null : "m4",
       build: { compiler: "gcc 12", sandbox: "none" },
+      conditions: { disturbances: implementation === "m4" ? ["busy"] : [] },
       gate: { name: "board", checks: [{ name: "round-trip", outcome: "passed" }] },
       operations: { keygen: operation, sign: operation, verify: operation },
     };
@@ -72,6 +104,7 @@ test("a masked result has its overhead, and the paper's row beside it", async ({
   const costs = region(page, "Cost of masking");
   await expect(rowOf(costs, "masked-half")).toContainText(/1\.75×over m4.*546 M1\.81×2,025/);
   await expect(rowOf(costs, "masked-sni")).toContainText(/6\.00×over m4.*1\.66 G5\.50×158,172/);
+  await expect(rowOf(costs, "masked-half")).toContainText("disturbed");
   await expect(costs).toContainText("generator-wait");
   await expect(costs).not.toContainText("not-a-standard");
   await page.goto("/?testbed=rig-board");

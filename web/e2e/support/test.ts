@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
@@ -56,6 +58,12 @@ export const rowOf = (within: Page | Locator, spec: string) => {
   const page = "page" in within ? within.page() : within;
   return within.getByRole("row").filter({ has: page.getByText(spec, { exact: true }) });
 };
+
+/** The file that a click downloads. */
+export async function saved(page: Page, trigger: Locator): Promise<Buffer> {
+  const [download] = await Promise.all([page.waitForEvent("download"), trigger.click()]);
+  return readFile(await download.path());
+}
 
 /** The script that the page has loaded, as it was sent. */
 export async function scriptBytes(page: Page): Promise<number> {

@@ -8,21 +8,36 @@ import { init } from "./library";
 
 register([TitleComponent, SVGRenderer]);
 
-const [WIDTH, HEIGHT, MARGIN, LINE_HEIGHT] = [900, 560, 16, 16];
+const [WIDTH, HEIGHT, MARGIN, LINE_HEIGHT, LEGEND_ROOM] = [900, 560, 16, 16, 28];
 
 export type PictureFormat = "svg" | "png";
 
-export async function picture(
-  option: EChartsCoreOption,
-  caption: readonly string[],
-  format: PictureFormat,
-): Promise<Blob> {
+export interface Picture {
+  option: EChartsCoreOption;
+  /** Paragraphs of what it must say once it has left the page. */
+  caption: readonly string[];
+  /** Given by a chart that places its own grids, each from the top. */
+  height?: number;
+}
+
+export async function render(picture: Picture, format: PictureFormat): Promise<Blob> {
+  const { option, height } = picture;
+  const caption = picture.caption.flatMap(
+    (text) => text.match(/\S.{0,135}(?=\s|$)|\S{1,136}/g) ?? [],
+  );
   const captionHeight = LINE_HEIGHT * (caption.length + 1);
+  const lowered = (grid: { top: number }) => ({ ...grid, top: grid.top + LEGEND_ROOM });
   const captioned = {
     ...option,
     tooltip: undefined,
     legend: { ...(option.legend as object), top: MARGIN, left: MARGIN },
-    grid: { ...(option.grid as object), left: MARGIN, top: 64, bottom: captionHeight + MARGIN },
+    grid: height
+      ? (option.grid as { top: number }[]).map(lowered)
+      : {
+          ...lowered(option.grid as { top: number }),
+          left: MARGIN,
+          bottom: captionHeight + MARGIN,
+        },
     title: {
       text: caption.join("\n"),
       left: MARGIN,
@@ -30,7 +45,10 @@ export async function picture(
       textStyle: { fontSize: 11, fontWeight: 400, lineHeight: LINE_HEIGHT },
     },
   };
-  const size = { width: WIDTH, height: HEIGHT + captionHeight };
+  const size = {
+    width: WIDTH,
+    height: (height ? height + LEGEND_ROOM + MARGIN : HEIGHT) + captionHeight,
+  };
   const canvas = document.createElement("canvas");
   const chart =
     format === "svg"

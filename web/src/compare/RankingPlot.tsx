@@ -1,15 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { memo, type ReactNode, useMemo } from "react";
 
-import type { PictureFormat } from "../charts/pictures";
+import { SavePicture } from "../charts/SavePicture";
 import { scatterOption } from "../charts/scatter";
 import { ScatterPlot } from "../charts/ScatterPlot";
-import { PALETTES } from "../charts/style";
-import { download } from "../components/download";
 import { Card } from "../components/layout";
 import { Conditions } from "../components/rows";
-import { Refusal } from "../components/states";
 import { findFigure } from "../figures/catalogue";
 import { counted } from "../text/units";
 import { describeDoubts, describeFronts, pictureCaption, toScatter } from "./plot";
@@ -23,14 +19,6 @@ interface Props {
 export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Props): ReactNode {
   const navigate = useNavigate();
   const scatter = useMemo(() => toScatter(standings, schemes), [standings, schemes]);
-  const save = useMutation({
-    mutationFn: async (format: PictureFormat) => {
-      const { picture } = await import("../charts/pictures");
-      const { option } = scatterOption(scatter, PALETTES.light);
-      const name = `mpcbench-${standings.title.replace(/\W+/g, "-")}.${format}`;
-      download(name, await picture(option, pictureCaption(standings), format));
-    },
-  });
   const { points, rows } = standings;
   const inTime = findFigure(`${standings.y.figure.key}-time`);
   const moreInTime =
@@ -47,18 +35,16 @@ export const RankingPlot = memo(function RankingPlot({ standings, schemes }: Pro
       title={standings.title}
       name={`Plot: ${standings.title}`}
       lead={<Conditions ranking={standings} brief />}
-      actions={(["svg", "png"] as const).map((format) => (
-        <button
-          key={format}
-          className="compact"
-          aria-label={`Save as ${format.toUpperCase()}`}
-          onClick={() => save.mutate(format)}
-        >
-          {format.toUpperCase()}
-        </button>
-      ))}
+      actions={
+        <SavePicture
+          name={standings.title}
+          draw={(palette) => ({
+            option: scatterOption(scatter, palette).option,
+            caption: pictureCaption(standings),
+          })}
+        />
+      }
     >
-      <Refusal error={save.error} />
       <ScatterPlot
         scatter={scatter}
         onPick={({ row }) => {

@@ -97,7 +97,7 @@ export function pictureCaption(standings: Standings): string[] {
   for (const { spec, warnings } of rows) {
     for (const { id } of warnings) warned.set(id, (warned.get(id) ?? new Set()).add(spec));
   }
-  const paragraphs = [
+  return [
     describeRanking(standings),
     `Compiler: ${[...compilers].join("; ")}`,
     describeFronts(standings) ?? "",
@@ -107,5 +107,4 @@ export function pictureCaption(standings: Standings): string[] {
       return `† Warning "${id}": ${[...specs].slice(0, MOST_NAMED).join("; ")}${more}`;
     }),
   ];
-  return paragraphs.flatMap((paragraph) => paragraph.match(/\S.{0,135}(?=\s|$)|\S{1,136}/g) ?? []);
 }

@@ -104,7 +104,8 @@ function Method({
 }
 
 function Shown({ assessment }: { assessment: Detail }): ReactNode {
-  const { id, job, options, report } = assessment;
+  const { id, job, options, report, retraction } = assessment;
+  const admin = useToken()?.role === "admin";
   const findings = report?.findings;
   return (
     <Page
@@ -133,9 +134,20 @@ function Shown({ assessment }: { assessment: Detail }): ReactNode {
           <Link to="/leakage" activeOptions={{ exact: true }} className="button">
             All assessments
           </Link>
+          {admin && report && !retraction && (
+            <Link to="/lab/retractions" search={{ assessments: String(id) }} className="button">
+              Retract
+            </Link>
+          )}
         </>
       }
     >
+      {retraction && (
+        <Notice tone="bad">
+          <strong>Retracted</strong> on {formatMoment(retraction.created_at)}, so its verdicts do
+          not stand: {retraction.reason}
+        </Notice>
+      )}
       <SimulationNotice />
       {!report && <Waiting assessment={assessment} />}
       {report && !findings && (
@@ -149,7 +161,7 @@ function Shown({ assessment }: { assessment: Detail }): ReactNode {
       {findings && (
         <>
           {MODELS.map((model) => (
-            <ModelCard key={model} findings={findings} model={model} />
+            <ModelCard key={model} assessment={assessment} findings={findings} model={model} />
           ))}
           <Regions findings={findings} />
         </>

@@ -6,6 +6,7 @@ import { answer, api } from "../api/client";
 import { LIVE_MILLISECONDS } from "../api/queries";
 import { Pager } from "../components/controls";
 import { type Column, DataTable } from "../components/DataTable";
+import { Badge } from "../components/layout";
 import { Moment } from "../components/Moment";
 import { SetName, StatusBadge } from "../components/sets";
 import { Loaded } from "../components/states";
@@ -27,9 +28,9 @@ function modelColumn(model: Model): Column<Assessment> {
     id: model,
     label: MODEL_TITLES[model],
     unit: "simulated",
-    cell: ({ outcome }) => {
+    cell: ({ outcome, retraction }) => {
       const found = outcome?.models[model];
-      if (!found) return UNKNOWN;
+      if (!found || retraction) return UNKNOWN;
       return (
         <span className="unbroken">
           <VerdictBadge verdict={found.verdict} />
@@ -48,12 +49,13 @@ const COLUMNS: Column<Assessment>[] = [
     id: "assessment",
     label: "Assessment",
     lead: true,
-    cell: ({ id, job, options, outcome }) => (
+    cell: ({ id, job, options, outcome, retraction }) => (
       <>
         <Link to="/leakage/$id" params={{ id: String(id) }}>
           {id}: {options.implementation}
         </Link>{" "}
         {outcome?.status !== "ok" && <StatusBadge status={outcome?.status ?? job.state} />}
+        {retraction && <Badge tone="bad">retracted</Badge>}
         <span className="under">{options.masks === "fixed" && "a control, with fixed masks"}</span>
       </>
     ),

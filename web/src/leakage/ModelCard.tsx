@@ -2,6 +2,7 @@ import { type ReactNode, useMemo, useState } from "react";
 
 import type { Schemas } from "../api/client";
 import { Chart } from "../charts/Chart";
+import { SavePicture } from "../charts/SavePicture";
 import { PALETTES } from "../charts/style";
 import { Tick } from "../components/controls";
 import { type Column, DataTable } from "../components/DataTable";
@@ -9,9 +10,17 @@ import { Card } from "../components/layout";
 import { useTheme } from "../shell/theme";
 import { usePhone } from "../shell/usePhone";
 import { counted, formatWhole } from "../text/units";
+import { pictureCaption } from "./caption";
 import { VerdictBadge } from "./parts";
 import { curveHeight, curveOption, growthOption, reachOf } from "./plots";
-import { type Findings, formatT, type Model, MODEL_MEANINGS, MODEL_TITLES } from "./words";
+import {
+  type Detail,
+  type Findings,
+  formatT,
+  type Model,
+  MODEL_MEANINGS,
+  MODEL_TITLES,
+} from "./words";
 
 type Peak = Schemas["LeakagePeak"];
 const PEAKS_SHOWN = 5;
@@ -59,7 +68,13 @@ function Peaks({ peaks, title }: { peaks: Peak[]; title: string }): ReactNode {
   );
 }
 
-export function ModelCard({ findings, model }: { findings: Findings; model: Model }): ReactNode {
+interface Props {
+  assessment: Detail;
+  findings: Findings;
+  model: Model;
+}
+
+export function ModelCard({ assessment, findings, model }: Props): ReactNode {
   const palette = PALETTES[useTheme()];
   const phone = usePhone();
   const [whole, setWhole] = useState(false);
@@ -70,8 +85,27 @@ export function ModelCard({ findings, model }: { findings: Findings; model: Mode
   const { verdict, max_t, growth, peaks, curve: bins } = findings[model];
   const title = MODEL_TITLES[model];
   const { peak, shown } = reachOf(findings, model, false);
+  const name = `leakage-${assessment.id}-${model}`;
+  const caption = pictureCaption(assessment, findings, model);
   return (
-    <Card title={title} lead={MODEL_MEANINGS[model]} actions={<VerdictBadge verdict={verdict} />}>
+    <Card
+      title={title}
+      lead={MODEL_MEANINGS[model]}
+      actions={
+        <>
+          <VerdictBadge verdict={verdict} />
+          <SavePicture
+            name={name}
+            what="the t curve"
+            draw={(paper) => ({
+              option: curveOption(findings, model, { palette: paper, phone: false, whole }),
+              height: curveHeight(findings, false),
+              caption,
+            })}
+          />
+        </>
+      }
+    >
       <div className="stack tight">
         <div className="sized-chart" style={{ height: curveHeight(findings, phone) }}>
           <Chart
@@ -94,7 +128,14 @@ export function ModelCard({ findings, model }: { findings: Findings; model: Mode
       </div>
       <div className="columns top">
         <div className="stack tight">
-          <h3>Growth with the number of traces</h3>
+          <div className="row">
+            <h3>Growth with the number of traces</h3>
+            <SavePicture
+              name={`${name}-growth`}
+              what="the growth"
+              draw={(paper) => ({ option: growthOption(findings, model, paper), caption })}
+            />
+          </div>
           <Chart
             short
             option={growthOption(findings, model, palette)}

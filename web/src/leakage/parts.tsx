@@ -1,17 +1,12 @@
 import type { ReactNode } from "react";
 
 import { Badge, Notice, type Tone } from "../components/layout";
-import type { Verdict } from "./words";
+import { type Verdict, VERDICT_NAMES } from "./words";
 
-const VERDICTS: Record<Verdict, readonly [label: string, tone: Tone]> = {
-  leaks: ["leaks", "bad"],
-  "none-found": ["none found", "good"],
-  inconclusive: ["inconclusive", "warn"],
-};
+const TONES: Record<Verdict, Tone> = { leaks: "bad", "none-found": "good", inconclusive: "warn" };
 
 export function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
-  const [label, tone] = VERDICTS[verdict];
-  return <Badge tone={tone}>{label}</Badge>;
+  return <Badge tone={TONES[verdict]}>{VERDICT_NAMES[verdict]}</Badge>;
 }
 
 export function SimulationNotice(): ReactNode {

@@ -85,7 +85,7 @@ export function curveOption(findings: Findings, model: Model, { palette, phone, 
       ...within.map(({ name }) => `Declared: ${name}`),
     ];
   });
-  const sides = { left: phone || !regions.length ? 56 : 150, right: 16, outerBoundsMode: "none" };
+  const sides = { left: phone || !regions.length ? 56 : 150, right: 24, outerBoundsMode: "none" };
   const top = LEGEND_HEIGHT[phone ? "phone" : "wide"];
   const across = {
     ...axisStyle(palette, "writes to registers, simulated", formatCount),
@@ -112,7 +112,11 @@ export function curveOption(findings: Findings, model: Model, { palette, phone, 
     ...base,
     grid: [
       { ...sides, top, height: CURVE_HEIGHT },
-      { ...sides, bottom: AXIS_HEIGHT, height: LANE_HEIGHT * regions.length },
+      {
+        ...sides,
+        top: top + CURVE_HEIGHT + (regions.length && LANE_HEIGHT / 2),
+        height: LANE_HEIGHT * regions.length,
+      },
     ],
     xAxis: [
       { ...across, show: false },

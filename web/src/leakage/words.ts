@@ -34,6 +34,12 @@ export const TEST_NAMES: Record<Options["test"], string> = {
   "random-vs-random": "random against random",
 };
 
+export const VERDICT_NAMES: Record<Verdict, string> = {
+  leaks: "leaks",
+  "none-found": "none found",
+  inconclusive: "inconclusive",
+};
+
 export const REGION_KINDS: Record<Region["kind"], string> = {
   public: "public values only",
   unmasked: "left unmasked",
