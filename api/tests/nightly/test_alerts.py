@@ -119,7 +119,7 @@ def test_creep_and_a_small_step_after_an_accepted_large_one_are_found(board):
     assert creep["change"] == pytest.approx(0.012)
     assert (creep["culprit"], creep["bisection"]["state"]) == (None, "gradual")
     assert len(creep["bisection"]["suspects"]) == 2
-    assert [event["by"] for event in large["events"][-2:]] == ["admin", "admin"]
+    assert [event["admin"] for event in large["events"][-2:]] == ["admin", "admin"]
     board.commit("One more byte", key=33)
     board.repository.replace("engine.toml", "level = 1", f'level = 1, known_answer = "{"a" * 64}"')
     board.repository.commit("State a known answer")

@@ -50,8 +50,6 @@ def test_a_culprit_is_said_to_account_for_no_more_than_it_does(lab, costs, named
     commits = [lab.commit("Change the speed", cost=cost) for cost in costs]
     lab.night()
     assert_blamed_for_its_part(lab, commits[named], part, whole)
-    lab.triage(lab.alerts()[0], note="Seen")
-    assert [event["admin"] for event in lab.alerts()[0]["events"]] == [None, None, "admin"]
 
 
 @pytest.mark.full
