@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import click
-from sqlalchemy import func, select, text
+from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
 from mpcbench.catalogue import Catalogue
@@ -21,7 +21,7 @@ from mpcbench.protocol.schedules import ScheduleRequest, Suite
 from mpcbench.results import describe_set, make_result
 from mpcbench_api.nightly import runs
 from mpcbench_api.nightly.steps import WINDOW
-from mpcbench_api.nightly.tables import FindingRow, RunRow, ScheduleRow
+from mpcbench_api.nightly.tables import CellRow, FindingRow, RunRow, ScheduleRow
 from mpcbench_api.postgres.cluster import Cluster
 from mpcbench_api.postgres.database import connect, migrate
 from mpcbench_api.settings import Settings
@@ -97,7 +97,7 @@ def _seed(session: Session, series: int) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--series", default=5000, show_default=True)
+@click.option("--series", type=click.IntRange(_STEPPING_SHARE), default=5000, show_default=True)
 def main(series: int) -> None:
     with tempfile.TemporaryDirectory() as folder, Cluster(Path(folder) / "postgres") as cluster:
         database = connect(cluster.url(), 1)
@@ -109,16 +109,17 @@ def main(series: int) -> None:
             run = session.get_one(RunRow, WINDOW)
             runs.advance(session, Settings(), run)
             assert run.state == "finished"
-            found = session.scalar(select(func.count()).select_from(FindingRow))
+            findings = session.scalars(select(CellRow.spec).join(FindingRow.cell)).all()
         seconds, cpu_seconds = time.monotonic() - started, time.process_time() - used
         database.dispose()
     planted = 3 * (series // _STEPPING_SHARE)
-    # An analysis that finds nothing would be quick too.
-    met = seconds < _MOST_SECONDS and (found or 0) >= planted / 2
+    # An analysis that finds nothing, or only false alarms, would be quick too.
+    found = sum(int(number) % _STEPPING_SHARE == 0 for number in findings)
+    met = seconds < _MOST_SECONDS and found >= planted / 2
     click.echo(
         f"| Analysing {series:,} series | under {_MOST_SECONDS} s | {seconds:.0f} s, "
         f"{cpu_seconds:.0f} s of it the scheduler's CPU time ({WINDOW} nights of three operations; "
-        f"{found} findings, {planted} steps planted){'' if met else ': MISSED'} |"
+        f"{found} of {planted} planted steps found){'' if met else ': MISSED'} |"
     )
     sys.exit(not met)
 

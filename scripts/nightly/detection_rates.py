@@ -51,7 +51,9 @@ class Simulation:
 
 
 @click.command(help=__doc__)
-@click.option("--trials", default=300, show_default=True, help="For each figure.")
+@click.option(
+    "--trials", type=click.IntRange(2), default=300, show_default=True, help="For each figure."
+)
 @click.option("--seed", default=1, show_default=True)
 def main(trials: int, seed: int) -> None:
     click.echo(
