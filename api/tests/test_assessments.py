@@ -5,6 +5,9 @@ from datetime import UTC, datetime
 import pytest
 from service_clients import answer, enrolment, refusal
 
+from mpcbench.engines import built_in_engines
+from mpcbench.sources import SourceFile, SourceTree
+
 BOARD = "emu-stm32f407"
 PATH = "/leakage-assessments"
 
@@ -225,6 +228,16 @@ def test_the_terminal_labels_a_report_whatever_the_order_of_its_keys(service, ag
     assert "public-key public 4 11.00 22.00" in shown
     assert "below its level" in shown
     assert "Compiled by gcc 12" in shown
+
+
+def test_only_the_log_of_shipped_code_is_open(service):
+    [shipped] = [engine for engine in built_in_engines() if engine.manifest.name == "picnic"]
+    changed = SourceTree({**shipped.sources.files, "unpublished.h": SourceFile(b"")})
+    digest = answer(service.admin.post("/snapshots", content=changed.pack()))["digest"]
+    for snapshot, status in [(None, 200), (digest, 401)]:
+        body = request("picnic3-L1") | {"snapshot": snapshot}
+        queued = answer(service.admin.post(PATH, json=body))
+        assert service.anyone.get(f"{PATH}/{queued['id']}/log").status_code == status
 
 
 def test_a_bad_or_costly_request_queues_nothing(start_service):

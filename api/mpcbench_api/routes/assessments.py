@@ -108,8 +108,8 @@ def get_assessment(
     response_class=PlainTextResponse,
 )
 def get_assessment_log(assessment_id: Id, session: Transaction, caller: Caller) -> str:
-    """Compiler output. As for a result, a token is needed for any engine that was added."""
-    if not _require_assessment(session, assessment_id).snapshot.built_in:
+    """Compiler output. As for a result, a token is needed for code that is not shipped."""
+    if not _require_assessment(session, assessment_id).snapshot.is_shipped:
         signed_in(caller)
     own = select(LogRow.content).join(AssessmentRow, AssessmentRow.lease_id == LogRow.lease_id)
     return session.scalar(own.where(AssessmentRow.job_id == assessment_id)) or ""

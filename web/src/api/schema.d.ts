@@ -214,7 +214,7 @@ export interface paths {
         };
         /**
          * Get Assessment Log
-         * @description Compiler output. As for a result, a token is needed for any engine that was added.
+         * @description Compiler output. As for a result, a token is needed for code that is not shipped.
          */
         get: operations["get_assessment_log"];
         put?: never;
