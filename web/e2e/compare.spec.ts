@@ -133,6 +133,20 @@ test("published figures stand apart, with their citation", async ({ page }) => {
   await expect(paper.getByRole("columnheader", { name: /cycles/ })).toHaveCount(0);
 });
 
+test("a phone shows the whole of the figure that ranks the rows", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  // The papers have the longest names and units.
+  await page.goto("/?origin=published&rankings=all");
+  await expect(page.locator("th[aria-sort]").first()).toBeVisible();
+  const cut = await page.locator("th[aria-sort]").evaluateAll((headers) => {
+    const edge = (element) => element.getBoundingClientRect().right;
+    return headers
+      .filter((header) => edge(header) > edge(header.closest(".table-frame")) + 1)
+      .map((header) => header.closest("table").ariaLabel);
+  });
+  expect(cut).toEqual([]);
+});
+
 test("tables and plots are exported with their conditions", async ({ page }) => {
   await page.goto(DESK);
   const svg = String(await saved(page, button(page, "Save as SVG")));
@@ -208,5 +222,5 @@ test("a set's page gathers formulas, measurements, papers and history", async ({
   await expect(region(page, "Memory")).toContainText("161,000 bytes");
   await expect(region(page, "Memory")).toContainText("122.8%, too much");
   await page.getByText("As a table").click();
-  await expect(page.getByRole("row", { name: /8\.00 M/ }).last()).toContainText("gcc 12");
+  await expect(page.getByRole("row", { name: /8,000,000/ })).toContainText("gcc 12");
 });

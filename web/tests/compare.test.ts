@@ -100,7 +100,7 @@ test("every export names testbed, counter, compiler, weakness and warnings", () 
   const rankings = shown([row(1, 1, { meets_level: false, warnings })]);
   expect(toLines(rankings)[1].join()).toMatch(/,false,.*desk,tsc-ticks,.*gcc 12,.*broken/);
   expect(JSON.stringify(toTable(rankings[0], false))).toMatch(
-    /desk.*TSC ticks.*gcc 12.*below level 1.*It is broken/,
+    /desk.*TSC ticks.*mean signature sizes.*gcc 12.*below level 1.*It is broken/,
   );
 });
 

@@ -5,7 +5,7 @@ import { logScale } from "../src/charts/ticks";
 import { describeMargin, estimateMean, histogram, paretoFront } from "../src/figures/analysis";
 import { findFigure, fitsTls } from "../src/figures/catalogue";
 import { measuredRows } from "../src/figures/measured";
-import { formatCount, formatStrength, formatTime, formatWhole } from "../src/text/units";
+import { formatCount, formatStrength, formatTime, formatWhole, humanise } from "../src/text/units";
 import { row } from "./rows";
 
 test("the front is exactly the points that nothing dominates", () => {
@@ -130,5 +130,13 @@ test("a strength is never rounded up to its goal", () => {
     "127.99",
     "128.00",
     "128.00100",
+  ]);
+});
+
+test("an identifier's initials keep their capitals", () => {
+  expect(["logical_cpus", "ram_bytes", "framing"].map(humanise)).toEqual([
+    "Logical CPUs",
+    "RAM bytes",
+    "Framing",
   ]);
 });

@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo } from "react";
 
 import { useTheme } from "../shell/theme";
+import { usePhone } from "../shell/usePhone";
 import { counted } from "../text/units";
 import { Chart } from "./Chart";
 import { type Scatter, scatterOption } from "./scatter";
@@ -16,9 +17,10 @@ export function ScatterPlot<Point extends { x: number; y: number }>({
   onPick,
 }: Props<Point>): ReactNode {
   const theme = useTheme();
+  const phone = usePhone();
   const { option, pointAt } = useMemo(
-    () => scatterOption(scatter, PALETTES[theme]),
-    [scatter, theme],
+    () => scatterOption(scatter, PALETTES[theme], phone),
+    [scatter, theme, phone],
   );
   const { x, y, points, fronts, label } = scatter;
   return (

@@ -1,7 +1,7 @@
 import type { EChartsCoreOption } from "echarts/core";
 
 import { axisStyle, type DataPlace, frame, type Palette, seriesColour } from "./style";
-import { logScale } from "./ticks";
+import { linearScale, logScale } from "./ticks";
 
 export interface ScatterAxis {
   name: string;
@@ -33,18 +33,22 @@ const MOST_LABELS_IN_A_CROWD = 12;
 // A series this long is drawn in dots. Under 4 pixels the library fills squares and traces no path.
 const SWARM = 500;
 const DOT = 3.5;
+// The least that a plot has, in pixels.
+const WIDTHS = { phone: 300, desktop: 480 };
 const FRONT = "Pareto front";
 const DASHES = "path://M0 0H4V1.5H0ZM6 0H10V1.5H6Z";
 const CROSS = "path://M2 0L5 3L8 0L10 2L7 5L10 8L8 10L5 7L2 10L0 8L3 5L0 2Z";
 
-const wrapped = (label: string): string => (label.length > 24 ? label.replace(":", ":\n") : label);
+/** A label that ran over the edge would lose its last digits, and name another set. */
+function wrapped(label: string, phone: boolean): string {
+  if (label.length <= (phone ? 16 : 24)) return label;
+  return label.replace(phone ? /.{6,15}[:, ](?=.{3})/g : /:/, "$&\n");
+}
 
 function axis(palette: Palette, { name, log, format }: ScatterAxis, values: number[]) {
   const style = axisStyle(palette, name, format);
   // Zero has no place on a logarithmic axis, and dropping its points would hide the best ones.
-  if (!log || values.some((value) => value <= 0)) {
-    return { ...style, type: "value", scale: true, boundaryGap: [0, "6%"] };
-  }
+  if (!log || values.some((value) => value <= 0)) return { ...style, ...linearScale(values) };
   const { min, max, ticks } = logScale(values);
   return {
     ...style,
@@ -55,6 +59,17 @@ function axis(palette: Palette, { name, log, format }: ScatterAxis, values: numb
     axisTick: { show: true, customValues: ticks },
     axisLabel: { ...style.axisLabel, customValues: ticks },
   };
+}
+
+/** The library wraps a legend, but does not move the grid out of its way. */
+function legendHeight(names: readonly string[], width: number): number {
+  let [lines, used] = [1, 0];
+  for (const name of names) {
+    const length = 25 + 6.5 * name.length;
+    if (used && used + length > width) [lines, used] = [lines + 1, 0];
+    used += length;
+  }
+  return 16 + 20 * lines;
 }
 
 function packed(points: readonly { x: number; y: number }[]): Float64Array {
@@ -83,6 +98,7 @@ function groupByMark<Point extends { x: number; y: number }>(scatter: Scatter<Po
 export function scatterOption<Point extends { x: number; y: number }>(
   scatter: Scatter<Point>,
   palette: Palette,
+  phone = false,
 ): { option: EChartsCoreOption; pointAt: (place: DataPlace) => Point | undefined } {
   const { points, fronts } = scatter;
   const front = fronts.flat();
@@ -100,24 +116,23 @@ export function scatterOption<Point extends { x: number; y: number }>(
   const partWay = (share: number): number =>
     scatter.x.log ? least * (most / least) ** share : least + (most - least) * share;
   // Below and to the left of a front there is nothing, but the axis may be too near.
-  const leftward = (point: Point): boolean => point.x > partWay(onFront.has(point) ? 0.25 : 0.5);
+  const leftward = (point: Point): boolean =>
+    point.x > partWay(onFront.has(point) && !phone ? 0.25 : 0.5);
   const base = frame(palette, (place) => {
     const point = pointAt(place);
     return point ? scatter.describe(point) : [];
   });
+  const names = [...groups.map(({ mark }) => mark.name), ...(front.length ? [FRONT] : [])];
   const option = {
     ...base,
-    grid: { ...base.grid, top: groups.length > 3 ? 52 : 36 },
+    grid: { ...base.grid, top: legendHeight(names, phone ? WIDTHS.phone : WIDTHS.desktop) },
     legend: {
       top: 0,
       left: 0,
       itemWidth: 12,
       itemHeight: 12,
       selectedMode: false,
-      data: [
-        ...groups.map(({ mark }) => mark.name),
-        ...(front.length ? [{ name: FRONT, icon: DASHES }] : []),
-      ],
+      data: names.map((name) => (name === FRONT ? { name, icon: DASHES } : name)),
       textStyle: { color: palette.text },
     },
     xAxis: axis(palette, scatter.x, across),
@@ -170,7 +185,7 @@ export function scatterOption<Point extends { x: number; y: number }>(
           label: {
             show: true,
             // A string would be read as a template.
-            formatter: () => wrapped(scatter.label(point)),
+            formatter: () => wrapped(scatter.label(point), phone),
             position: leftward(point) ? "left" : "right",
             // Clear of the line, which leaves a point of the front to the right and upwards.
             verticalAlign: leftward(point) && onFront.has(point) ? "top" : "bottom",

@@ -43,10 +43,10 @@ const TESTBED: Column<Row> = {
   id: "testbed",
   label: "Testbed",
   cell: (row) => (
-    <span className="unbroken" title={row.testbedDescription}>
+    <div className="prose" title={row.testbedDescription}>
       {row.testbed} <OriginBadge origin={row.origin} />
       <span className="under">{describeCounting(row)}</span>
-    </span>
+    </div>
   ),
 };
 
@@ -101,9 +101,9 @@ export function RankingTable({ standings, position, view, change }: Props): Reac
       ),
     },
     ...(standings.origin === "mixed" ? [TESTBED] : []),
-    ...compilerColumns(rows),
     ...figures.filter((column) => !foremost.includes(column)),
     ...(view.columns?.includes(TLS_COLUMN) ? [FITS_TLS] : []),
+    ...compilerColumns(rows),
     {
       id: "baseline",
       label: "Baseline",

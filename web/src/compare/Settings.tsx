@@ -26,7 +26,7 @@ function AxisChoice({ name, offered, view, change }: Props & { name: "x" | "y" }
   const choices = FIGURES.filter((figure) => figure === axis.figure || offered.includes(figure));
   const label = `${name.toUpperCase()} axis`;
   return (
-    <span className="row">
+    <span className="row axis-choice">
       <label htmlFor={id} className="muted small">
         {label}
       </label>

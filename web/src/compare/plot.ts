@@ -79,7 +79,7 @@ export function toScatter(standings: Standings, schemes: readonly string[]): Sca
 export function describeFronts({ points, fronts }: Standings): string | undefined {
   if (!fronts.length || points.every(({ row }) => row.level === points[0]?.row.level)) return;
   const levels = fronts.map(([point]) => point?.row.level ?? "none stated");
-  return `Each front is of one security level: ${levels.join(", ")}.`;
+  return `${levels.length > 1 ? "Each" : "The"} front is of one security level: ${levels.join(", ")}.`;
 }
 
 export function describeDoubts({ points }: Standings): string | undefined {

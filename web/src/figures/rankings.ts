@@ -93,7 +93,8 @@ export function splitIntoRankings(rows: readonly Row[]): Ranking[] {
 
 /** Everything that a table or a picture must say of its ranking once it has left the page. */
 export function describeRanking({ title, origin, description, conditions }: Ranking): string {
-  return `${title} (${origin}): ${[description, conditions].filter(Boolean).join(" · ")}`;
+  const sizes = origin === "measured" && "mean signature sizes";
+  return `${title} (${origin}): ${[description, conditions, sizes].filter(Boolean).join(" · ")}`;
 }
 
 export const TOGETHER = "together";

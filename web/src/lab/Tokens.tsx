@@ -14,10 +14,10 @@ import { UNKNOWN } from "../text/units";
 type Token = Schemas["Token"];
 
 const ROLES: Record<Schemas["Role"], string> = {
-  submitter: "Submits sets.",
+  submitter: "Submits sets and imports figures.",
   ci: "Compares refs of registered repositories.",
   agent: "Takes jobs and reports results.",
-  admin: "Also manages tokens, engines and imports.",
+  admin: "Also manages tokens, engines, schedules and retractions.",
 };
 
 function NewToken(): ReactNode {

@@ -48,9 +48,9 @@ const COLUMNS: Column<Alert>[] = [
     label: "Cause",
     cell: ({ cause, culprit }) =>
       culprit ? (
-        <>
+        <div className="prose">
           <ShortCommit commit={culprit.commit} /> {culprit.subject}
-        </>
+        </div>
       ) : (
         cause
       ),

@@ -100,9 +100,9 @@ const COLUMNS: Column<Run>[] = [
     id: "commit",
     label: "Commit",
     cell: (run) => (
-      <>
+      <div className="prose">
         <ShortCommit commit={run.commit} /> {run.commit_subject}
-      </>
+      </div>
     ),
   },
 ];

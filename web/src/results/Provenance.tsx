@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 
 import type { Schemas } from "../api/client";
-import { Card, type Fact, Facts } from "../components/layout";
+import { Card, type Fact, Facts, Notice } from "../components/layout";
 import { StatusBadge } from "../components/sets";
 import { counterName } from "../figures/rankings";
 import { formatMoment, formatShare, formatWhole, humanise } from "../text/units";
@@ -18,6 +18,10 @@ const COUNTER_MEANINGS: Record<Schemas["Counter"], string> = {
 };
 
 const code = (text: string | null): ReactNode => text && <code>{text}</code>;
+
+export function NoFigures({ result: { status, detail } }: { result: Detail }): ReactNode {
+  return <Notice tone="bad">This run gave no figures: {detail || status}</Notice>;
+}
 
 export function Method({ result }: { result: Detail }): ReactNode {
   return (
@@ -68,7 +72,7 @@ export function Gate({ result: { gate } }: { result: Detail }): ReactNode {
       {gate && (
         <Facts
           facts={gate.checks.map(({ name, outcome, detail }) => [
-            humanise(name).replace("Supercop", "SUPERCOP"),
+            humanise(name),
             <>
               <StatusBadge status={outcome} /> <span className="muted small">{detail}</span>
             </>,

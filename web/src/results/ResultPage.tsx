@@ -14,7 +14,7 @@ import { formatMoment, formatTime, formatWhole, UNKNOWN } from "../text/units";
 import { Memory } from "./Memory";
 import { type NamedOperation, operationsOf } from "./operations";
 import { Phases } from "./Phases";
-import { Gate, Method, RunConditions } from "./Provenance";
+import { Gate, Method, NoFigures, RunConditions } from "./Provenance";
 import { Samples } from "./Samples";
 
 type Detail = Schemas["ResultDetail"];
@@ -114,7 +114,7 @@ function Shown({ result }: { result: Detail }): ReactNode {
         </>
       }
     >
-      {status !== "ok" && <Notice tone="bad">This run gave no figures. {result.detail}</Notice>}
+      {status !== "ok" && <NoFigures result={result} />}
       {result.retraction && (
         <Notice tone="bad">
           <strong>Retracted</strong> on {formatMoment(result.retraction.created_at)}:{" "}

@@ -17,10 +17,6 @@ import { operationsOf, type Result } from "./operations";
 register(BarChart);
 
 const FEWEST_FOR_A_CHART = 6;
-const compact = new Intl.NumberFormat("en-US", {
-  notation: "compact",
-  maximumSignificantDigits: 4,
-});
 
 function Histogram(props: { label: string; unit: string; samples: number[] }): ReactNode {
   const { label, unit, samples } = props;
@@ -41,12 +37,8 @@ function Histogram(props: { label: string; unit: string; samples: number[] }): R
     xAxis: {
       ...axisStyle(palette, unit),
       type: "category",
-      data: bins.map(({ low, high }) =>
-        compact
-          .format((low + high) / 2)
-          .replace("K", "k")
-          .replace("B", "G"),
-      ),
+      // In full, since a board's samples may differ only in their last digits.
+      data: bins.map(({ low, high }) => formatWhole((low + high) / 2)),
     },
     yAxis: { ...axisStyle(palette, "samples"), type: "value", minInterval: 1, splitNumber: 3 },
     series: {

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { answer, api, type Schemas } from "../api/client";
 import { Chart } from "../charts/Chart";
 import { axisStyle, frame, PALETTES, seriesColour } from "../charts/style";
+import { linearScale } from "../charts/ticks";
 import { type Column, DataTable } from "../components/DataTable";
 import { Card } from "../components/layout";
 import { StatusBadge } from "../components/sets";
@@ -12,7 +13,7 @@ import { Loaded } from "../components/states";
 import { counterName } from "../figures/rankings";
 import { operationsOf } from "../results/operations";
 import { useTheme } from "../shell/theme";
-import { counted, formatCount, formatDay, formatMoment } from "../text/units";
+import { counted, formatCount, formatDay, formatMoment, formatWhole } from "../text/units";
 
 const MOST_POINTS = 200;
 const UNITS = {
@@ -79,12 +80,15 @@ function Points({
     if (!point) return [];
     const { result, changes } = point;
     const readings = operationsOf(result).map(
-      (each) => `${each.label}: ${formatCount(each[field])} ${unit}`,
+      (each) => `${each.label}: ${formatWhole(each[field])} ${unit}`,
     );
     return [formatMoment(result.measured_at), ...readings, ...changes];
   });
   const labels = points.map(
     ({ result }) => `${formatDay(result.measured_at)}\n${result.commit?.slice(0, 7) ?? ""}`,
+  );
+  const values = points.flatMap(({ result }) =>
+    operations.flatMap(({ name }) => result.operations[name]?.[field] ?? []),
   );
   const option = {
     ...base,
@@ -96,7 +100,7 @@ function Points({
       data: labels,
       splitLine: { show: false },
     },
-    yAxis: { ...axisStyle(palette, unit, formatCount), type: "value", scale: true, splitNumber: 3 },
+    yAxis: { ...axisStyle(palette, unit, formatCount), ...linearScale(values), splitNumber: 3 },
     series: operations.map(({ name, label }, index) => ({
       type: "line",
       name: label,
@@ -127,15 +131,21 @@ function Points({
       label,
       unit,
       numeric: true,
-      cell: ({ result }: Point) => formatCount(result.operations[name]?.[field]),
+      cell: ({ result }: Point) => formatWhole(result.operations[name]?.[field]),
     })),
-    { id: "changes", label: "What changed", cell: ({ changes }) => changes.join("; ") },
+    {
+      id: "changes",
+      label: "What changed",
+      cell: ({ changes }) =>
+        changes.length > 0 && <div className="prose">{changes.join("; ")}</div>,
+    },
   ];
   return (
     <>
       <p className="muted small">
-        {series.spec}, {series.implementation} on {series.testbed}. A triangle marks a step, and a
-        diamond a new compiler, flags or testbed.
+        {series.spec}, {series.implementation} on {series.testbed}. A triangle marks a step in any
+        figure of its operation, and a diamond a new compiler, flags or testbed.
+        {points.length === MOST_POINTS && ` These are the latest ${MOST_POINTS} results.`}
       </p>
       <Chart
         option={option}

@@ -6,7 +6,6 @@ import type { ReactNode } from "react";
 import type { Schemas } from "../api/client";
 import { type Column, DataTable } from "../components/DataTable";
 import { Badge, Bars, Card, Notice, Tiles } from "../components/layout";
-
 import { formatStrength, formatWhole, humanise } from "../text/units";
 
 type Report = Schemas["CheckReport"];

@@ -6,7 +6,7 @@ import type { Schemas } from "../api/client";
 import { checkQuery, enginesQuery, resultQuery } from "../api/queries";
 import { useRows } from "../api/rows";
 import { SelectField } from "../components/controls";
-import { Card, Facts, Notice, Page } from "../components/layout";
+import { Card, Facts, Page } from "../components/layout";
 import { RowTables } from "../components/RowTables";
 import { LevelBadge, Warnings } from "../components/sets";
 import { Empty, Loaded } from "../components/states";
@@ -16,6 +16,7 @@ import { SetLeakage } from "../leakage/SetLeakage";
 import { Masking } from "../masking/Masking";
 import { Memory } from "../results/Memory";
 import { Phases } from "../results/Phases";
+import { NoFigures } from "../results/Provenance";
 import { Samples } from "../results/Samples";
 import { useQueryState } from "../shell/useQueryState";
 import { one } from "../text/query";
@@ -62,7 +63,7 @@ function CloseUp({ id }: { id: string }): ReactNode {
               <Samples result={result} />
             </>
           ) : (
-            <Notice tone="bad">This run gave no figures. {result.detail}</Notice>
+            <NoFigures result={result} />
           )}
           <History seriesId={result.series_id} />
         </>

@@ -62,7 +62,10 @@ export function counted(count: number, noun: string): string {
 
 /** An identifier such as `build-failed` or `key_recovery`, as a label. */
 export function humanise(identifier: string): string {
-  return identifier.charAt(0).toUpperCase() + identifier.slice(1).replace(/[-_]/g, " ");
+  const words = identifier
+    .replace(/[-_]/g, " ")
+    .replace(/\b(cpu|ram|supercop)(?=s?\b)/g, (name) => name.toUpperCase());
+  return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 export const naturalOrder = new Intl.Collator("en-GB", { numeric: true }).compare;
