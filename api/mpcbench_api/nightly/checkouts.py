@@ -122,8 +122,8 @@ def _places(fleet: Fleet, suite: Suite) -> Iterator[tuple[RunOptions, str | None
         # A toolchain that no agent has is the lab's lack, which the waiting job will name.
         with suppress(InputError):
             options = fleet.canonical(options, None)
-        serving = {w.row.testbed_name for w in fleet.workers if w.capabilities.target == target}
-        pinned: list[str | None] = [*sorted(serving.intersection(suite.testbeds))]
+        # A named testbed that has lost its agent must be missed, not replaced by another.
+        pinned: list[str | None] = [*sorted(fleet.testbeds_ever(target) & set(suite.testbeds))]
         for testbed in pinned or [None]:
             yield options, testbed
 

@@ -16,7 +16,7 @@ from mpcbench.parameter_sets import ParameterSet
 from mpcbench.protocol.agents import Capabilities
 from mpcbench.targets import find_target
 from mpcbench_api.postgres.database import from_now
-from mpcbench_api.postgres.tables import AgentRow, TokenRow
+from mpcbench_api.postgres.tables import AgentRow, TestbedRow, TokenRow
 from mpcbench_api.settings import Settings
 
 
@@ -118,6 +118,11 @@ class Fleet:
         query = query.where(TokenRow.revoked_at.is_(None)).options(lazyload(AgentRow.testbed))
         self.workers = [Worker(row, online=online) for row, online in session.execute(query)]
         self._blocked: dict[str, str | None] = {}
+        self._session = session
+
+    def testbeds_ever(self, target: str) -> set[str]:
+        """With those whose agents' tokens have since been revoked."""
+        return set(self._session.scalars(select(TestbedRow.name).filter_by(target=target)))
 
     def blocked(self, needs: Needs) -> str | None:
         """Why no agent can take such a job now."""

@@ -105,6 +105,23 @@ def test_our_engines_in_a_repository_are_the_snapshots_that_we_ship(start_lab):
     assert len(lab.get("/runs/1")["cells"]) == len(jobs) == 4
 
 
+@pytest.mark.parametrize("named", [["retired"], ["retired", "other"]])
+def test_a_named_testbed_whose_token_is_revoked_is_missed_and_not_replaced(start_lab, named):
+    lab = start_lab()
+    lab.add_agent("other")
+    retired = lab.add_agent("retired")
+    lab.add_schedule({"testbeds": named})
+    answer(lab.admin.delete(f"/tokens/{retired.token['id']}"))
+    lab.agents.remove(retired)
+    run = lab.night()
+    lab.service.sql("UPDATE jobs SET created_at = now() - interval '31 minutes'")
+    lab.settle()
+    cells = {cell["testbed"]: cell for cell in lab.get(f"/runs/{run['id']}")["cells"]}
+    assert cells.keys() == set(named)
+    assert cells["retired"]["outcome"] == "not-run"
+    assert "no agent serves retired" in cells["retired"]["detail"]
+
+
 def test_an_absent_board_holds_up_no_other_and_is_reported(start_lab):
     lab = start_lab(webhook_allow="127.0.0.1")
     lab.add_agent("present")
