@@ -65,6 +65,7 @@ Operation | Iterations | Total (s) | Time (us): mean | stdev | CPU cycles: mean 
 Slow      |     |     |     |     |     |
 keypair   | 100 | 2.0 | 1000.0 | 1.0 | 2600000 | 10
 sign      | 2 | 3.1 | 1550000.0 | 1.0 | 1900000000 | 10
+public key bytes: 32, secret key bytes: 64, signature bytes: 17088
 Idle      |     |     |     |     |     |
 sign      | 9999 | 2.0 | 0.1 | 0.0 | 51 | 1
    Actual signature length returned (0) less than declared maximum signature length (2420)
@@ -156,11 +157,12 @@ def test_a_supercop_timing_counts_only_if_its_call_succeeded(outcome):
     assert "timed call" in reasons(content)
 
 
-@pytest.mark.parametrize("name", ["supercop", "pqm4-log", "google-benchmark"])
+@pytest.mark.parametrize("name", ["supercop", "pqm4-log", "google-benchmark", "liboqs", "zoo-text"])
 def test_a_programs_output_that_is_cut_short_never_gives_a_shortened_figure(name):
     text, facts = SAMPLES[name], ("operation", "metric", "value")
-    # Cut before its error, the log's failed iteration looks sound.
-    whole = {*brief(text, *facts), ("sign", "cycles", 9)}
+    # Cut before the line that reports it, a failure looks sound.
+    failures = {"pqm4-log": "ERROR", "liboqs": "   Actual"}
+    whole = {*brief(text, *facts), *brief(text.partition(failures.get(name, "\0"))[0], *facts)}
     for end in range(len(text)):
         with suppress(InputError):
             assert set(brief(text[:end], *facts)) <= whole, text[:end]
@@ -211,7 +213,7 @@ def test_liboqs_wrapped_counts_and_timed_failures_are_left_out():
     assert "wrapped" in reasons(LIBOQS)
     assert "no signature" in reasons(LIBOQS)
     on_arm = LIBOQS.replace("CPU cycles: mean", "High-prec time (ns): mean")
-    assert set(brief(on_arm, "metric")) == {("time",)}
+    assert set(brief(on_arm, "unit")) == {("us",), ("bytes",)}
 
 
 def test_the_zoo_keeps_its_licence_versions_and_caveats():
@@ -347,6 +349,7 @@ def test_a_count_that_a_spreadsheet_rounded_is_left_out():
         (gzip.compress(SUPERCOP.encode())[:-20], "cut short"),
         (PQM4.replace("1500", "fast"), "line 7: 'fast' is not a number"),
         (PQM4.partition("1500")[0] + "15", "line 7: the row ends early"),
+        (PQM4.replace("Scheme,Implementation", "Implementation,Scheme"), "line 3: the first two"),
         (PLAIN.replace("1.5,", "1.234,"), "line 3: '1.234' could be"),
         (PLAIN.replace("5888", "-5"), "line 4"),
         (PLAIN.replace("5888", "5,888"), "line 4"),

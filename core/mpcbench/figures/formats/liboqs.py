@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mpcbench.figures.model import Figure
-from mpcbench.figures.reader import Reader
+from mpcbench.figures.reader import CUT_SHORT, Reader
 from mpcbench.measurement import Counter
 
 _HEADER = re.compile(r"^\s*Operation\s*\|\s*Iterations\s*\|", re.MULTILINE | re.IGNORECASE)
@@ -80,7 +80,12 @@ def read(text: str, reader: Reader) -> Iterator[Figure]:
 def _parse(text: str, reader: Reader) -> tuple[dict[str, str], list[_Algorithm]]:
     configuration: dict[str, str] = {}
     algorithms: list[_Algorithm] = []
-    for number, line in enumerate(text.splitlines(), start=1):
+    lines = text.splitlines()
+    # Whole output ends with a date and a line end.
+    if text[-1:].isdigit() and ("|" in lines[-1] or _SIZES.search(lines[-1].casefold())):
+        reader.omit(f"line {len(lines)}", CUT_SHORT)
+        lines.pop()
+    for number, line in enumerate(lines, start=1):
         place = f"line {number}"
         cells = [cell.strip() for cell in line.split("|")]
         if _HEADER.match(line):

@@ -66,6 +66,9 @@ def read(text: str, reader: Reader) -> Iterator[Figure]:
     table = find_table(text, reader.labels.source, ("Scheme", "Implementation"))
     if table is None:
         raise reader.error("line 1", "no row of titles starts with Scheme and Implementation")
+    if [fold_name(title) for title in table.header[:2]] != ["scheme", "implementation"]:
+        problem = "the first two columns must be Scheme and Implementation, as pqm4 writes them"
+        raise reader.error(f"line {table.header_line}", problem)
     numbers = Numbers((cell for row in table.rows for cell in row.cells[2:]), reader)
     stated = dict(_OUR_LABEL.findall(text))
     titles = [fold_name(title) for title in table.header if title]

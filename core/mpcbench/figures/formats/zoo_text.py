@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from mpcbench.figures.formats.zoo import LICENCE
 from mpcbench.figures.model import Figure
-from mpcbench.figures.reader import Reader
+from mpcbench.figures.reader import CUT_SHORT, Reader
 from mpcbench.measurement import Counter
 
 _TITLES = re.compile(r"^\s*scheme\s.*keygen \(cyc\)", re.MULTILINE | re.IGNORECASE)
 _COLUMN = re.compile(r"(keygen|sign|verify) \((cyc|us)\)")
+_TIME = re.compile(r".*[.,]\d+")
 _MESSAGE_BYTES = 32
 
 
@@ -34,6 +35,10 @@ def read(text: str, reader: Reader) -> Iterator[Figure]:
             name, *cells = line.rsplit(maxsplit=len(columns) + counts_iterations)
             if len(cells) != len(columns) + counts_iterations:
                 raise reader.error(place, f"expected a name and {len(columns)} figures")
+            # Times are printed with one decimal.
+            if columns[-1][1] == "us" and text.endswith(line) and not _TIME.fullmatch(cells[-1]):
+                reader.omit(place, CUT_SHORT)
+                continue
             values = [reader.number(place, cell) for cell in cells]
             iterations = values.pop(0) if counts_iterations else None
             for (operation, unit), reading in zip(columns, values, strict=True):
