@@ -10,7 +10,6 @@ from mpcbench.calculator import has_formulas
 from mpcbench.calculator.figures import DEFAULT_IDENTIFICATION_BITS
 from mpcbench.calculator.least_values import solvers
 from mpcbench.catalogue import Catalogue
-from mpcbench.documents import Document
 from mpcbench.engines import Engine
 from mpcbench.errors import InputError
 from mpcbench.expressions import Value
@@ -18,6 +17,7 @@ from mpcbench.limits import Limits, enforce_limits
 from mpcbench.options import DEFAULT_MESSAGE_BYTES
 from mpcbench.parameter_sets import ParameterSet, derive, parameter_name
 from mpcbench.parameters import Parameter, format_value
+from mpcbench.protocol.common import Finding
 from mpcbench.set_files import Row, resolve_row
 
 _AUTO = "auto"
@@ -25,23 +25,16 @@ _SOLVABLE = {"M", "tau", "N", "T", "r"}
 _RANGE = re.compile(r"(?P<first>[^.]+)\.\.(?P<last>[^.]+)(?:\.\.\s*(?P<step>[0-9]{1,9}))?")
 
 
-class Problem(Document):
-    place: str
-    """A file's line, or the spec itself."""
-    message: str
-    field: str | None = None
-
-
 class BadRowsError(InputError):
     """Every fault at once, one to a line."""
 
-    def __init__(self, problems: Sequence[Problem]) -> None:
+    def __init__(self, problems: Sequence[Finding]) -> None:
         lines = [f"{p.place}: {p.message}" if p.place else p.message for p in problems]
         heading = [f"{len(lines)} entries are wrong:"] if len(lines) > 1 else []
         super().__init__("\n  ".join(heading + lines), problems[0].field)
         self.problems = list(problems)
 
-    def __reduce__(self) -> tuple[type["BadRowsError"], tuple[list[Problem]]]:
+    def __reduce__(self) -> tuple[type["BadRowsError"], tuple[list[Finding]]]:
         return BadRowsError, (self.problems,)
 
 
@@ -49,7 +42,7 @@ class BadRowsError(InputError):
 class Expansion:
     sets: list[ParameterSet]
     """In the order given, each once."""
-    skipped: list[Problem]
+    skipped: list[Finding]
     """Combinations within a sweep that make no set. Users should be told."""
 
 
@@ -168,11 +161,11 @@ def expand_specs(
         raise InputError("no set is named; give a spec or a file of sets", "spec")
     _refuse_too_many(len(rows), limits)
     found: dict[str, ParameterSet] = {}
-    skipped: list[Problem] = []
-    problems: list[Problem] = []
+    skipped: list[Finding] = []
+    problems: list[Finding] = []
     total = 0
     for row in rows:
-        place = row.place or (_shown(row.spec) if len(rows) > 1 else "")
+        place = row.place or (_shown(row.spec) if len(rows) > 1 else None)
         try:
             sweep = Sweep.read(catalogue, row)
             total += sweep.size
@@ -182,7 +175,7 @@ def expand_specs(
                 enforce_limits(parameter_set, message_bytes, limits)
                 found.setdefault(parameter_set.fingerprint, parameter_set)
         except InputError as error:
-            problems.append(Problem(place=place, message=str(error), field=error.field))
+            problems.append(Finding(place=place, message=str(error), field=error.field))
     if problems:
         raise BadRowsError(problems)
     _refuse_too_many(total, limits)
@@ -202,7 +195,7 @@ def _refuse_too_many(count: int, limits: Limits) -> None:
         )
 
 
-def _valid_sets(sweep: Sweep, skipped: list[Problem]) -> list[ParameterSet]:
+def _valid_sets(sweep: Sweep, skipped: list[Finding]) -> list[ParameterSet]:
     """A grid may have impossible corners. It is wrong only if it has nothing else."""
     sets, faults = [], []
     for chosen in sweep.combinations():
@@ -211,7 +204,7 @@ def _valid_sets(sweep: Sweep, skipped: list[Problem]) -> list[ParameterSet]:
         except InputError as error:
             values = ",".join(f"{name}={format_value(value)}" for name, value in chosen.items())
             place = f"{sweep.base}:{values}"
-            faults.append(Problem(place=place, message=str(error), field=error.field))
+            faults.append(Finding(place=place, message=str(error), field=error.field))
     if not sets:
         raise InputError(faults[0].message, faults[0].field)
     skipped += faults

@@ -20,7 +20,7 @@ from mpcbench.protocol.common import Finding
 from mpcbench.protocol.submissions import SubmissionRequest
 from mpcbench.results import SetDescription, describe_implementation, describe_set
 from mpcbench.set_files import Row, read_set_file
-from mpcbench.sweeps import BadRowsError, Problem, expand_specs
+from mpcbench.sweeps import BadRowsError, expand_specs
 from mpcbench.targets import find_target
 from mpcbench_api.postgres.tables import JobRow, ResultRow, SeriesRow
 from mpcbench_api.queueing.routing import Fleet, Needs
@@ -67,10 +67,10 @@ class Planner:
             try:
                 plans.append(self._plan(entry))
             except InputError as error:
-                problems.append(Problem(place="", message=str(error), field=error.field))
+                problems.append(Finding(message=str(error), field=error.field))
         if problems:
             raise BadRowsError(problems)
-        return plans, [Finding(**dict(problem)) for problem in expansion.skipped]
+        return plans, expansion.skipped
 
     def _plan(self, entry: ParameterSet) -> Plan:
         snapshot = self.snapshots[entry.engine]

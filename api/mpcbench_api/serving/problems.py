@@ -74,7 +74,7 @@ def handle_problems(app: FastAPI) -> None:
         detail = _printable(str(error))
         findings = [Finding(field=error.field, message=detail)]
         if isinstance(error, BadRowsError):
-            findings = [Finding(**dict(problem)) for problem in error.problems]
+            findings = error.problems
         return respond(HTTPStatus.UNPROCESSABLE_ENTITY, Problem(detail=detail, errors=findings))
 
     @app.exception_handler(RequestValidationError)
