@@ -33,6 +33,7 @@ _LASTING = """
     /quotations?import_id={imported} /quotations?import_id={paper}&limit=2 /jobs /jobs/1
     /ref-comparisons/1 /results?limit=2 /results?submission_id=2 /results?retraction_id=1
     /results/1 /results/1/samples /results/{failed}/log /retractions
+    /leakage-assessments?retraction_id=1
     /runs /runs/3 /schedules /schedules/1 /schedules/1/grid /series /series/1
     /series/{nightly}/history /series/{nightly}/markers /session /snapshots /snapshots/{snapshot}
     /submissions /submissions/1 /tokens /webhooks /webhooks/1/deliveries

@@ -60,7 +60,7 @@ def fill(service: Any, files: Path, scratch: Path) -> list[Json]:
         service.submit("toy:interactive=true", "toy:fault=syntax", by=submitter, options=portable)
         service.submit("sieve", "sieve:habit=plain", by=submitter, options={"target": BOARD})
         assessment = {"spec": "sieve:habit=plain", "options": LEAKAGE}
-        answer(submitter.post("/leakage-assessments", json=assessment))
+        assessed = answer(submitter.post("/leakage-assessments", json=assessment))
         eventually(lambda: not service.sql(_BUSY), "the first jobs")
 
         story = stage_regression(admin, scratch / "toy")
@@ -74,8 +74,8 @@ def fill(service: Any, files: Path, scratch: Path) -> list[Json]:
     figures = (files / "figures.csv").read_bytes()
     answer(submitter.post("/imports", params={"source": "figures.csv"}, content=figures))
     [plain] = service.get("/series", spec="sieve:habit=plain")["items"]
-    retraction = {"reason": "An example", "results": [plain["latest_result_id"]]}
-    answer(admin.post("/retractions", json=retraction))
+    withdrawn = {"results": [plain["latest_result_id"]], "assessments": [assessed["id"]]}
+    answer(admin.post("/retractions", json={"reason": "An example", **withdrawn}))
     for token in service.get("/tokens")["items"]:
         if token["name"] == "bench":
             answer(admin.delete(f"/tokens/{token['id']}"))
