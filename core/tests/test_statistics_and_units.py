@@ -64,6 +64,14 @@ def test_times_and_bytes():
     assert format_bytes(12465.2) == "12,465"
 
 
+@given(st.integers(100, 999), st.integers(0, 9))
+def test_a_tie_goes_to_the_even_digit_as_in_the_web_app(below, power):
+    tie, even = below + 0.5, below + below % 2
+    for as_text in (format_count, format_time):
+        assert as_text(tie * 10**power) == as_text(even * 10**power)
+    assert format_bytes(tie) == format_bytes(even)
+
+
 @given(st.floats(1000, 1e14))
 def test_a_count_keeps_three_digits(value):
     number, prefix = format_count(value).split()

@@ -125,6 +125,18 @@ test("figures are rounded before their unit is chosen", () => {
   expect(formatWhole(12_594.6)).toBe("12,595");
 });
 
+test("a tie goes to the even digit, as on the command line", () => {
+  fc.assert(
+    fc.property(fc.integer({ min: 100, max: 999 }), fc.nat(9), (below, power) => {
+      const [tie, even] = [below + 0.5, below + (below % 2)];
+      for (const format of [formatCount, formatTime]) {
+        expect(format(tie * 10 ** power)).toBe(format(even * 10 ** power));
+      }
+      expect(formatWhole(tie)).toBe(formatWhole(even));
+    }),
+  );
+});
+
 test("a strength is never rounded up to its goal", () => {
   expect([127.999, 128, 128.001].map((bits) => formatStrength(bits, 128))).toEqual([
     "127.99",

@@ -3,17 +3,20 @@
 export const UNKNOWN = "–";
 type Known = number | null | undefined;
 
-const whole = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 0 });
+// Medians and means often fall on a tie, which Python gives to the even digit.
+const roundingMode = "halfEven";
+const whole = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 0, roundingMode });
 const threeDigits = new Intl.NumberFormat("en-GB", {
   minimumSignificantDigits: 3,
   maximumSignificantDigits: 3,
+  roundingMode,
 });
 const moment = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
 const relative = new Intl.RelativeTimeFormat("en-GB");
 
 function scaled(value: number, units: readonly string[]): string {
   // Rounding comes first, so that 999,999 reads "1.00 M" and not "1000 k".
-  const rounded = Number(value.toPrecision(3));
+  const rounded = Number(threeDigits.format(value).replaceAll(",", ""));
   const power = units.findLastIndex((_, index) => index === 0 || rounded >= 1000 ** index);
   return `${threeDigits.format(rounded / 1000 ** power)} ${units[power] ?? ""}`.trim();
 }
