@@ -5,6 +5,8 @@
 #ifndef XOF_LANES_H
 #define XOF_LANES_H
 
+#include <stdbool.h>
+
 #include "profile.h"
 #include "xof.h"
 
@@ -21,6 +23,7 @@ struct xof_lanes {
     lane_word state[XOF_STATE_WORDS];
     unsigned offset;
     unsigned active; /* how many lanes carry work; only the profile's count depends on it */
+    bool is_first_block;
 };
 
 ALWAYS_INLINE void xof_lanes_init(struct xof_lanes *xof, unsigned active) {
@@ -31,6 +34,7 @@ ALWAYS_INLINE void xof_lanes_init(struct xof_lanes *xof, unsigned active) {
     }
     xof->offset = 0;
     xof->active = active;
+    xof->is_first_block = true;
 }
 
 ALWAYS_INLINE void xof_lanes_set_active(struct xof_lanes *xof, unsigned active) {
@@ -41,6 +45,7 @@ ALWAYS_INLINE void xof_lanes_next_block(struct xof_lanes *xof) {
     PROFILE_HASH_BEGIN();
     permute_lanes(xof->state);
     PROFILE_HASH_END(xof->active);
+    xof->is_first_block = false;
     xof->offset = 0;
 }
 
@@ -129,8 +134,13 @@ ALWAYS_INLINE void xof_lanes_absorb_swapped(struct xof_lanes *xof, const lane_wo
 void xof_lanes_absorb_each(struct xof_lanes *xof, const uint8_t *const in[XOF_LANES],
                            size_t length);
 
-ALWAYS_INLINE void xof_lanes_finish(struct xof_lanes *xof) {
+/* The padding but for its last bit, which xof_queue.c adds more cheaply to several at once. */
+ALWAYS_INLINE void xof_lanes_end_message(struct xof_lanes *xof) {
     xof->state[xof->offset / 8] ^= (uint64_t)XOF_DOMAIN_BYTE << (xof->offset % 8 * 8);
+}
+
+ALWAYS_INLINE void xof_lanes_finish(struct xof_lanes *xof) {
+    xof_lanes_end_message(xof);
     xof->state[XOF_RATE_WORDS - 1] ^= XOF_LAST_BIT;
     xof->offset = XOF_RATE;
 }
@@ -172,7 +182,13 @@ ALWAYS_INLINE void xof_lanes_squeeze(struct xof_lanes *xof, lane_word *out, size
     }
 }
 
-/* Ends the input and gives the only output: whole words, each with its bytes reversed. */
+/* Ends the input and gives the only output, in whole words. */
+ALWAYS_INLINE void xof_lanes_output(struct xof_lanes *xof, lane_word *out, size_t count) {
+    xof_lanes_finish(xof);
+    xof_lanes_squeeze(xof, out, 8 * count);
+}
+
+/* The same, with the bytes of each word reversed. */
 ALWAYS_INLINE void xof_lanes_output_swapped(struct xof_lanes *xof, lane_word *out, size_t count) {
     xof_lanes_finish(xof);
     for (size_t done = 0; done < count; done += XOF_RATE_WORDS) {

@@ -70,9 +70,13 @@ ALWAYS_INLINE lane_word xof_lanes_squeeze_word(struct xof_lanes *xof, unsigned l
     return word;
 }
 
-ALWAYS_INLINE void xof_lanes_output_swapped(struct xof_lanes *xof, lane_word *out, size_t count) {
+ALWAYS_INLINE void xof_lanes_output(struct xof_lanes *xof, lane_word *out, size_t count) {
     xof_lanes_finish(xof);
     xof_lanes_squeeze(xof, out, 8 * count);
+}
+
+ALWAYS_INLINE void xof_lanes_output_swapped(struct xof_lanes *xof, lane_word *out, size_t count) {
+    xof_lanes_output(xof, out, count);
     for (size_t index = 0; index < count; index++) {
         out[index] = lanes_swap_bytes(out[index]);
     }

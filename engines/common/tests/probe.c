@@ -2,9 +2,10 @@
  * build. Lane strings lie end to end. */
 #include "constant_time.h"
 #include "workspace.h"
-#include "xof_lanes.h"
+#include "xof_queue.h"
 
 #define LONGEST 1024
+#define MOST_JOBS 9
 #define INLINE_LENGTH 27 /* constant lengths take a path of their own */
 
 enum route { ROUTE_EACH, ROUTE_WORDS, ROUTE_SHARED, ROUTE_U16 };
@@ -90,6 +91,37 @@ unsigned probe_lanes(uint8_t *out, const struct step *reads, size_t read_count, 
             }
             lanes_to_strided(out, stride, words, reads[i].length, XOF_LANES);
         }
+    }
+    return permutations;
+}
+
+struct job {
+    unsigned length;
+    unsigned words;
+    unsigned is_swapped;
+    unsigned active;
+};
+
+/* Each job has XOF_LANES strings of input, and LONGEST bytes of output for each. */
+unsigned probe_queue(uint8_t *out, const struct job *jobs, size_t count, const uint8_t *in) {
+    static struct xof_queue queue;
+    static lane_word outputs[MOST_JOBS][LONGEST / 8];
+    permutations = 0;
+    memset(&queue, 0xA5, sizeof queue);
+    memset(outputs, 0, sizeof outputs);
+    xof_queue_init(&queue);
+    for (size_t i = 0; i < count; in += (size_t)XOF_LANES * LONGEST, i++) {
+        struct xof_lanes *xof = xof_queue_start(&queue, jobs[i].active);
+        absorb_step(xof, (struct step){ROUTE_WORDS, jobs[i].length}, in, LONGEST);
+        if (jobs[i].is_swapped) {
+            xof_queue_output_swapped(&queue, xof, outputs[i], jobs[i].words);
+        } else {
+            xof_queue_output(&queue, xof, outputs[i], jobs[i].words);
+        }
+    }
+    xof_queue_flush(&queue);
+    for (size_t i = 0; i < count; out += (size_t)XOF_LANES * LONGEST, i++) {
+        lanes_to_strided(out, LONGEST, outputs[i], LONGEST, XOF_LANES);
     }
     return permutations;
 }

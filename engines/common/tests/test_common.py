@@ -20,6 +20,7 @@ SHAKE, TURBOSHAKE, HARAKA = 1, 2, 3
 EACH, WORDS, SHARED, U16 = range(4)
 INLINE_LENGTH = 27
 STRIDE = 4096
+LONGEST, MOST_JOBS = 1024, 9
 FOLDERS = {1: ["portable"], 4: ["avx2", "x86"], 8: ["avx512", "x86"]}
 LANE_COUNTS = list(FOLDERS)
 COUNTING = bytes(range(200))
@@ -114,6 +115,34 @@ def test_shake_is_hashlib_however_the_strings_are_cut(build, lanes, strength, wr
     active = lanes - idle % lanes
     assert hash_single(library, messages[0], writes, reads) == (expected[0], blocks)
     assert hash_lanes(library, messages, writes, reads, active) == (expected, blocks * active)
+
+
+@pytest.mark.parametrize(
+    ("lanes", "kind", "strength"),
+    [(1, SHAKE, 256), (4, SHAKE, 128), (4, SHAKE, 256), (4, TURBOSHAKE, 256), (4, HARAKA, 128)],
+)
+@settings(deadline=None, max_examples=60)
+@given(
+    jobs=st.lists(
+        st.tuples(lengths, st.integers(1, 45), st.booleans(), st.integers(0, 4)),
+        max_size=MOST_JOBS,
+    )
+)
+def test_a_queue_gives_each_hash_what_a_single_sponge_would(build, lanes, kind, strength, jobs):
+    library = build(lanes, kind, strength)
+    strings = random.Random(len(jobs)).randbytes(len(jobs) * lanes * LONGEST)
+    expected, expected_count = b"", 0
+    for length, words, is_swapped, active in jobs:
+        for _ in range(lanes):
+            message = strings[len(expected) :][:length]
+            digest, blocks = hash_single(library, message, [(EACH, length)], [(EACH, 8 * words)])
+            order = -1 if is_swapped else 1
+            digest = b"".join(digest[at : at + 8][::order] for at in range(0, len(digest), 8))
+            expected += digest.ljust(LONGEST, b"\0")
+        expected_count += blocks * (active if lanes > 1 else 1)
+    out = ctypes.create_string_buffer(len(strings))
+    count = library.probe_queue(out, *as_steps(jobs), strings)
+    assert (out.raw, count) == (expected, expected_count)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
  * "Signing" permutes FLOOR_STATES states as many at a time as it can, and "opening" one by one. */
 #include "api.h"
 #include "crypto_sign.h"
-#include "permutation.h"
+#include "xof_queue.h"
 
 #ifndef FLOOR_STATES
 #define FLOOR_STATES XOF_LANES
@@ -15,6 +15,13 @@ int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
 
 int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned char *m,
                 unsigned long long mlen, const unsigned char *sk) {
+#if XOF_QUEUE_LENGTH > 1
+    /* As for the shortest output, and with no slicing, so that no hash can cost less. */
+    struct sliced_state state = {.current.word = {{lanes_broadcast(*sk)}}};
+    for (int i = 0; i < FLOOR_STATES / (XOF_QUEUE_LENGTH * XOF_LANES); i++) {
+        permute_sliced(&state, 1);
+    }
+#else
     lane_word state[XOF_STATE_WORDS] = {lanes_broadcast(*sk)};
     for (int i = 0; i < FLOOR_STATES / XOF_LANES; i++) {
 #if XOF_LANES > 1
@@ -23,6 +30,7 @@ int crypto_sign(unsigned char *sm, unsigned long long *smlen, const unsigned cha
         permute_one(state);
 #endif
     }
+#endif
     memmove(sm, m, mlen);
     *smlen = mlen;
     return 0;

@@ -4,6 +4,8 @@
 
 #include "../x86/x86.h"
 
+#define BACKEND_SLICED
+
 #define XOF_LANES 4
 #define EACH_LANE(f) f(0), f(1), f(2), f(3)
 /* clang-format off */
