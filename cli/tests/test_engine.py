@@ -262,8 +262,10 @@ void expand(uint8_t *pk, const uint8_t *sk) { __builtin_memcpy(pk, sk, 32); }"""
     [
         "#include <openssl/rand.h>\n#define RANDOM RAND_bytes",
         "#include <stdlib.h>\n#define RANDOM(out, n) for (int i = 0; i < n; i++) out[i] = rand()",
+        "#include <openssl/rand.h>\nint FIPS_mode_set(int);\n"
+        "#define RANDOM if (!FIPS_mode_set(1)) RAND_bytes",
     ],
-    ids=["openssl", "rand"],
+    ids=["openssl", "rand", "openssl-1"],
 )
 def test_keys_from_a_librarys_generator_follow_the_seed(mpcbench, home, tmp_path, generator):
     sign = SIGN.format(prefix=PREFIX, length="size_t", includes=SHA3 + generator)

@@ -105,7 +105,11 @@ static void randomness(enum protocol protocol) {
     run(make_proof, again);
     if (!same(&first->public_key, &again->public_key) ||
         !same(&first->secret_key, &again->secret_key)) {
-        fail("the same random bytes gave different keys, so they do not all come from randombytes");
+        make_keys(again);
+        fail(keeps_generator || take_random_byte_count().coins > 0
+                 ? "the same random bytes gave different keys, so they do not all come from "
+                   "randombytes"
+                 : "key generation takes no bytes from randombytes, so no seed fixes its keys");
     }
     if (first->proof_length != again->proof_length || !same(&first->commit, &again->commit) ||
         memcmp(first->proof.bytes, again->proof.bytes, first->proof_length) != 0) {

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mpcbench.errors import LabFaultError
-from mpcbench.results.measurement import Status
+from mpcbench.results.document import UNSEEDED_KEYS, has_unseeded_keys
+from mpcbench.results.measurement import Check, Status
 from mpcbench.results.options import DEFAULT_TOOLCHAIN, RunOptions, candidate_implementations
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_runner.build.builder import build_engine
@@ -66,17 +67,18 @@ def _pass_somehow(
 ) -> str:
     """Falls back to the toolchains that a run would, and says so. Raises the first failure."""
 
-    def gate(toolchain: str) -> None:
+    def gate(toolchain: str) -> str:
         options = RunOptions(target=target, implementation=name, toolchain=toolchain)
         too_late = threading.Event()
         job = open_job(parameter_set, options, Watch(progress, too_late), allow_unsandboxed=False)
         if job.target.kind == "host":
             run_gate(build_engine(parameter_set, name, job.toolchain, sandbox=job.sandbox))
-        else:
-            _gate_on_a_board(job, threading.Timer(BOARD_SECONDS, too_late.set))
+            return ""
+        checks = _gate_on_a_board(job, threading.Timer(BOARD_SECONDS, too_late.set))
+        return UNSEEDED_KEYS.text if has_unseeded_keys(checks) else ""
 
     try:
-        gate(DEFAULT_TOOLCHAIN)
+        return gate(DEFAULT_TOOLCHAIN)
     except BlamedError as error:
         options = RunOptions(target=target, implementation=name)
         among = field_of(open_job(parameter_set, options, Watch(), allow_unsandboxed=False))
@@ -86,15 +88,14 @@ def _pass_somehow(
                     gate(toolchain)
                     return f"with {toolchain}; with {DEFAULT_TOOLCHAIN}: {error}"
         raise
-    return ""
 
 
-def _gate_on_a_board(job: Job, timer: threading.Timer) -> None:
+def _gate_on_a_board(job: Job, timer: threading.Timer) -> list[Check]:
     # Imported late, since loading the emulator takes as long as a short measurement.
     from mpcbench_runner.m4.measure import gate_board
 
     timer.start()
     try:
-        gate_board(job)
+        return gate_board(job)
     finally:
         timer.cancel()

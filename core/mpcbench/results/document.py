@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field, ValidationInfo, field_validator
@@ -9,6 +10,7 @@ from pydantic import AwareDatetime, Field, ValidationInfo, field_validator
 from mpcbench.documents import Document
 from mpcbench.results.kinds import MeasuredKind, measured_kind
 from mpcbench.results.measurement import (
+    Check,
     ConstantTime,
     Counter,
     Measurement,
@@ -26,6 +28,11 @@ GENERATOR_WAIT = SetWarning(
     id="generator-wait",
     text="Modelled cycles leave out waiting for the chip's random number generator, so masked "
     "code may take longer on a board, and its overhead may be larger.",
+)
+UNSEEDED_KEYS = SetWarning(
+    id="unseeded-keys",
+    text="Key generation takes no bytes from randombytes, so every device makes the same keys in "
+    "the same order, whatever the seed. The samples use those keys. They are no secret.",
 )
 
 
@@ -141,12 +148,18 @@ def make_result(
     )
 
 
+def has_unseeded_keys(checks: Iterable[Check]) -> bool:
+    return any((check.name, check.outcome) == ("randomness", "skipped") for check in checks)
+
+
 def _warnings(measurement: Measurement) -> list[SetWarning]:
     found = as_shown(measurement.warnings)
     draws_masks = any(operation.mask_bytes for operation in measurement.operations.values())
     masked = draws_masks or measurement.unmasked_implementation is not None
     if masked and measurement.counter is Counter.MODELLED_CYCLES:
         found.append(GENERATOR_WAIT)
+    if measurement.gate and has_unseeded_keys(measurement.gate.checks):
+        found.append(UNSEEDED_KEYS)
     if leaks := [
         f"{operation.leaked_bytes:,} bytes in {name}"
         for name, operation in measurement.operations.items()

@@ -10,7 +10,7 @@ from mpcbench_runner.emulator import MODEL_VERSION
 from mpcbench_runner.job import Job
 from mpcbench_runner.m4.board import Board
 from mpcbench_runner.m4.fitting import Fitting
-from mpcbench_runner.m4.gate import find_known_answer, pass_gate
+from mpcbench_runner.m4.gate import find_known_answer
 from mpcbench_runner.m4.lab import LabBoard
 from mpcbench_runner.m4.measure import BoardJob, observe_board
 from mpcbench_runner.m4.sampling import take_samples
@@ -62,9 +62,10 @@ class BoardProbe:
             raise BlamedError("slower", str(error)) from error
 
     def gate(self, candidate: Candidate) -> None:
-        parameter_set = self.job.parameter_set
-        known = find_known_answer(parameter_set, self.job.sandbox)
-        self._fittings[candidate].run(self.board, lambda on: pass_gate(on, parameter_set, known))
+        known = find_known_answer(self.job.parameter_set, self.job.sandbox)
+        self._fittings[candidate].run(
+            self.board, lambda on: self.job.pass_gate_for_timing(on, known)
+        )
 
     def race(self, candidates: Sequence[Candidate]) -> dict[Candidate, float | BlamedError]:
         inputs = int(_RACE_CYCLES / min(self._round_cycles.values()))

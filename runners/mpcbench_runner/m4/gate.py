@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mpcbench.design.schemes import soundness_bits
+from mpcbench.results.document import UNSEEDED_KEYS
 from mpcbench.results.measurement import Check, Status
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_runner.build.builder import BuildError, build_engine
@@ -48,17 +49,19 @@ def find_known_answer(parameter_set: ParameterSet, sandbox: Sandbox) -> KnownAns
     return KnownAnswer(record_digest(answer), origin)
 
 
-def pass_gate(trial: Trial, parameter_set: ParameterSet, known: KnownAnswer) -> list[Check]:
-    """Raises EngineError, naming the check, at the first failure."""
+def pass_gate(
+    trial: Trial, parameter_set: ParameterSet, known: KnownAnswer, *, only_to_time: bool = False
+) -> list[Check]:
+    """Raises EngineError, naming the check, at the first failure. Keys that no seed reaches will
+    do `only_to_time` an engine, but not for a device's identity or an assessment of leakage."""
     request = nist_requests(1)[0]
     answer = trial.answer(*request)
-    if not trial.key_random_bytes:
-        raise _failure("randomness", "key generation took no bytes from randombytes")
+    randomness = _check_randomness(trial, answer.public_key, only_to_time=only_to_time)
     if known.digest not in (None, *record_digests(parameter_set, answer)):
         raise _failure("known-answer", f"record 0 differs from that of {known.origin}")
     checks = [
         Check(name="round-trip", outcome="passed"),
-        Check(name="randomness", outcome="passed"),
+        randomness,
         Check(
             name="known-answer",
             outcome="passed" if known.digest else "skipped",
@@ -83,6 +86,21 @@ def pass_gate(trial: Trial, parameter_set: ParameterSet, known: KnownAnswer) -> 
             raise _failure("rejection", "verification accepted a proof under another public key")
         checks.append(Check(name="rejection", outcome="passed"))
     return [*checks, Check(name="canaries", outcome="passed")]
+
+
+def _check_randomness(trial: Trial, public_key: bytes, *, only_to_time: bool) -> Check:
+    """Some code that pqm4 measures has a generator that nothing seeds. Its keys must differ, or no
+    wrong key could be tried, and recur after a reset, or no run could be repeated."""
+    if trial.key_random_bytes:
+        return Check(name="randomness", outcome="passed")
+    fault = "key generation took no bytes from randombytes"
+    if not only_to_time:
+        raise _failure("randomness", fault)
+    if trial.next_key(trial.initial_state) != public_key:
+        raise _failure("randomness", f"{fault}, and its keys cannot be repeated")
+    if trial.next_key() == public_key:
+        raise _failure("randomness", f"{fault}, and makes the same key every time")
+    return Check(name="randomness", outcome="skipped", detail=UNSEEDED_KEYS.text)
 
 
 def _check_rejection(trial: Trial, message: bytes, answer: Answer) -> None:

@@ -22,7 +22,7 @@ from mpcbench_runner.m4 import figures
 from mpcbench_runner.m4.board import Board
 from mpcbench_runner.m4.emulated import Emulation
 from mpcbench_runner.m4.fitting import Fitting
-from mpcbench_runner.m4.gate import find_known_answer, pass_gate
+from mpcbench_runner.m4.gate import KnownAnswer, find_known_answer, pass_gate
 from mpcbench_runner.m4.lab import LabBoard, boards_for, claim_one, load_lab
 from mpcbench_runner.m4.physical import PhysicalBoard
 from mpcbench_runner.m4.sampling import Samples, take_samples
@@ -61,6 +61,9 @@ class BoardJob(Job):
     def build_for_the_gate(self) -> Fitting:
         return self.build(max(self.options.message_bytes, len(nist_requests(1)[0].message)))
 
+    def pass_gate_for_timing(self, trial: Trial, known: KnownAnswer) -> list[Check]:
+        return pass_gate(trial, self.parameter_set, known, only_to_time=True)
+
 
 def observe_board(opened: Job, chosen: LabBoard | None) -> Observations:
     job = BoardJob(**vars(opened))
@@ -73,14 +76,14 @@ def observe_board(opened: Job, chosen: LabBoard | None) -> Observations:
     return seen
 
 
-def gate_board(opened: Job) -> None:
+def gate_board(opened: Job) -> list[Check]:
     """Raises BlamedError unless it builds, fits and passes."""
     job = BoardJob(**vars(opened))
     fitting = job.build_for_the_gate()
     known = find_known_answer(job.parameter_set, job.sandbox)
     job.sandbox.watch.report("checking")
     with job.board(None) as board:
-        fitting.run(board, lambda trial: pass_gate(trial, job.parameter_set, known))
+        return fitting.run(board, lambda trial: job.pass_gate_for_timing(trial, known))
 
 
 def sign_records(
@@ -110,7 +113,7 @@ def _measure(job: BoardJob, fitting: Fitting, board: Board) -> tuple[Gate, Figur
 
     def gate_and_samples(trial: Trial) -> tuple[Trial, list[Check], Samples]:
         job.sandbox.watch.report("checking")
-        checks = pass_gate(trial, job.parameter_set, known)
+        checks = job.pass_gate_for_timing(trial, known)
         return trial, checks, take_samples(trial, job.options, job.sandbox.watch)
 
     trial, checks, samples = fitting.run(board, gate_and_samples)

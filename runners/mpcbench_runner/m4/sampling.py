@@ -10,7 +10,7 @@ from mpcbench.results.options import MAX_SAMPLES, RunOptions
 from mpcbench.results.statistics import LEAST_FOR_MEDIAN_INTERVAL, Summary, summarise
 from mpcbench_runner.host.harness import EngineError
 from mpcbench_runner.m4.layout import Needs
-from mpcbench_runner.m4.trial import Sample, Trial
+from mpcbench_runner.m4.trial import EngineState, Sample, Trial
 from mpcbench_runner.system.watch import Watch
 
 # Its key is that of no timed sample.
@@ -49,13 +49,16 @@ def take_samples(
     if trial.image.can_remember:
         samples.warm_up = trial.sample(options.seed, _WARM_UP_INDEX, options.message_bytes)
     warm = trial.save_state()
+    unseeded = samples.warm_up is not None and not trial.key_random_bytes
     plan = range(options.samples) if options.samples else _until_precise(trial, samples)
     for index in plan:
         watch.report("profiling" if profile else "measuring", index, options.samples)
         take = partial(trial.sample, options.seed, index, options.message_bytes, profile=profile)
         sample = take(warm)
+        if unseeded:
+            warm = _one_key_further(trial, warm)
         # The warm-up has seeded a generator of its own, so every sample would get one key.
-        if not trial.key_random_bytes and warm != trial.initial_state:
+        elif not trial.key_random_bytes and warm != trial.initial_state:
             warm = trial.initial_state
             sample = take(warm)
             samples.notes.append("it keeps a generator, so each call is timed as its first")
@@ -64,6 +67,16 @@ def take_samples(
     if warm != trial.initial_state and not profile:
         _add_first_calls(trial, options, samples)
     return samples
+
+
+def _one_key_further(trial: Trial, state: EngineState) -> EngineState:
+    """A generator that nothing seeds must run on, or every sample would get one key."""
+    trial.next_key(state)
+    further = trial.save_state()
+    if further.heap_held > state.heap_held:
+        detail = "key generation leaks, and takes no bytes from randombytes, so each key needs more"
+        raise EngineError(Status.UNSUPPORTED, f"{detail} memory than the last")
+    return further
 
 
 def _until_precise(trial: Trial, samples: Samples) -> Iterator[int]:

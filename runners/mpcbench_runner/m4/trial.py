@@ -108,6 +108,12 @@ class Trial:
         if self.image.can_remember:
             return self.answer(seed, self._message).public_key
         self._firmware.seed_nist(seed)
+        return self.next_key()
+
+    def next_key(self, start: EngineState | None = None) -> bytes:
+        """The public key that the engine makes from `start`, or else as the last call left it."""
+        if start is not None:
+            self.restore_state(start)
         self._generate_keys()
         return self._read("public key", self.sizes.public_key)
 

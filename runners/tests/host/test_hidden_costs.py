@@ -41,6 +41,13 @@ def signing_with(statement, before="", in_keygen=""):
     return case("leak", change)
 
 
+def test_keys_that_owe_nothing_to_randombytes_are_refused_as_such(measured):
+    own = "static unsigned char calls; memset(sk, ++calls, 16);"
+    found = measured(case("leak", lambda source: source.replace("randombytes(sk, 16);", own)))
+    assert found.status == "incorrect"
+    assert "takes no bytes from randombytes" in found.detail
+
+
 def test_the_stack_of_a_first_call_counts(measured):
     assert 80_000 <= measured(case("lazystack")).operations["sign"].stack_bytes < 81_000
 

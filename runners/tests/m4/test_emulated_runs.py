@@ -127,7 +127,7 @@ def test_buffers_are_shared_only_where_they_must_be(measure_gadget, spec, messag
         ("overrun", Status.INCORRECT, "sign wrote past the 41 bytes"),
         ("accept-all", Status.INCORRECT, "accepted a changed message"),
         ("accept-all,interactive=true", Status.INCORRECT, "accepted a changed commitment"),
-        ("fixed-key", Status.INCORRECT, "no bytes from randombytes"),
+        ("fixed-key", Status.INCORRECT, "no bytes from randombytes, and makes the same key"),
         ("wrong-on-board", Status.INCORRECT, "differs from that of portable on the host"),
         ("wrong-when-timed", Status.INCORRECT, "refused an honest proof"),
     ],

@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from mpcbench.design.describe import describe_set
-from mpcbench.results.document import Result, make_result
+from mpcbench.results.document import UNSEEDED_KEYS, Result, make_result
+from mpcbench.results.leakage import LeakageOptions
 from mpcbench.results.measurement import Status
 from mpcbench.results.options import RunOptions
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.engines import Engine
+from mpcbench_runner.leakage.assess import assess
 from mpcbench_runner.measure import measure
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -18,16 +20,24 @@ FIGURES = ("stack_bytes", "heap_bytes", "leaked_bytes", "ram_bytes", "mean")
 
 
 @pytest.fixture
-def run(tmp_path):
-    """Measures a case, after replacing pieces of its source."""
+def case(tmp_path):
+    """After replacing pieces of its source."""
 
-    def result_of(name, edits=None, **given):
+    def edited(name, edits):
         folder = shutil.copytree(CASES / name, tmp_path / name, dirs_exist_ok=True)
         for old, new in (edits or {}).items():
             text = (folder / "sign.c").read_text()
             assert old in text
             (folder / "sign.c").write_text(text.replace(old, new))
-        parameter_set = Catalogue([Engine.from_folder(folder)]).resolve(name)
+        return Catalogue([Engine.from_folder(folder)]).resolve(name)
+
+    return edited
+
+
+@pytest.fixture
+def run(case):
+    def result_of(name, edits=None, **given):
+        parameter_set = case(name, edits)
         options = RunOptions(**{"target": "emu-stm32f407", "samples": 2} | given)
         found = measure(parameter_set, options, allow_unsandboxed=True)
         return make_result(describe_set(parameter_set), "0" * 64, options, found)
@@ -111,6 +121,44 @@ def test_a_generator_of_its_own_gives_each_sample_another_key(run):
     for (volatile int spin = 0; spin < sk[0]; spin++) {}"""
     result = run("leak", {"randombytes(sk, 16);": own}, samples=4)
     assert figure(result, "min")[0] < figure(result, "max")[0]
+
+
+UNSEEDED = {
+    "randombytes(sk, 16);": """static unsigned char calls;
+    memset(sk, ++calls, 16);
+    for (volatile int spin = 0; spin < calls; spin++) {}"""
+}
+
+
+def test_a_generator_that_nothing_seeds_runs_on_and_is_named(run):
+    result = run("leak", UNSEEDED, samples=3)
+    least, mean, most = (figure(result, name)[0] for name in ("min", "mean", "max"))
+    assert least < mean == (least + most) / 2
+    assert figure(result, "heap_bytes") == [0, 20_000, 0]
+    assert UNSEEDED_KEYS in result.warnings
+    assert UNSEEDED_KEYS not in run("leak").warnings
+
+
+@pytest.mark.full
+def test_unseeded_keys_are_only_timed(case):
+    found = assess(case("leak", UNSEEDED), LeakageOptions(), allow_unsandboxed=True)
+    assert found.status == "incorrect"
+    assert found.detail.endswith("took no bytes from randombytes")
+
+
+@pytest.mark.parametrize(
+    ("edits", "status", "detail"),
+    [
+        ({"mix(1, sk, 16)": "1", "mix(1, pk, 16)": "1"}, "incorrect", "under another public key"),
+        ({"++calls": "*(volatile unsigned *)0xE0001004"}, "incorrect", "cannot be repeated"),
+        ({"memcpy(pk,": "forgotten = malloc(8); memcpy(pk,"}, "unsupported", "generation leaks"),
+    ],
+    ids=["ignores-the-key", "keys-from-the-clock", "leaks-with-each-key"],
+)
+def test_unseeded_keys_excuse_nothing_else(run, edits, status, detail):
+    result = run("leak", UNSEEDED | edits)
+    assert result.status == status
+    assert detail in result.detail
 
 
 def test_a_physical_board_gives_the_same_figures(run, lab):
