@@ -10,8 +10,6 @@ typedef uint64_t lane_word;
 #define SLICE_GROUPS 1
 typedef uint8_t byte_slice;
 
-#define LANES_UNROLLED_WORDS 0
-
 #define LANE(word, lane) (*((void)(lane), &(word)))
 
 ALWAYS_INLINE lane_word lanes_in_register(lane_word word) {

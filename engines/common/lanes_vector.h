@@ -23,9 +23,6 @@ typedef uint8_t lane_bytes __attribute__((vector_size(8 * XOF_LANES)));
 #define SLICE_GROUPS 8
 typedef lane_word byte_slice;
 
-/* A loop over this many words is worth unrolling for the sake of constant shifts. */
-#define LANES_UNROLLED_WORDS 24
-
 /* One lane of a `lane_word` variable, to read or assign. */
 #define LANE(word, lane) ((word)[lane])
 

@@ -2,13 +2,9 @@
 #include "kkw_fields.h"
 #include "proof.h"
 
-#define NO_NODE UINT32_MAX
-
-static void start_tree(struct held_tree *tree, lane_word *root, struct held_pair *path,
-                       unsigned depth, uint32_t tag) {
-    *tree = (struct held_tree){root, path, tag};
-    for (unsigned level = 0; level < depth; level++) {
-        path[level].parent = NO_NODE;
+static void forget_pairs(struct held_pair *pairs, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        pairs[index].parent = NO_NODE;
     }
 }
 
@@ -17,9 +13,9 @@ static lane_word *seed_of(struct masked_instance *work, struct held_tree *tree, 
     PROFILE_PHASE("seed-trees");
     work->hasher.instance = tree->tag;
     lane_word *seed = tree->root;
-    struct held_pair *pair = tree->path;
-    for (unsigned below = depth_of(node); below-- > 0; pair++) {
+    for (unsigned below = depth_of(node); below-- > 0;) {
         const uint32_t child = ((node + 1) >> below) - 1;
+        struct held_pair *pair = &tree->pairs[pair_index(tree_parent(child), tree->whole)];
         if (pair->parent != tree_parent(child)) {
             pair->parent = tree_parent(child);
             masked_child_seeds(&work->masked, pair->seeds, seed, pair->parent);
@@ -82,6 +78,7 @@ int instances_begin(struct masked_instance *work, struct prover_state *state,
         return ENGINE_REJECTED;
     }
     masked_coins(&work->masked.xof, state->salt, secrets->root_seed, keys, statement);
+    forget_pairs(secrets->pairs, KEPT_PAIRS);
     return ENGINE_OK;
 }
 
@@ -89,7 +86,8 @@ void instances_rewind(struct masked_instance *work, struct prover_state *state) 
     work->hasher.salt = state->salt;
     work->hasher.active = 1;
     work->masked.plain = &work->hasher;
-    start_tree(&work->instances, state->secrets.root_seed, work->instance_path, INSTANCE_DEPTH, 0);
+    work->instances =
+        (struct held_tree){state->secrets.root_seed, state->secrets.pairs, KEEPS_SEED_TREE, 0};
 }
 
 static struct kkw_tape *expand_tape(struct masked_instance *work, lane_word *seed, uint32_t party) {
@@ -105,15 +103,28 @@ ONE_SHARE void add_tape(struct kkw_tape *restrict sum, const struct kkw_tape *re
     }
 }
 
+ONE_SHARE void copy_sum(lane_word *restrict out, const lane_word *restrict in) {
+    memcpy(out, in, PICNIC_WORDS(TAPE_BITS) * sizeof *in);
+}
+
 static void commit_party(struct masked_instance *work, lane_word *seed, uint32_t party) {
     PROFILE_PHASE("commitments");
     masked_commit(&work->masked, work->commitment, seed, party, ENCODING_OF(work->mpc.record, aux));
 }
 
-static void preprocess(struct masked_instance *work, uint32_t instance, bool committing) {
+static void enter_instance(struct masked_instance *work, uint32_t instance) {
     lane_word *root = seed_of(work, &work->instances, tree_leaf(INSTANCE_TREE, instance));
-    start_tree(&work->parties, root, work->party_path, PARTY_DEPTH, instance);
+    forget_pairs(work->party_path, PARTY_DEPTH);
+    work->parties = (struct held_tree){root, work->party_path, false, instance};
     memset(work->mpc.sum, 0, sizeof work->mpc.sum);
+}
+
+static void preprocess(struct masked_instance *work) {
+    PROFILE_PHASE("preprocessing");
+    masked_preprocess(&work->mpc);
+}
+
+static void expand_parties(struct masked_instance *work, bool committing) {
     xof_init(&work->commitments);
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
         lane_word *seed = party_seed(work, party);
@@ -122,8 +133,7 @@ static void preprocess(struct masked_instance *work, uint32_t instance, bool com
             add_tape(&work->mpc.sum[share], &tape[share]);
         }
         if (party == LAST_PARTY) {
-            PROFILE_PHASE("preprocessing");
-            masked_preprocess(&work->mpc);
+            preprocess(work);
         }
         if (committing) {
             commit_party(work, seed, party);
@@ -138,9 +148,7 @@ static void preprocess(struct masked_instance *work, uint32_t instance, bool com
     }
 }
 
-static uint64_t prove_instance(struct masked_instance *work, struct prover_secrets *secrets,
-                               uint32_t instance, bool committing) {
-    preprocess(work, instance, committing);
+static uint64_t run_on_key(struct masked_instance *work, struct prover_secrets *secrets) {
     PROFILE_PHASE("online");
     TRACE_ONLINE();
     masked_refresh(ENCODING(secrets->key), BLOCK_WORDS);
@@ -156,7 +164,14 @@ static void broadcast_party(struct masked_instance *work, uint32_t party) {
 
 uint64_t instance_leaf(struct masked_instance *work, struct prover_secrets *secrets,
                        uint32_t instance, bool committing) {
-    const uint64_t difference = prove_instance(work, secrets, instance, committing);
+    enter_instance(work, instance);
+    expand_parties(work, committing);
+    if (committing && sum_is_kept(instance)) {
+        FOR_EACH_SHARE(share) {
+            copy_sum(kept_sum(secrets->sums[share], instance), work->mpc.sum[share].word);
+        }
+    }
+    const uint64_t difference = run_on_key(work, secrets);
     const struct encoding masked_key = ENCODING_OF(work->mpc.record, masked_key);
     PROFILE_PHASE("commitments");
     masked_views_start(&work->masked, masked_key);
@@ -190,7 +205,19 @@ static void decode_in_place(struct encoding string, size_t bits) {
 uint64_t instance_open(uint8_t *out, struct masked_instance *work, struct prover_secrets *secrets,
                        struct opened_instance opened, const struct instance_layout *layout) {
     struct masked_mpc *mpc = &work->mpc;
-    const uint64_t difference = prove_instance(work, secrets, opened.instance, false);
+    enter_instance(work, opened.instance);
+    if (sum_is_kept(opened.instance)) {
+        FOR_EACH_SHARE(share) {
+            copy_sum(mpc->sum[share].word, kept_sum(secrets->sums[share], opened.instance));
+        }
+        preprocess(work);
+        if (KEEPS_MASKED_TAPES) {
+            expand_tape(work, party_seed(work, opened.hidden_party), opened.hidden_party);
+        }
+    } else {
+        expand_parties(work, false);
+    }
+    const uint64_t difference = run_on_key(work, secrets);
     commit_party(work, party_seed(work, opened.hidden_party), opened.hidden_party);
     broadcast_party(work, opened.hidden_party);
     write_seeds(out, work, &work->parties, layout->nodes, layout->node_count);

@@ -9,7 +9,7 @@
 #define KEEPS_MASKED_TAPES                                                                         \
     (SHARES * PICNIC_PARTIES * 8 * STRING_WORDS(TAPE_BITS) <= STREAMED_TAPE_BYTES)
 
-/* The two children of the node that was last expanded at one depth. */
+/* The two children of the node that was last expanded in this place. */
 struct held_pair {
     lane_word seeds[2 * HELD_SEED_WORDS];
     uint32_t parent;
@@ -18,7 +18,8 @@ struct held_pair {
 /* A seed tree whose root is known. Unlike a seed_walk, it never copies a seed. */
 struct held_tree {
     lane_word *root;
-    struct held_pair *path;
+    struct held_pair *pairs;
+    bool whole;
     uint32_t tag;
 };
 
@@ -31,7 +32,6 @@ struct masked_instance {
     lane_word commitment[DIGEST_WORDS];
     struct held_tree instances;
     struct held_tree parties;
-    struct held_pair instance_path[INSTANCE_DEPTH];
     struct held_pair party_path[PARTY_DEPTH];
     struct merkle_stack merkle;
     struct xof challenge;
@@ -41,6 +41,8 @@ struct prover_secrets {
     lowmc_offsets offsets[SHARES]; /* with the ciphertext added to the output's */
     uint64_t key[SHARES][BLOCK_WORDS];
     lane_word root_seed[HELD_SEED_WORDS];
+    struct held_pair pairs[KEPT_PAIRS];
+    lane_word sums[SHARES][KEPT_SUM_WORDS];
 };
 
 #endif

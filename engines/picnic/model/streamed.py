@@ -6,6 +6,7 @@ from mpcbench.design.figures import OperationWork
 from mpcbench.design.mathematics import trees
 from mpcbench.design.mathematics.counting import ceil_log2
 
+from .kkw_plan import KkwPlan
 from .sizes import SALT, Picnic
 from .work import KkwHashes, ZkbHashes, applied_entries
 
@@ -24,7 +25,9 @@ def repeated(
         room = 0 if picnic.scheme == "picnic1" else _SMALL_KEPT_BYTES
     else:
         room = max(0, _RESPONSE_AND_KEPT_BYTES - _response_bound(picnic))
-    return _zkb(picnic, room) if picnic.scheme == "picnic1" else _kkw(picnic, room, tape_bytes)
+    if picnic.scheme == "picnic1":
+        return _zkb(picnic, room)
+    return _kkw(picnic, KkwPlan.of(picnic, room, tape_bytes, masked="PICNIC_MASKED" in defines))
 
 
 def _response_bound(picnic: Picnic) -> int:
@@ -58,20 +61,20 @@ def _zkb(picnic: Picnic, room: int) -> OperationWork:
     )
 
 
-def _kkw(picnic: Picnic, room: int, tape_bytes: int) -> OperationWork:
+def _kkw(picnic: Picnic, plan: KkwPlan) -> OperationWork:
     """The opened instances run again, and so do the others whose Merkle leaves were not kept."""
     hashes = KkwHashes.of(picnic)
     parties, instances, opened = picnic.parties, picnic.instances, picnic.opened
-    unkept = max(0, 1 - room // picnic.digest / instances)
+    unkept = 1 - plan.leaves / instances
     dropped = unkept * (instances - opened)
     tapes = trees.inner_nodes(parties) * hashes.expansion + parties * hashes.tape
-    keeps_tapes = parties * 8 * (-(-picnic.kkw_tape // 8) + 1) <= tape_bytes
+    from_sum = opened * plan.sums / instances
 
     hot = trees.mean_hot_inner_nodes(instances, opened)
     cold = trees.inner_nodes(instances) - hot
-    count = (dropped + opened) * tapes + dropped * hashes.online
-    count += (0 if keeps_tapes else instances + dropped) * tapes
-    count += cold * hashes.merkle + (2 * hot + unkept * cold) * hashes.expansion
+    count = (dropped + opened - from_sum) * tapes + from_sum * hashes.tape + dropped * hashes.online
+    count += (0 if plan.keeps_tapes else instances + dropped) * tapes + cold * hashes.merkle
+    count += 0 if plan.keeps_seed_tree else (2 * hot + unkept * cold) * hashes.expansion
     count += opened * (hashes.early_commitment + ceil_log2(parties) * hashes.expansion)
 
     # Of an opened instance only the hidden party's broadcast is needed.

@@ -8,15 +8,17 @@
 #include "kkw_fields.h"
 #include "proof.h"
 
-static void start_instances(struct kkw_instance *work, const uint8_t *salt) {
+static void start_instances(struct kkw_instance *work, const uint8_t *salt, struct seed_pair *pairs,
+                            bool whole) {
     work->hasher.salt = salt;
     work->hasher.active = 1;
-    seed_walk_start(&work->instances, work->instance_path, INSTANCE_DEPTH, 0);
+    seed_walk_start(&work->instances, pairs, whole, 0);
 }
 
 static void start_parties(struct kkw_instance *work, uint32_t instance, uint32_t hidden_party) {
     work->hidden_party = hidden_party;
-    seed_walk_start(&work->parties, work->party_path, PARTY_DEPTH, instance);
+    seed_pairs_forget(work->party_path, PARTY_DEPTH);
+    seed_walk_start(&work->parties, work->party_path, false, instance);
 }
 
 /* Moves to an instance whose every seed is known. */
@@ -52,6 +54,11 @@ static void commit_party(struct kkw_instance *work, const lane_word *seed, lane_
     }
 }
 
+static void preprocess(struct kkw_instance *work) {
+    PROFILE_PHASE("preprocessing");
+    mpc_preprocess(&work->mpc, &work->record, &work->sum, 1);
+}
+
 /* Sums the known tapes and, if all are known, runs the preprocessing. If `committing`, the digest
  * of the commitments goes into the challenge's hash. */
 static void expand_parties(struct kkw_instance *work, bool committing,
@@ -69,8 +76,7 @@ static void expand_parties(struct kkw_instance *work, bool committing,
             work->sum.word[word] ^= tape->word[word];
         }
         if (party == LAST_PARTY && work->hidden_party == PICNIC_PARTIES) {
-            PROFILE_PHASE("preprocessing");
-            mpc_preprocess(&work->mpc, &work->record, &work->sum, 1);
+            preprocess(work);
         }
         if (committing) {
             commit_party(work, seed, party);
@@ -127,18 +133,17 @@ int instances_begin(struct kkw_instance *work, struct prover_state *state,
     coins_start(&work->challenge, key, statement);
     xof_squeeze(&work->challenge, state->salt, SALT_BYTES);
     xof_squeeze(&work->challenge, state->secrets.root_seed, SEED_BYTES);
+    seed_pairs_forget(state->secrets.pairs, KEPT_PAIRS);
     return ENGINE_OK;
 }
 
 void instances_rewind(struct kkw_instance *work, struct prover_state *state) {
-    start_instances(work, state->salt);
+    start_instances(work, state->salt, state->secrets.pairs, KEEPS_SEED_TREE);
     seed_walk_give_root(&work->instances, state->secrets.root_seed);
 }
 
-static uint64_t prove_instance(struct kkw_instance *work, const struct prover_secrets *secrets,
-                               uint32_t instance, bool committing) {
-    enter_whole(work, instance);
-    expand_parties(work, committing, NULL);
+/* Follows the preprocessing. */
+static uint64_t run_on_key(struct kkw_instance *work, const struct prover_secrets *secrets) {
     TRACE_ONLINE();
     bits_add_block(work->record.masked_key, secrets->key);
     bits_clear(work->broadcast.word, STRING_WORDS(BROADCAST_BITS));
@@ -147,7 +152,12 @@ static uint64_t prove_instance(struct kkw_instance *work, const struct prover_se
 
 uint64_t instance_leaf(struct kkw_instance *work, struct prover_secrets *secrets, uint32_t instance,
                        bool committing) {
-    const uint64_t difference = prove_instance(work, secrets, instance, committing);
+    enter_whole(work, instance);
+    expand_parties(work, committing, NULL);
+    if (committing && sum_is_kept(instance)) {
+        memcpy(kept_sum(secrets->sums, instance), work->sum.word, SUM_BYTES);
+    }
+    const uint64_t difference = run_on_key(work, secrets);
     commit_views(work, NULL);
     TRACE_STOP_AND_SORT((uint32_t)(work->record.masked_key[0] >> 63) ^ secrets->key[0] >> 7);
     return difference;
@@ -168,7 +178,18 @@ void instances_write_seeds(uint8_t *out, struct kkw_instance *work, const uint32
 
 uint64_t instance_open(uint8_t *out, struct kkw_instance *work, struct prover_secrets *secrets,
                        struct opened_instance opened, const struct instance_layout *layout) {
-    const uint64_t difference = prove_instance(work, secrets, opened.instance, false);
+    enter_whole(work, opened.instance);
+    if (sum_is_kept(opened.instance)) {
+        bits_clear(work->sum.word, STRING_WORDS(TAPE_BITS));
+        memcpy(work->sum.word, kept_sum(secrets->sums, opened.instance), SUM_BYTES);
+        preprocess(work);
+        if (KEEPS_TAPES) {
+            expand_tape(work, party_seed(work, opened.hidden_party), opened.hidden_party);
+        }
+    } else {
+        expand_parties(work, false, NULL);
+    }
+    const uint64_t difference = run_on_key(work, secrets);
     commit_party(work, party_seed(work, opened.hidden_party), opened.hidden_party);
     broadcast_party(work, opened.hidden_party);
     write_seeds(out, &work->parties, &work->hasher, layout->nodes, layout->node_count);
@@ -203,7 +224,8 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
     const uint8_t *fields = response + instances_offset(challenge);
     const struct opened_instance *opened = challenge->ascending;
     const uint32_t *covering = challenge->merkle_nodes;
-    start_instances(work, response);
+    seed_pairs_forget(scratch->instance_path, INSTANCE_DEPTH);
+    start_instances(work, response, scratch->instance_path, false);
     seed_walk_give(&work->instances, challenge->seed_nodes, response + SEED_OPENING_OFFSET,
                    challenge->cover);
     xof_init(&work->challenge);

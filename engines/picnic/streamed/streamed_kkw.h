@@ -1,6 +1,6 @@
-/* Picnic2 and Picnic3, one instance at a time. The prover keeps the Merkle leaves that fit, runs
- * the other instances again for the Merkle opening, and runs the opened ones again for their
- * fields. */
+/* Picnic2 and Picnic3, one instance at a time. The prover keeps the Merkle leaves that fit, and
+ * runs the other instances again for the Merkle opening. It runs the opened ones again for their
+ * fields, from the sum of their tapes if it has kept that. */
 #ifndef PICNIC_STREAMED_KKW_H
 #define PICNIC_STREAMED_KKW_H
 
@@ -21,7 +21,6 @@ struct kkw_instance {
     lane_word commitment[DIGEST_WORDS];
     struct seed_walk instances;
     struct seed_walk parties;
-    struct seed_pair instance_path[INSTANCE_DEPTH];
     struct seed_pair party_path[PARTY_DEPTH];
     struct merkle_stack merkle;
     struct xof challenge;
@@ -39,6 +38,8 @@ struct prover_secrets {
     struct statement statement;
     uint8_t root_seed[SEED_BYTES];
     uint8_t key[BLOCK_BYTES];
+    struct seed_pair pairs[KEPT_PAIRS];
+    lane_word sums[KEPT_SUM_WORDS];
 };
 #endif
 
@@ -55,7 +56,17 @@ struct prover_scratch {
 struct verifier_scratch {
     struct kkw_instance instance;
     struct kkw_broadcast hidden_broadcast;
+    struct seed_pair instance_path[INSTANCE_DEPTH];
 };
+
+static inline bool sum_is_kept(uint32_t instance) {
+    const uint32_t kept_sums = KEPT_SUMS;
+    return instance < kept_sums;
+}
+
+static inline lane_word *kept_sum(lane_word sums[KEPT_SUM_WORDS], uint32_t instance) {
+    return sums + (size_t)instance * PICNIC_WORDS(TAPE_BITS);
+}
 
 /* What streamed_kkw_prover.c asks of streamed_kkw.c, or of masked_instance.c. Functions that run an
  * instance return zero if it ends at the ciphertext. */

@@ -12,23 +12,24 @@
     ((STREAMED_KEEP_BYTES) / (item_bytes) < (count) ? (STREAMED_KEEP_BYTES) / (item_bytes)         \
                                                     : (count))
 
-#if PICNIC_SCHEME == 1
-#define KEPT_ITEM_BYTES (3 * (DIGEST_BYTES + TRANSCRIPT_BYTES) + BLOCK_BYTES)
-#define KEPT_ITEMS KEPT_COUNT(PICNIC_REPETITIONS, KEPT_ITEM_BYTES)
-#else
-#define KEPT_ITEM_BYTES DIGEST_BYTES
-#define KEPT_ITEMS KEPT_COUNT(PICNIC_INSTANCES, KEPT_ITEM_BYTES)
-#endif
-
-/* Beside those: a sponge, the salt and the root seed, the key, and the statement. A masked prover
- * has two shares of the last three. */
+/* A masked prover has two shares of each secret. */
 #ifdef PICNIC_MASKED
 #define KEPT_SHARES 2
 #else
 #define KEPT_SHARES 1
 #endif
+
+#if PICNIC_SCHEME == 1
+#define KEPT_ITEM_BYTES (3 * (DIGEST_BYTES + TRANSCRIPT_BYTES) + BLOCK_BYTES)
+#define KEPT_ITEMS KEPT_COUNT(PICNIC_REPETITIONS, KEPT_ITEM_BYTES)
+#define KEPT_OTHER_BYTES 0
+#else
+#include "streamed_kkw_size.h"
+#endif
+
+/* Beside those: a sponge, the salt and the root seed, the key, and the statement. */
 #define PROVER_STATE_BYTES                                                                         \
-    (512 + 1ULL * (KEPT_ITEMS + 1) * KEPT_ITEM_BYTES +                                             \
+    (512 + 1ULL * (KEPT_ITEMS + 1) * KEPT_ITEM_BYTES + KEPT_OTHER_BYTES +                          \
      KEPT_SHARES * 8 * (4 * BLOCK_WORDS + LOWMC_ROUNDS * LAYER_WORDS))
 
 #endif

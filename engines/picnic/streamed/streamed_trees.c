@@ -4,24 +4,17 @@
 
 #include "streamed_trees.h"
 
-#define NO_NODE UINT32_MAX
-
-void seed_walk_start(struct seed_walk *walk, struct seed_pair *path, unsigned depth, uint32_t tag) {
-    walk->path = path;
-    walk->tag = tag;
-    for (unsigned level = 0; level < depth; level++) {
-        path[level].parent = NO_NODE;
-    }
-}
-
 static const lane_word *child_in(const struct seed_pair *pair, uint32_t node) {
     return pair->seeds + (node % 2 == 1 ? 0 : SEED_WORDS);
 }
 
-/* NULL if the seed is neither on the path nor given. */
+/* NULL if the seed is neither in a pair nor given. */
 static const lane_word *seed_at_hand(struct seed_walk *walk, uint32_t node) {
-    if (node > 0 && walk->path[depth_of(node) - 1].parent == tree_parent(node)) {
-        return child_in(&walk->path[depth_of(node) - 1], node);
+    if (node > 0) {
+        const struct seed_pair *pair = &walk->pairs[pair_index(tree_parent(node), walk->whole)];
+        if (pair->parent == tree_parent(node)) {
+            return child_in(pair, node);
+        }
     }
     for (size_t index = 0; index < walk->count; index++) {
         if (walk->nodes[index] == node) {
@@ -41,7 +34,7 @@ const lane_word *seed_walk_to(struct seed_walk *walk, struct kkw_hasher *hasher,
     hasher->instance = walk->tag;
     for (; climbed > 0; climbed--) {
         const lane_word parent = ((node + 1) >> climbed) - 1;
-        struct seed_pair *pair = &walk->path[depth_of(node) - climbed];
+        struct seed_pair *pair = &walk->pairs[pair_index((uint32_t)parent, walk->whole)];
         kkw_child_seeds(hasher, pair->seeds, seed, &parent);
         pair->parent = (uint32_t)parent;
         seed = child_in(pair, ((node + 1) >> (climbed - 1)) - 1);

@@ -1,11 +1,13 @@
-/* KKW's trees in memory that grows with their depth only. */
+/* KKW's trees in memory that need only grow with their depth. */
 #ifndef PICNIC_STREAMED_TREES_H
 #define PICNIC_STREAMED_TREES_H
 
 #include "kkw_hashes.h"
 #include "tree.h"
 
-/* The two children of the node that was last expanded at one depth. */
+#define NO_NODE UINT32_MAX
+
+/* The two children of the node that was last expanded in this place. */
 struct seed_pair {
     lane_word seeds[2 * SEED_WORDS];
     uint32_t parent;
@@ -14,7 +16,8 @@ struct seed_pair {
 /* A seed tree, known from the seeds of some nodes: the root's, or those of an opening. Visiting its
  * leaves in order hashes each node once. */
 struct seed_walk {
-    struct seed_pair *path; /* one for each depth */
+    struct seed_pair *pairs; /* one for each depth, or if `whole` for each inner node */
+    bool whole;
     const uint32_t *nodes;
     const uint8_t *seeds;
     size_t count;
@@ -22,8 +25,19 @@ struct seed_walk {
     lane_word given[SEED_WORDS];
 };
 
-#define seed_walk_start ENGINE_NAMESPACE(seed_walk_start)
-void seed_walk_start(struct seed_walk *walk, struct seed_pair *path, unsigned depth, uint32_t tag);
+static inline void seed_pairs_forget(struct seed_pair *pairs, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        pairs[index].parent = NO_NODE;
+    }
+}
+
+/* `pairs` are forgotten, or left by an earlier walk of the same tree. */
+static inline void seed_walk_start(struct seed_walk *walk, struct seed_pair *pairs, bool whole,
+                                   uint32_t tag) {
+    walk->pairs = pairs;
+    walk->whole = whole;
+    walk->tag = tag;
+}
 
 static inline void seed_walk_give(struct seed_walk *walk, const uint32_t *nodes,
                                   const uint8_t *seeds, size_t count) {
@@ -56,6 +70,11 @@ void merkle_push(struct merkle_stack *stack, struct kkw_hasher *hasher, uint32_t
 
 static inline unsigned depth_of(uint32_t node) {
     return 31 - (unsigned)__builtin_clz(node + 1);
+}
+
+/* Where a walk holds the children of `parent`. */
+static inline size_t pair_index(uint32_t parent, bool whole) {
+    return whole ? parent : depth_of(parent);
 }
 
 /* The instances below a node run from the first to just before the end. */
