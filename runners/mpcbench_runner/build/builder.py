@@ -21,6 +21,7 @@ from mpcbench_runner.build.compiler import (
     LOG_FILE,
     BuildError,
     Compiler,
+    Unit,
     content_of,
     log_of,
     namespace_macros,
@@ -237,16 +238,13 @@ def _build(
     prepared = compiler.readable.get("prepared")
     listed = [(compiler.readable["source"], name) for name in recipe.files]
     listed += [(prepared, name) for name in generated_files(recipe, prepared) if prepared]
-    units = [(folder, name) for folder, name in listed if name.endswith(COMPILED_SUFFIXES)]
+    units = [Unit(folder, name) for folder, name in listed if name.endswith(COMPILED_SUFFIXES)]
     prebuilt = [folder / name for folder, name in listed if name.endswith(PREBUILT_SUFFIXES)]
     prebuilt += crate.objects(compiler) if crate else []
     prebuilt += [project.archive] if project else []
     if not units and not prebuilt:
         raise BuildError(f"the manifest lists nothing to compile for {recipe.name}")
-    compiled = []
-    for done, (folder, name) in enumerate(units):
-        compiler.sandbox.watch.report("building", done, len(units))
-        compiled.append(compiler.compile(folder, name))
+    compiled = compiler.compile_all(units, "building")
     contents = [path.read_bytes() for path in (*compiled, *prebuilt)]
     adapter = _compile_adapter(recipe, compiler, contents)
     if project:

@@ -11,19 +11,25 @@ import json
 import os
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from mpcbench import locations
 from mpcbench.errors import LabFaultError
 from mpcbench.sets.sources import DIGESTS_FILE, SourceTree
+from mpcbench_runner.system import parallel
+from mpcbench_runner.system.watch import Watch
 
 # Raise this when the same inputs come to give another entry.
 _LAYOUT = 2
 KEPT_DAYS = 30
 _DAY_SECONDS = 24 * 3600
+_being_made = WeakValueDictionary[Path, threading.Semaphore]()
+_being_made_lock = threading.Lock()
 
 
 def key_of(*inputs: object) -> str:
@@ -59,6 +65,17 @@ def cached(kind: str, key: str, make: Callable[[], SourceTree]) -> Path:
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
     return entry
+
+
+def cached_once(kind: str, key: str, make: Callable[[], SourceTree], watch: Watch) -> Path:
+    """For an entry that several threads may want at once: one makes it, and the others wait."""
+    entry = place_of(kind, key)
+    if entry.is_dir():
+        return cached(kind, key, make)
+    with _being_made_lock:
+        turn = _being_made.setdefault(entry, threading.Semaphore())
+    with parallel.holding(turn, watch):
+        return cached(kind, key, make)
 
 
 def _mark_as_used(entry: Path) -> bool:

@@ -1,7 +1,8 @@
-"""Runs build tools in the sandbox, and compiles one file to one cached object."""
+"""Runs build tools in the sandbox, and compiles files to cached objects."""
 
 import errno
 import hashlib
+import math
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ import signal
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from mpcbench.errors import InputError, LabFaultError
 from mpcbench.results.measurement import Status
@@ -16,7 +18,7 @@ from mpcbench.sets.sources import SourceFile, SourceTree, collect, walk
 from mpcbench_runner.build import cache
 from mpcbench_runner.build.recipe import CXX_SUFFIXES
 from mpcbench_runner.build.toolchains import Toolchain, installation_of
-from mpcbench_runner.system import machine
+from mpcbench_runner.system import machine, parallel
 from mpcbench_runner.system.failures import BlamedError, raise_if_killed
 from mpcbench_runner.system.processes import MEBIBYTE, Limits
 from mpcbench_runner.system.sandbox import Sandbox
@@ -43,6 +45,15 @@ _ENDED_BY = re.compile(
     re.MULTILINE,
 )
 _SIGNALS = {name: each for each in signal.Signals for name in (each.name, signal.strsignal(each))}
+# Entering the sandbox costs about as much as preprocessing a file, so files go in together.
+_MOST_IN_A_BATCH = 16
+_ON_EACH_SOURCE = """
+count=0
+printf '%s\\n' "$SOURCES" | while IFS= read -r source; do
+    "$@" "./$source" -o "$MPCBENCH_OUT/$count" || exit
+    count=$((count + 1))
+done
+"""
 
 
 class BuildError(BlamedError):
@@ -62,7 +73,7 @@ def run_step(
     environment: Mapping[str, str] | None = None,
 ) -> SourceTree:
     """`command` is given an empty folder. What it leaves there comes back, with its log."""
-    with cache.scratch() as out:
+    with parallel.on_a_free_core(sandbox.watch), cache.scratch() as out:
         finished = sandbox.run(
             command(out),
             readable=readable,
@@ -113,6 +124,25 @@ def toolchain_identity(toolchain: Toolchain, flags: Sequence[str]) -> list[objec
     return [toolchain.digest, list(flags), cpu]
 
 
+class Unit(NamedTuple):
+    folder: Path
+    source: str
+
+
+class _Text(NamedTuple):
+    """What is kept of a unit's preprocessed text."""
+
+    digest: str
+    length: int
+    is_all: bool
+    """The assembler reads files that the preprocessor knows nothing of."""
+
+    @classmethod
+    def of(cls, text: bytes) -> Self:
+        is_all = bool(text) and not re.search(rb"\.(incbin|include)\b", text)
+        return cls(hashlib.sha256(text).hexdigest(), len(text), is_all)
+
+
 @dataclass(frozen=True)
 class Compiler:
     toolchain: Toolchain
@@ -128,26 +158,55 @@ class Compiler:
 
     def compile(self, folder: Path, source: str) -> Path:
         """Sets share the object of any file that their parameters do not reach."""
-        is_cxx = source.endswith(CXX_SUFFIXES)
-        tool = self.toolchain.cxx_compiler if is_cxx else self.toolchain.c_compiler
-        flags = for_language(self.flags, is_cxx=is_cxx)
-        preprocessing = self.preprocessor_flags
-        if source.endswith(".s"):
-            preprocessing = [flag for flag in preprocessing if flag.startswith("-I")]
+        return self._object(Unit(folder, source), None)
+
+    def compile_all(self, units: Sequence[Unit], stage: str | None = None) -> list[Path]:
+        """The objects that `compile` would give, made on every core."""
+        watch, texts = self.sandbox.watch, dict[Unit, _Text]()
+        if stage:
+            watch.report(stage, 0, len(units))
+        for batch in parallel.each(self._preprocess_together, _batches(units), watch):
+            texts |= batch
+        # What may fail comes first, and then the longest, so that the cores finish together.
+        order = sorted(units, key=lambda unit: -texts[unit].length if unit in texts else -math.inf)
+        made = parallel.each(lambda unit: self._object(unit, texts.get(unit)), order, watch, stage)
+        objects = dict(zip(order, made, strict=True))
+        return [objects[unit] for unit in units]
+
+    def _preprocess_together(self, batch: Sequence[Unit]) -> dict[Unit, _Text]:
+        """Gives nothing if one fails. Each is then tried alone, for an error that names it."""
+        tool, flags, preprocessing = self._command_for(batch[0].source)
+        command = ["sh", "-c", _ON_EACH_SOURCE, "sh", str(tool), *flags, *preprocessing]
+        try:
+            made = run_step(
+                self.sandbox,
+                "preprocessing",
+                lambda _: [*command, *_only_preprocess(flags)],
+                self.readable,
+                tool=tool,
+                folder=batch[0].folder,
+                environment={"SOURCES": "\n".join(unit.source for unit in batch)},
+            )
+            return {unit: _Text.of(content_of(made, str(n))) for n, unit in enumerate(batch)}
+        except BuildError:
+            return {}
+
+    def _object(self, unit: Unit, text: _Text | None) -> Path:
+        tool, flags, preprocessing = self._command_for(unit.source)
 
         def step(options: Sequence[str], output: str) -> SourceTree:
-            command = [str(tool), *flags, *preprocessing, *options, f"./{source}", "-o"]
+            command = [str(tool), *flags, *preprocessing, *options, f"./{unit.source}", "-o"]
             try:
                 return run_step(
                     self.sandbox,
-                    f"compiling {source}",
+                    f"compiling {unit.source}",
                     lambda out: [*command, out / output],
                     self.readable,
                     tool=tool,
-                    folder=folder,
+                    folder=unit.folder,
                 )
             except BuildError:
-                self.check_toolchain(is_cxx=is_cxx)
+                self.check_toolchain(is_cxx=unit.source.endswith(CXX_SUFFIXES))
                 raise
 
         def make() -> SourceTree:
@@ -155,16 +214,22 @@ class Compiler:
             content_of(made, "unit.o")
             return made
 
-        text = b""
-        if not source.endswith(".s"):
-            keeps_lines = any(flag.startswith("-g") for flag in flags)
-            text = content_of(step(["-E"] if keeps_lines else ["-E", "-P"], "text"), "text")
-        # The assembler reads files that the preprocessor knows nothing of.
-        opaque = not text or re.search(rb"\.(incbin|include)\b", text)
-        surroundings = [self.readable, preprocessing] if opaque else None
+        if unit.source.endswith(".s"):
+            text = _Text.of(b"")
+        text = text or _Text.of(content_of(step(_only_preprocess(flags), "text"), "text"))
+        surroundings = None if text.is_all else [self.readable, preprocessing]
         identity = toolchain_identity(self.toolchain, flags)
-        key = cache.key_of(identity, source, hashlib.sha256(text).hexdigest(), surroundings)
-        return cache.cached("objects", key, make) / "unit.o"
+        key = cache.key_of(identity, unit.source, text.digest, surroundings)
+        return cache.cached_once("objects", key, make, self.sandbox.watch) / "unit.o"
+
+    def _command_for(self, source: str) -> tuple[Path, list[str], Sequence[str]]:
+        """The tool, its flags and its preprocessor's, which depend on the suffix alone."""
+        is_cxx = source.endswith(CXX_SUFFIXES)
+        tool = self.toolchain.cxx_compiler if is_cxx else self.toolchain.c_compiler
+        preprocessing = self.preprocessor_flags
+        if source.endswith(".s"):
+            preprocessing = [flag for flag in preprocessing if flag.startswith("-I")]
+        return tool, for_language(self.flags, is_cxx=is_cxx), preprocessing
 
     def check_toolchain(self, *, is_cxx: bool) -> None:
         """Before an engine is blamed, its compiler must manage a file with nothing in it."""
@@ -178,6 +243,21 @@ class Compiler:
             cause = error.log.strip().partition("\n")[0][:500] or error
             where = " in the sandbox" if self.sandbox.mode == "bubblewrap" else ""
             raise LabFaultError(f"{tool} cannot compile an empty file{where}: {cause}") from error
+
+
+def _only_preprocess(flags: Sequence[str]) -> list[str]:
+    keeps_lines = any(flag.startswith("-g") for flag in flags)
+    return ["-E"] if keeps_lines else ["-E", "-P"]
+
+
+def _batches(units: Sequence[Unit]) -> list[Sequence[Unit]]:
+    """Of units that one command can preprocess in one folder, in enough parts for every core."""
+    alike: dict[tuple[Path, bool], list[Unit]] = {}
+    for unit in units:
+        if not unit.source.endswith(".s"):
+            alike.setdefault((unit.folder, unit.source.endswith(CXX_SUFFIXES)), []).append(unit)
+    size = min(math.ceil(len(units) / parallel.CORES), _MOST_IN_A_BATCH)
+    return [group[n : n + size] for group in alike.values() for n in range(0, len(group), size)]
 
 
 def for_language(flags: Sequence[str], *, is_cxx: bool) -> list[str]:

@@ -10,6 +10,7 @@ from mpcbench_runner.build.builder import NAMESPACE, SECTION_FLAGS, EngineBuild
 from mpcbench_runner.build.compiler import Compiler, content_of, log_of, namespace_macros, run_step
 from mpcbench_runner.build.recipe import COMPILED_SUFFIXES, CXX_SUFFIXES
 from mpcbench_runner.build.toolchains import installation_of
+from mpcbench_runner.system import parallel
 from mpcbench_runner.system.processes import Finished, Limits
 
 _PROGRAM_FILE = "program"
@@ -96,9 +97,13 @@ def link_program(
         options += [f"-L{copies[path.parent]}", f"-T{copies[path.parent] / path.name}"]
     options += ["-Wl,--gc-sections", *build.link_flags, *link_flags]
 
+    def compile_one(unit: tuple[Compiler, Path]) -> Path:
+        compiler, path = unit
+        return _compile(compiler, copies[path.parent], path.name)
+
     def make() -> SourceTree:
         tool = toolchain.cxx_compiler if has_cxx else toolchain.c_compiler
-        objects = [_compile(compiler, copies[path.parent], path.name) for compiler, path in units]
+        objects = parallel.each(compile_one, units, build.sandbox.watch)
         folders = dict.fromkeys(path.parent for path in (*objects, *build.objects))
         command: list[str | Path] = [
             tool,
@@ -120,7 +125,9 @@ def link_program(
 
     named = [(compiler is apart, copies[path.parent], path.name) for compiler, path in units]
     key = cache.key_of(build.key, named, includes, flags, options)
-    return Program(cache.cached("programs", key, make) / _PROGRAM_FILE, build)
+    return Program(
+        cache.cached_once("programs", key, make, build.sandbox.watch) / _PROGRAM_FILE, build
+    )
 
 
 def _compile(compiler: Compiler, folder: Path, name: str) -> Path:
@@ -131,7 +138,7 @@ def _compile(compiler: Compiler, folder: Path, name: str) -> Path:
     def make() -> SourceTree:
         return SourceTree({"unit.o": SourceFile(compiler.compile(folder, name).read_bytes())})
 
-    return cache.cached("harness", key, make) / "unit.o"
+    return cache.cached_once("harness", key, make, compiler.sandbox.watch) / "unit.o"
 
 
 def copy_of(folder: Path) -> Path:

@@ -1,9 +1,10 @@
 """The full gate: what a host binary must pass, once, before any of it is timed."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from mpcbench.design.schemes import soundness_bits
 from mpcbench.results.measurement import Check, Gate, Status
@@ -20,7 +21,7 @@ from mpcbench_runner.host.harness import (
     link_harness,
     run_harness,
 )
-from mpcbench_runner.system import machine
+from mpcbench_runner.system import machine, parallel
 
 LEAST_SOUNDNESS_BITS = 40
 REFERENCE_NAMES = ("portable", "ref", "clean")
@@ -75,11 +76,30 @@ class _Run:
         self._known_answer()
         report = self._own_checks()
         round_seconds = min(map(float, report.lines["seconds"]))
-        self._supercop_demands(round_seconds)
-        for size in supercop.ROUNDS:
-            self._checksum(size, round_seconds)
-        self._reference(_transcript(report))
+        # The rest run side by side. How much of them is affordable was timed with none beside it.
+        parts: list[Callable[[_Run], None]] = [
+            lambda run: run._supercop_demands(round_seconds),
+            *(
+                partial(_Run._checksum, size=size, round_seconds=round_seconds)
+                for size in supercop.ROUNDS
+            ),
+            lambda run: run._reference(_transcript(report)),
+        ]
+        self._side_by_side(parts)
         return Gate(name="full", checks=self.checks)
+
+    def _side_by_side(self, parts: Sequence[Callable[["_Run"], None]]) -> None:
+        """The checks, and the first failure, are those of running the parts in their order."""
+        runs = [_Run(self.build) for _ in parts]
+        with parallel.busy_pool(self.build.sandbox.watch) as pool:
+            started = [pool.start(part, run) for part, run in zip(parts, runs, strict=True)]
+            for run, future in zip(runs, started, strict=True):
+                try:
+                    future.result()
+                except GateError as error:
+                    error.gate = Gate(name="full", checks=[*self.checks, *error.gate.checks])
+                    raise
+                self.checks += run.checks
 
     @property
     def _too_weak(self) -> str | None:

@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from mpcbench.errors import LabFaultError
@@ -20,7 +21,8 @@ from mpcbench_runner.system.watch import Watch
 LOCK_VARIABLE = "MPCBENCH_QUIET_LOCK"
 _POLL_SECONDS = 0.02
 _POLLS_BEFORE_TELLING = 25
-_held = threading.local()
+_held = ContextVar[int | None]("held", default=None)
+_this_thread = threading.local()
 
 
 def lock_path() -> Path:
@@ -44,12 +46,12 @@ def alone(watch: Watch | None = None) -> AbstractContextManager[None]:
 
 def working_clock() -> float:
     """In seconds. It stands still while this thread waits for the lock."""
-    return time.monotonic() - getattr(_held, "waited_seconds", 0.0)
+    return time.monotonic() - getattr(_this_thread, "waited_seconds", 0.0)
 
 
 @contextmanager
 def _hold(mode: int, watch: Watch) -> Iterator[None]:
-    outer = getattr(_held, "mode", None)
+    outer = _held.get()
     if outer is not None:
         if (outer, mode) == (fcntl.LOCK_SH, fcntl.LOCK_EX):
             raise RuntimeError("a timed section cannot start inside a busy one")
@@ -59,11 +61,9 @@ def _hold(mode: int, watch: Watch) -> Iterator[None]:
     with ExitStack() as stack:
         with _locked(path.with_name(f"{path.name}.turnstile"), fcntl.LOCK_EX, watch):
             stack.enter_context(_locked(path, mode, watch))
-        _held.mode, _held.waited_seconds = mode, time.monotonic() - asked_at
-        try:
-            yield
-        finally:
-            _held.mode = None
+        _this_thread.waited_seconds = time.monotonic() - asked_at
+        stack.callback(_held.reset, _held.set(mode))
+        yield
 
 
 @contextmanager

@@ -2,9 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from mpcbench.errors import MpcbenchError
+
+_further_cancels = ContextVar[tuple[threading.Event, ...]]("further_cancels", default=())
 
 
 class CancelledError(MpcbenchError):
@@ -24,10 +27,15 @@ class Watch:
     cancel: threading.Event | None = None
 
     def check(self) -> None:
-        if self.cancel is not None and self.cancel.is_set():
+        if any(event and event.is_set() for event in (self.cancel, *_further_cancels.get())):
             raise CancelledError("cancelled")
 
     def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
         self.check()
         if self.progress is not None:
             self.progress(Progress(stage, done, total))
+
+
+def also_cancelled_by(event: threading.Event) -> None:
+    """From now on, every watch that is checked in this context heeds the event too."""
+    _further_cancels.set((*_further_cancels.get(), event))
