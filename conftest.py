@@ -27,6 +27,8 @@ os.environ["MPCBENCH_QUIET_LOCK"] = str(Path(_private.name) / "quiet")
 os.environ |= {"MPCBENCH_TIMING_SECONDS": "0.1", "MPCBENCH_TIMING_TOLERANCE": "1e6"}
 # So a search would choose at random. Its own tests turn it on.
 os.environ["MPCBENCH_SEARCH_SECONDS"] = "0"
+# Without bytecode, each start of the command would compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 for name in ("DATABASE_URL", "MPCBENCH_URL", "MPCBENCH_TOKEN", "MPCBENCH_TOKEN_FILE"):
     os.environ.pop(name, None)
 

@@ -1,8 +1,12 @@
 """Finds the subcommands and turns failures into one line and an exit status."""
 
+import gc
 import importlib
+import os
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 from click.shell_completion import CompletionItem
@@ -10,7 +14,6 @@ from pydantic import ValidationError
 
 from mpcbench.errors import InputError, MpcbenchError, describe_invalid, suggestion
 from mpcbench_cli import commands
-from mpcbench_cli.completing import offer_names
 from mpcbench_cli.overview import ENTRIES, JOBS
 
 _MODULES = {
@@ -30,7 +33,8 @@ class Subcommands(click.Group):
             if ctx.resilient_parsing:
                 return None
             raise click.UsageError(f"unknown command {cmd_name!r}{suggestion(cmd_name, _MODULES)}")
-        module = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
+        with _lasting_objects():
+            module = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
         command: click.Command = module.command
         if entry := ENTRIES.get(cmd_name):
             # After \b, click keeps a paragraph's lines as they are.
@@ -50,7 +54,21 @@ class Subcommands(click.Group):
         return [CompletionItem(name, help=ENTRIES[name].summary) for name in names] + options
 
 
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """Searching what imports make for garbage would take a fifth of the time to start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _prepare(command: click.Command) -> None:
+    # Imported late, since it loads the manifests' models, which `--help` has no use for.
+    from mpcbench_cli.completing import offer_names
+
     # Without this, click cuts a long summary short in its group's list.
     command.short_help = (command.help or "").partition("\n\n")[0]
     offer_names(command)
@@ -69,6 +87,8 @@ def mpcbench() -> None:
 
 
 def main() -> None:
+    # NumPy would start a thread that spins on every core, for arrays too small to gain by it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = mpcbench.main(prog_name="mpcbench", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

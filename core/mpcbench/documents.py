@@ -29,6 +29,8 @@ class Document(BaseModel):
 
     model_config = ConfigDict(
         frozen=True,
+        # A command uses few of the documents that it imports.
+        defer_build=True,
         use_attribute_docstrings=True,
         json_schema_serialization_defaults_required=True,
     )

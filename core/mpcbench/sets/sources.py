@@ -118,7 +118,7 @@ def walk(
     for entry in sorted(real_folder.iterdir()):
         if entry.name in NEVER_SOURCES:
             continue
-        real = _resolve_inside(entry, root)
+        real = _resolve_inside(entry, root) if entry.is_symlink() else entry
         if real.is_dir():
             yield from walk(entry, root, f"{prefix}{entry.name}/", _above | {real_folder})
         elif real.is_file():
