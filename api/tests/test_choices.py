@@ -68,3 +68,13 @@ def test_later_nights_and_comparisons_keep_the_first_nights_choice(start_lab):
         assert asked() == {expected}
         lab.commit("Change again", comment=lab.repository.git("rev-parse", "HEAD"))
     assert compare() == {("plain", "clang")}
+
+
+def test_our_own_engines_are_searched_on_a_host_and_need_no_search_on_a_board(service):
+    for target, is_searched in {"host": True, "emu-stm32f407": False}.items():
+        agent = service.scripted_agent(target, target=target, chooses=True)
+        named = {"implementation": "portable" if is_searched else "m4", "toolchain": "gcc"}
+        service.submit("picnic3-L1", options={"target": target, **named})
+        answer(agent.report(agent.claim()))
+        [job] = service.jobs(service.submit("picnic3-L1", options={"target": target}))
+        assert job["reused"] != is_searched

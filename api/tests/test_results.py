@@ -39,7 +39,7 @@ def test_labels_come_from_the_job_and_statistics_from_the_samples(service):
     assert datetime.fromisoformat(result["measured_at"]) > datetime.now(UTC) - timedelta(hours=1)
     assert result["command"] == (
         "mpcbench run picnic3-L1:N=32,M=258,tau=32 "
-        "--impl portable --message-bytes 33 --samples 3 --seed 7"
+        "--impl portable --toolchain gcc --message-bytes 33 --samples 3 --seed 7"
     )
     assert service.get(f"{path}/samples")["operations"]["sign"]["samples"] == [30, 2**40, 10]
     bins = service.get(f"{path}/histograms")["operations"]["sign"]["bins"]

@@ -34,8 +34,7 @@ toolchain_option = click.option(
 searched_toolchain_option = click.option(
     "--toolchain",
     default=limits.ANY_TOOLCHAIN,
-    help="A named compiler with its flags.  "
-    "[default: the fastest for an added engine on a host, and otherwise gcc]",
+    help="A named compiler with its flags.  [default: the fastest on a host, gcc on a board]",
 )
 message_bytes_option = click.option(
     "--message-bytes",

@@ -30,6 +30,7 @@ def test_the_least_manifest_even_as_windows_saves_it():
     [
         ('implementations.m = {unmasked = ["plane"]}', "plane, which is no unmasked"),
         ('implementations.m = {unmasked = ["m"]}', "m, which is no unmasked"),
+        ('implementations.m = {supersedes = ["plain"]}', "plain, which is no implementation of"),
         ("sorces = []", "sorces: is not a known key"),
         ('sources = ["../a.c"]', "inside the engine's tree"),
         ('sources = ["/etc/passwd"]', "inside the engine's tree"),

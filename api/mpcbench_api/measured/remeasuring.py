@@ -43,10 +43,12 @@ def remeasure_if_unsettled(
     tries = session.execute(repeats).scalar_one()
     if not result.in_series or tries >= len(DELAYS) or _is_in_hand(session, result):
         return
-    # On the same testbed and in the same implementation, so that it extends the same series.
+    # On the same testbed and built alike, so that it extends the same series.
     only = {seen.implementation: held.needs.implementations[seen.implementation]}
-    needs = held.needs.model_copy(update={"testbed": held.testbed.name, "implementations": only})
-    options = held.options.model_copy(update={"implementation": seen.implementation})
+    same = {"toolchain": seen.toolchain_under(held.options)}
+    place = {"testbed": held.testbed.name, "implementations": only}
+    needs = held.needs.model_copy(update=same | place)
+    options = held.options.model_copy(update=same | {"implementation": seen.implementation})
     name = f"Result {result_id} did not settle: try {tries + 2} of {len(DELAYS) + 1}"
     heading = Heading(name, None, Lane.NIGHTLY, held.tracked_ref)
     plan = Plan(held.subject, options, needs, in_series=True, commit=held.commit)

@@ -15,7 +15,7 @@ from mpcbench.results.kinds import Kind, measured_kind
 from mpcbench.results.options import RunOptions
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.description import SetDescription
-from mpcbench.sets.engines import Engine, installed_engine
+from mpcbench.sets.engines import Engine
 from mpcbench.sets.files import Row, read_set_file
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_api.postgres.schema import JobRow
@@ -44,8 +44,9 @@ class Plan:
     def is_searched(self) -> bool:
         """Whether an agent that chooses would look for the best of what it leaves open."""
         options = self.options
-        is_open = options.implementation is None or options.leaves_toolchain_open
-        return is_open and installed_engine(self.subject.engine) is None
+        if options.implementation is None and self.needs.has_rivals:
+            return True
+        return options.searches_toolchains
 
     def job(self) -> JobRow:
         """Of no submission yet, and so not stored."""

@@ -17,6 +17,7 @@ from mpcbench.results.options import (
     ANY_TOOLCHAIN,
     DEFAULT_TOOLCHAIN,
     RunOptions,
+    alternatives,
     candidate_implementations,
 )
 from mpcbench.results.targets import find_target
@@ -44,6 +45,8 @@ class Needs(Document):
     implementations: dict[str, Hardware]
     """Any one will do, and the first is preferred."""
     kind: Kind = Kind.SIGNATURE
+    has_rivals: bool = True
+    """False where the manifest lets no other implementation race the preferred one on a board."""
 
     @classmethod
     def of(
@@ -55,8 +58,10 @@ class Needs(Document):
         testbed: str | None,
     ) -> Self:
         candidates = candidate_implementations(parameter_set, options)
+        on_host = find_target(options.target).kind == "host"
         return cls(
             kind=kind,
+            has_rivals=on_host or bool(alternatives(candidates)[0]),
             target=options.target,
             testbed=testbed,
             toolchain=options.first_toolchain,

@@ -9,7 +9,7 @@ from mpcbench.protocol.results import RawSamples, ResultDetail, StoredResult
 from mpcbench.results.histograms import Histograms, histogram
 from mpcbench.results.measurement import Status
 from mpcbench.results.options import ANY_TOOLCHAIN, DEFAULT_TOOLCHAIN, RunOptions, repeat_command
-from mpcbench.sets.engines import installed_engine
+from mpcbench.results.targets import find_target
 from mpcbench_api.measured.results import read_results
 from mpcbench_api.postgres.schema import JobRow, LogRow, ResultRow, SamplesRow
 from mpcbench_api.retractions import RESULTS
@@ -50,8 +50,8 @@ def get_result(result_id: Id, session: Transaction) -> ResultDetail:
     options = RunOptions.model_validate(row.lease.job.options)
     chosen = {"implementation": result.implementation, "toolchain": result.toolchain}
     as_run = options.model_copy(update=chosen)
-    # Our own engines get the default toolchain with no need to name it.
-    implied = result.toolchain == DEFAULT_TOOLCHAIN and installed_engine(result.engine)
+    # A board gets the default toolchain with no need to name it.
+    implied = result.toolchain == DEFAULT_TOOLCHAIN and find_target(options.target).kind != "host"
     to_repeat = as_run.model_copy(update={"toolchain": ANY_TOOLCHAIN}) if implied else as_run
     return ResultDetail(
         **vars(result),

@@ -209,5 +209,5 @@ def _overhead_hint(row: Row) -> list[str]:
     return [
         f"The overhead needs {row.masking.against} measured in the same way, "
         "from the same sources and by the same compiler: "
-        "submit both, or give `mpcbench run` the option --overhead."
+        f"submit it with --toolchain {row.toolchain}, or give `mpcbench run` the option --overhead."
     ]

@@ -1,6 +1,7 @@
 """How a set is to be measured: the same choices for `run`, `submit` and an agent's job."""
 
 import shlex
+from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -33,7 +34,7 @@ class RunOptions(StrictDocument):
     implementation: Name | None = None
     """By default the fastest that the target supports."""
     toolchain: Name = ANY_TOOLCHAIN
-    """`auto` is the fastest for an added engine on a host, and otherwise `gcc`."""
+    """`auto` is the fastest on a host, and `gcc` on a board."""
     message_bytes: int = Field(DEFAULT_MESSAGE_BYTES, ge=0, le=MAX_MESSAGE_BYTES)
     samples: int | None = Field(None, ge=1, le=MAX_SAMPLES)
     """By default as many as a precise figure needs, within a budget of time."""
@@ -49,6 +50,10 @@ class RunOptions(StrictDocument):
     @property
     def leaves_toolchain_open(self) -> bool:
         return self.toolchain.casefold() == ANY_TOOLCHAIN
+
+    @property
+    def searches_toolchains(self) -> bool:
+        return self.leaves_toolchain_open and find_target(self.target).kind == "host"
 
     @property
     def first_toolchain(self) -> str:
@@ -88,3 +93,13 @@ def candidate_implementations(
     if not offered:
         raise InputError(f"{parameter_set.spec} has no implementation for {target.name}", "target")
     return dict(sorted(offered.items(), key=lambda entry: -entry[1].preference))
+
+
+def alternatives(runnable: Mapping[str, Implementation]) -> tuple[list[str], list[str]]:
+    """To the first of these: those that might beat it, and those that might fit in its place."""
+    first, *rest = runnable
+    # Masking is a promise, which speed must neither add nor take away.
+    plain = [name for name in rest if not (runnable[name].unmasked or runnable[first].unmasked)]
+    superseded = {other for name in (first, *plain) for other in runnable[name].supersedes}
+    rivals = [name for name in plain if not (name in superseded or runnable[name].fallback)]
+    return rivals, [name for name in plain if runnable[name].fallback]

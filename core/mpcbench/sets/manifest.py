@@ -87,7 +87,11 @@ class Implementation(BuildInputs):
     claims: list[Literal["constant-branch", "constant-index"]] = []
     """What its authors say of it. Only `--constant-time` tests that."""
     preference: int = 0
-    """Of the implementations that a target supports, the highest is its default."""
+    """The highest that a target supports is tried first, and wins a tie."""
+    supersedes: list[Name] = []
+    """Slower ones of a lower preference. Where it can run, they are measured only by name."""
+    fallback: bool = False
+    """It trades time for memory, so a board takes it only where no other fits."""
     when: Expression | None = None
     """It exists only for the sets where this holds."""
     unmasked: list[Name] = []
@@ -306,6 +310,16 @@ class Manifest(BuildInputs):
         for name, entry in self.implementations.items():
             if wrong := [other for other in entry.unmasked if other not in plain]:
                 raise ValueError(f"{name} names {wrong[0]}, which is no unmasked implementation")
+        return self
+
+    @model_validator(mode="after")
+    def _only_the_less_preferred_are_superseded(self) -> Self:
+        for name, entry in self.implementations.items():
+            lower = [n for n, e in self.implementations.items() if e.preference < entry.preference]
+            if wrong := [other for other in entry.supersedes if other not in lower]:
+                raise ValueError(
+                    f"{name} supersedes {wrong[0]}, which is no implementation of lower preference"
+                )
         return self
 
 

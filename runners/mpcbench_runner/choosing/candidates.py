@@ -1,10 +1,10 @@
 """What there is to choose among."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mpcbench.design.limits import Limits
 from mpcbench.results.measurement import Status
-from mpcbench.results.options import DEFAULT_TOOLCHAIN, candidate_implementations
+from mpcbench.results.options import DEFAULT_TOOLCHAIN, alternatives, candidate_implementations
 from mpcbench_runner.build.selection import why_unsupported
 from mpcbench_runner.build.toolchains import installed_names
 from mpcbench_runner.job import Job
@@ -42,6 +42,8 @@ class Field:
     """Those to race, the default first."""
     spare_toolchains: list[str]
     """All that may be used, if only because the others fail."""
+    fallbacks: list[Candidate] = field(default_factory=list)
+    """Never raced, since they serve only where nothing else fits a board."""
 
     @property
     def default(self) -> Candidate:
@@ -53,7 +55,9 @@ class Field:
 
     @property
     def screening_toolchain(self) -> str:
-        return _SCREENING if _SCREENING in self.toolchains else self.toolchains[0]
+        """With nothing to screen it is the default, which wins ties and so spares a second gate."""
+        screens = len(self.implementations) > 1 and _SCREENING in self.toolchains
+        return _SCREENING if screens else self.toolchains[0]
 
     def remedies(self, status: str) -> list[str]:
         """The toolchains under which code that ended so may yet pass."""
@@ -62,20 +66,23 @@ class Field:
 
 def field_of(job: Job) -> Field:
     parameter_set, options = job.parameter_set, job.options
-    first = job.implementation
-    on_host, toolchain = job.target.kind == "host", job.toolchain
-    if not Limits().search_seconds or (on_host and why_unsupported(parameter_set, first)):
-        return Field([first], [options.first_toolchain], [])
-    offered = candidate_implementations(parameter_set, options)
-    others = [
-        name
+    first, named = job.implementation, options.first_toolchain
+    offered, searches = candidate_implementations(parameter_set, options), Limits().search_seconds
+    if job.target.kind != "host":
+        rivals, smaller = alternatives(offered)
+        fallbacks = [Candidate(name, named) for name in smaller]
+        return Field([first, *rivals] if searches else [first], [named], [], fallbacks)
+    if not searches or why_unsupported(parameter_set, first):
+        return Field([first], [named], [])
+    toolchain = job.toolchain
+    runnable = {
+        name: entry
         for name, entry in offered.items()
-        # Masking is a promise, which speed must neither add nor take away.
-        if name != first and not (entry.unmasked or offered[first].unmasked)
-        if not (on_host and why_unsupported(parameter_set, name, toolchain))
-    ]
-    if not (on_host and options.leaves_toolchain_open) or parameter_set.manifest.built_elsewhere:
-        return Field([first, *others], [options.first_toolchain], [])
+        if not why_unsupported(parameter_set, name, toolchain)
+    }
+    rivals, _ = alternatives({first: offered[first]} | runnable)
+    if not options.leaves_toolchain_open or parameter_set.manifest.built_elsewhere:
+        return Field([first, *rivals], [named], [])
     installed = installed_names()
     raced = [name for name in _FOR_SPEED if name in installed] or [DEFAULT_TOOLCHAIN]
-    return Field([first, *others], raced, installed)
+    return Field([first, *rivals], raced, installed)

@@ -46,54 +46,40 @@ class _NothingPassedError(Exception):
 
 
 def measure_the_best(job: Job, bench: Bench) -> Measurement:
-    if job.parameter_set.engine.built_in:
-        return _first_that_fits(job, bench, _ours_in_order(job), None)
     among = field_of(job)
     if not among.leaves_a_choice:
-        return bench.measure(job)
+        return _first_that_fits(job, bench, [among.default, *among.fallbacks], None)
+
+    def measure_as(choice: Choice) -> Measurement:
+        # A longer message may no longer fit beside the winner.
+        order = _ended_as(choice, *_BEST_FIRST) or [_candidate(choice.tried[0])]
+        return _first_that_fits(job, bench, [*order, *among.fallbacks], choice)
+
     spec = job.parameter_set.spec
     choice = _choice(job, bench, among, job.parameter_set.family)
     if choice.spec != spec:
         # What did not fit the other set was never timed, and may fit this one.
         if job.target.kind == "host" or not _ended_as(choice, Status.DOES_NOT_FIT):
-            measurement = _first_that_fits(job, bench, _ended_as(choice, *_BEST_FIRST), choice)
+            measurement = measure_as(choice)
             if measurement.status in (Status.OK, Status.DOES_NOT_FIT):
                 return measurement
         choice = _choice(job, bench, among, [spec])
-    # A longer message may no longer fit beside the winner.
-    order = _ended_as(choice, *_BEST_FIRST) or [_candidate(choice.tried[0])]
-    return _first_that_fits(job, bench, order, choice)
+    return measure_as(choice)
 
 
 def as_run_would(job: Job, bench: Bench) -> Job:
     """For work that is no benchmark, whose figures are to join the row of a default `run`."""
-    parameter_set = job.parameter_set
-    if parameter_set.engine.built_in:
-        first, *others = _ours_in_order(job)
-        if not others:
-            return first.fill(job)
-    else:
-        among = field_of(job)
+    among = field_of(job)
+    if not among.fallbacks:
         if not among.leaves_a_choice:
             return among.default.fill(job)
-        choice = _choice(job, bench, among, parameter_set.family)
-        if choice.spec == parameter_set.spec:
+        choice = _choice(job, bench, among, job.parameter_set.family)
+        if choice.spec == job.parameter_set.spec:
             return _candidate(choice.tried[0]).fill(job)
     # Only measuring tells what fits, or whether another set's choice serves this one.
     brief = job.options.model_copy(update=_USUAL_INPUTS | {"samples": 1})
     found = measure_the_best(replace(job, options=brief), bench)
     return Candidate(found.implementation, found.toolchain_under(brief)).fill(job)
-
-
-def _ours_in_order(job: Job) -> list[Candidate]:
-    """Their manifests rank the implementations, so all that is left to find is what fits."""
-    toolchain = job.options.first_toolchain
-    if job.target.kind == "host":
-        return [Candidate(job.implementation, toolchain)]
-    among, entries = field_of(job), job.parameter_set.implementations
-    # The portable code saves no memory, so only those ranked below it are worth a try.
-    smaller = [name for name in among.implementations[1:] if entries[name].preference < 0]
-    return [Candidate(name, toolchain) for name in (job.implementation, *smaller)]
 
 
 def _candidate(tried: Tried) -> Candidate:

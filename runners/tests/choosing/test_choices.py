@@ -14,11 +14,13 @@ from mpcbench import locations
 from mpcbench.results.device import DeviceOptions
 from mpcbench.results.options import RunOptions
 from mpcbench.sets.catalogue import Catalogue
-from mpcbench.sets.engines import Engine
-from mpcbench_runner.choosing import choices
+from mpcbench.sets.engines import Engine, built_in_engines
+from mpcbench_runner.choosing import candidates, choices
+from mpcbench_runner.choosing.candidates import field_of
 from mpcbench_runner.device.round_trips import time_device
 from mpcbench_runner.job import open_job
 from mpcbench_runner.measure import measure
+from mpcbench_runner.system import machine
 from mpcbench_runner.system.watch import Watch
 
 FOLDER = Path(__file__).parent / "rivals"
@@ -127,9 +129,44 @@ def test_a_named_toolchain_is_the_only_one_tried():
     assert {toolchain for _, toolchain in fates(found)} == {"gcc"}
 
 
-def test_our_own_engines_take_their_manifests_word():
-    found, searched = run(engine=dataclasses.replace(RIVALS, built_in=True))
-    assert (found.status, found.choice, searched) == ("build-failed", None, False)
+@pytest.mark.parametrize("spec", ["picnic3-L1", "biscuit128f"])
+def test_our_own_engines_race_what_others_do_and_nothing_that_cannot_win(spec, monkeypatch):
+    def field(parameter_set, **options):
+        job = open_job(parameter_set, RunOptions(**options), Watch(), allow_unsandboxed=False)
+        return field_of(job)
+
+    ours = Catalogue(built_in_engines()).resolve(spec)
+    theirs = field(Catalogue([RIVALS]).resolve("rivals"))
+    assert field(ours).toolchains == theirs.toolchains != ["gcc"]
+    for lacking, expected in {
+        "-": ["avx512", "avx2"],
+        "gfni": ["avx2"],
+        "avx2": ["portable"],
+    }.items():
+
+        def lacks(entry, lacking=lacking):
+            return lacking in entry.cpu_features or "aarch64" in entry.architectures
+
+        monkeypatch.setattr(machine, "lacks", lacks)
+        assert field(ours).implementations == expected
+    on_a_board = field(ours, target=BOARD)
+    assert not on_a_board.leaves_a_choice
+    assert [each.implementation for each in (on_a_board.default, *on_a_board.fallbacks)] == [
+        "m4",
+        "m4-small",
+    ]
+
+
+@pytest.mark.full
+def test_one_search_serves_every_set_of_one_of_our_engines(monkeypatch):
+    monkeypatch.setattr(candidates, "_FOR_SPEED", ("gcc+O1", "gcc"))
+    catalogue, options = Catalogue(built_in_engines()), RunOptions(samples=1)
+    first, second = (
+        measure(catalogue.resolve(f"biscuit128f:{changes}"), options)
+        for changes in ("tau=2", "tau=3")
+    )
+    assert (first.status, second.status, second.choice) == ("ok", "ok", first.choice)
+    assert {toolchain for _, toolchain in fates(first)} == {"gcc", "gcc+O1"}
 
 
 @pytest.mark.full
@@ -146,14 +183,23 @@ def test_code_that_is_right_only_at_a_low_level_is_added_and_wins(mpcbench, tmp_
 
 
 @pytest.mark.full
-def test_our_own_engines_fall_back_to_a_smaller_implementation_that_fits():
+@pytest.mark.parametrize("seconds", [0, 100])
+def test_a_fallback_serves_only_where_nothing_else_fits(seconds, monkeypatch):
+    monkeypatch.setenv("MPCBENCH_SEARCH_SECONDS", str(seconds))
+    facts = {
+        "greedy": {"preference": 1, "supersedes": ["credulous"]},
+        "credulous": {"preference": 0},
+        "slow": {"preference": -1, "fallback": True},
+    }
     ranked = {
-        name: RIVALS.manifest.implementations[name].model_copy(update={"preference": rank})
-        for name, rank in {"greedy": 1, "credulous": 0, "slow": -1}.items()
+        name: RIVALS.manifest.implementations[name].model_copy(update=own)
+        for name, own in facts.items()
     }
     manifest = RIVALS.manifest.model_copy(update={"implementations": ranked})
-    ours = dataclasses.replace(RIVALS, manifest=manifest, built_in=True)
-    found, searched = run("stack=300000", ours, target=BOARD)
+    engine = dataclasses.replace(RIVALS, manifest=manifest)
+    small, searched = run(engine=engine, target=BOARD)
+    assert (small.implementation, small.choice, searched) == ("greedy", None, False)
+    found, searched = run("stack=300000", engine, target=BOARD)
     assert (found.status, searched) == ("ok", False)
     assert fates(found) == {("slow", "gcc"): "chosen", ("greedy", "gcc"): "does-not-fit"}
 
