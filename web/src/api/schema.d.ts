@@ -7048,7 +7048,7 @@ export interface components {
             implementation?: string | null;
             /**
              * Toolchain
-             * @description `auto` is the fastest for an added engine on a host, and otherwise `gcc`.
+             * @description `auto` is the fastest on a host, and `gcc` on a board.
              * @default auto
              */
             toolchain?: string;
@@ -7101,7 +7101,7 @@ export interface components {
             implementation: string | null;
             /**
              * Toolchain
-             * @description `auto` is the fastest for an added engine on a host, and otherwise `gcc`.
+             * @description `auto` is the fastest on a host, and `gcc` on a board.
              * @default auto
              */
             toolchain: string;
