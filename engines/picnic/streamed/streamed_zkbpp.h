@@ -5,14 +5,27 @@
 #define PICNIC_STREAMED_ZKBPP_H
 
 #include "statement.h"
-#include "zkbpp_steps.h"
+#include "zkbpp_sliced.h"
+
+#ifndef STREAMED_BATCH_BYTES
+#define STREAMED_BATCH_BYTES 0
+#endif
 
 #define SHOWN_PARTIES 2
 #define VERIFIER_KEPT_ITEMS KEPT_COUNT(PICNIC_REPETITIONS, SHOWN_PARTIES *DIGEST_BYTES)
 
-struct zkbpp_repetition {
-    struct zkbpp_view views[1][PARTY_COUNT];
+/* A batch is as many repetitions as fill a bit slice, or one if those would take too much room. */
+#define IS_SLICED                                                                                  \
+    (SLICED_STATES * (SEED_BYTES + 5 * BLOCK_BYTES + 2 * TRANSCRIPT_BYTES) <= STREAMED_BATCH_BYTES)
+#define BATCH_LENGTH(parties)                                                                      \
+    (IS_SLICED ? MIN_OF(SLICED_STATES / (parties), PICNIC_REPETITIONS) : 1)
+
+struct zkbpp_work {
+#if IS_SLICED
+    struct zkbpp_slices slices;
+#else
     struct lowmc_run runs[PARTY_COUNT];
+#endif
     struct xof_lanes hasher;
     /* A digest, an Unruh value or an output. */
 #if PICNIC_UNRUH
@@ -25,7 +38,7 @@ struct zkbpp_repetition {
 
 struct kept_repetition {
     uint8_t commitments[PARTY_COUNT][DIGEST_BYTES];
-    uint8_t transcripts[PARTY_COUNT][TRANSCRIPT_BYTES];
+    uint8_t transcripts[LAST_PARTY][TRANSCRIPT_BYTES];
     uint8_t last_key_share[BLOCK_BYTES];
 };
 
@@ -34,16 +47,20 @@ struct prover_state {
     struct statement statement;
     uint8_t salt[SALT_BYTES];
     uint8_t key[BLOCK_BYTES];
+    /* The cipher's own, to which the transcripts of any repetition add up. */
+    uint8_t gate_results[TRANSCRIPT_BYTES];
     struct kept_repetition kept[ROOM_FOR(KEPT_ITEMS)];
 };
 
 struct prover_scratch {
-    struct zkbpp_repetition repetition;
+    struct zkbpp_view views[BATCH_LENGTH(PARTY_COUNT)][PARTY_COUNT];
+    struct zkbpp_work work;
     struct xof coins;
 };
 
 struct verifier_scratch {
-    struct zkbpp_repetition repetition;
+    struct zkbpp_view views[BATCH_LENGTH(SHOWN_PARTIES)][PARTY_COUNT];
+    struct zkbpp_work work;
     uint8_t kept[ROOM_FOR(VERIFIER_KEPT_ITEMS)][SHOWN_PARTIES][DIGEST_BYTES];
 };
 

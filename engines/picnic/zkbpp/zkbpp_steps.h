@@ -66,6 +66,31 @@ static inline uint64_t zkbpp_output_difference(const struct zkbpp_view *views,
     return lanes_or(difference);
 }
 
+/* The three transcripts of any repetition add up to the results of the cipher's own gates, so a
+ * prover need keep only two. This takes that sum from the first lane. */
+static inline void zkbpp_store_gate_results(uint8_t results[TRANSCRIPT_BYTES],
+                                            const struct zkbpp_view views[PARTY_COUNT]) {
+    for (size_t byte = 0; byte < TRANSCRIPT_BYTES; byte++) {
+        const size_t word = byte / 8;
+        const lane_word sum =
+            views[0].transcript[word] ^ views[1].transcript[word] ^ views[2].transcript[word];
+        results[byte] = (uint8_t)(LANE(sum, 0) >> (56 - 8 * (byte % 8)));
+    }
+}
+
+/* `kept` is the transcripts of the first two parties, end to end. */
+static inline void zkbpp_write_transcript(uint8_t *restrict out, unsigned party,
+                                          const uint8_t *restrict kept,
+                                          const uint8_t *restrict gate_results) {
+    if (party != LAST_PARTY) {
+        memcpy(out, kept + (size_t)party * TRANSCRIPT_BYTES, TRANSCRIPT_BYTES);
+        return;
+    }
+    for (size_t byte = 0; byte < TRANSCRIPT_BYTES; byte++) {
+        out[byte] = kept[byte] ^ kept[TRANSCRIPT_BYTES + byte] ^ gate_results[byte];
+    }
+}
+
 /* The challenge's hash goes on with all outputs, all commitments, and all Unruh values. */
 static inline void zkbpp_digest_start(struct xof *xof) {
     xof_init(xof);
