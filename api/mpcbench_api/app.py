@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -9,6 +10,7 @@ from importlib.metadata import version
 import anyio
 from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from mpcbench.protocol import API_PREFIX
 from mpcbench_api import routes
@@ -34,6 +36,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 def create_app(settings: Settings) -> FastAPI:
     """The database is not touched until the application starts, and must be migrated by then."""
+    # FastAPI causes this warning and hides it, but not for a schema that is built on first use.
+    warnings.filterwarnings("ignore", "The 'alias' attribute", UnsupportedFieldAttributeWarning)
     app = FastAPI(
         title="mpcbench",
         version=version("mpcbench"),
