@@ -24,7 +24,7 @@ from mpcbench.comparison.writers.tabulate import (
     implementation_text,
     places_text,
 )
-from mpcbench.results.document import GENERATOR_WAIT
+from mpcbench.results.document import GENERATOR_WAIT, UNSEEDED_KEYS
 from mpcbench_cli.terminal.output import Footnotes, print_line, print_rows
 
 _SPEED = ("keygen", "sign", "verify", "sign-time", "verify-time", "signature")
@@ -35,7 +35,7 @@ _MEMORY = (
 )
 _MASKING = (OVERHEAD.key, "random", "random-kb")
 # Other warnings are about a set's security, and change the reading of no figure.
-_ABOUT_FIGURES = (GENERATOR_WAIT.id, "leak")
+_ABOUT_FIGURES = (GENERATOR_WAIT.id, UNSEEDED_KEYS.id, "leak")
 _MOST_NAMED = 3
 _Labels = dict[str, Callable[[Entry], object]]
 
