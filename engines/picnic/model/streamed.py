@@ -45,12 +45,13 @@ def _zkb(picnic: Picnic, room: int) -> OperationWork:
     """A repetition that is not kept runs again for its commitments and for the response. With
     Unruh's transform each one runs again for those values and for the response."""
     hashes, repetitions = ZkbHashes.of(picnic), picnic.repetitions
-    item = 3 * (picnic.digest + picnic.broadcast) + picnic.block
+    item = 3 * picnic.digest + 2 * picnic.broadcast + picnic.block
     dropped = max(0, repetitions - room // item)
     answered = repetitions if picnic.unruh else dropped
     runs = dropped + answered + picnic.unruh * repetitions
-    # The seeds are drawn again in every pass.
-    coins = (3 + picnic.unruh) * (3 * repetitions * picnic.seed // picnic.sponge.rate)
+    # The seeds are drawn again in every pass that simulates, and for the response.
+    draws = 2 + (dropped > 0) + picnic.unruh
+    coins = draws * (3 * repetitions * picnic.seed // picnic.sponge.rate)
     shown = hashes.commitment + (2 * hashes.early_unruh + hashes.last_unruh) / 3
     tapes = 2 * hashes.early_tape + hashes.last_tape
     return OperationWork(

@@ -43,18 +43,52 @@ static bool add_repetition(struct zkbpp_batch *batch, size_t repetition, unsigne
     return true;
 }
 
-static void commit_view(struct zkbpp_batch *batch, unsigned group, unsigned slot,
-                        struct zkbpp_commitments *commitments) {
-    const struct zkbpp_view *view = &batch->views[group][slot];
-    zkbpp_commit(&batch->hasher, batch->digest, view);
-    store_rows((uint8_t *)commitments->digests + (size_t)view->party * DIGEST_BYTES,
-               sizeof commitments->digests[0], &batch->repetition[group], batch->digest,
-               DIGEST_BYTES);
+static void hash_seeds(struct zkbpp_batch *batch, unsigned slot, enum hash_prefix prefix) {
+    for (unsigned group = 0; group < batch->groups; group++) {
+        zkbpp_hash_seed(&batch->queue, batch->hashes[group], &batch->views[group][slot], prefix);
+    }
+    xof_queue_flush(&batch->queue);
+}
+
+static void expand_tapes(struct zkbpp_batch *batch, unsigned slot, const uint8_t *salt) {
+    hash_seeds(batch, slot, PREFIX_TAPE_SEED);
+    for (unsigned group = 0; group < batch->groups; group++) {
+        zkbpp_hash_tape(&batch->queue, &batch->views[group][slot], batch->hashes[group], salt,
+                        &batch->repetition[group]);
+    }
+    xof_queue_flush(&batch->queue);
+    for (unsigned group = 0; group < batch->groups; group++) {
+        zkbpp_split_tape(&batch->views[group][slot]);
+    }
+}
+
+static void commit_views(struct zkbpp_batch *batch, unsigned slot,
+                         struct zkbpp_commitments *commitments) {
+    hash_seeds(batch, slot, PREFIX_COMMITMENT_SEED);
+    for (unsigned group = 0; group < batch->groups; group++) {
+        zkbpp_commit(&batch->queue, batch->hashes[group], &batch->views[group][slot],
+                     batch->hashes[group]);
+    }
+    xof_queue_flush(&batch->queue);
+    for (unsigned group = 0; group < batch->groups; group++) {
+        const size_t party = batch->views[group][slot].party;
+        store_rows((uint8_t *)commitments->digests + party * DIGEST_BYTES,
+                   sizeof commitments->digests[0], &batch->repetition[group], batch->hashes[group],
+                   DIGEST_BYTES);
+    }
 #if PICNIC_UNRUH
-    zkbpp_unruh(&batch->hasher, batch->unruh, view);
-    store_rows((uint8_t *)commitments->unruh + (size_t)view->party * UNRUH_BYTES,
-               sizeof commitments->unruh[0], &batch->repetition[group], batch->unruh,
-               unruh_bytes(view->party));
+    hash_seeds(batch, slot, PREFIX_UNRUH_SEED);
+    for (unsigned group = 0; group < batch->groups; group++) {
+        zkbpp_unruh(&batch->queue, batch->hashes[group], &batch->views[group][slot],
+                    batch->hashes[group]);
+    }
+    xof_queue_flush(&batch->queue);
+    for (unsigned group = 0; group < batch->groups; group++) {
+        const unsigned party = batch->views[group][slot].party;
+        store_rows((uint8_t *)commitments->unruh + (size_t)party * UNRUH_BYTES,
+                   sizeof commitments->unruh[0], &batch->repetition[group], batch->hashes[group],
+                   unruh_bytes(party));
+    }
 #endif
 }
 
@@ -73,16 +107,20 @@ static void digest_finish(uint8_t digest[DIGEST_BYTES], struct xof *xof,
     statement_digest(digest, xof, salt, statement);
 }
 
-static void expand_views(struct zkbpp_batch *batch, unsigned group,
-                         const struct prover_state *state, const uint8_t key[BLOCK_BYTES]) {
-    struct zkbpp_view *views = batch->views[group];
-    const size_t first = (size_t)LANE(batch->repetition[group], 0);
+static void expand_views(struct zkbpp_batch *batch, const struct prover_state *state,
+                         const uint8_t key[BLOCK_BYTES]) {
     for (unsigned party = 0; party < PARTY_COUNT; party++) {
-        lanes_from_strided(views[party].seed, state->seeds[first][party], sizeof state->seeds[0],
-                           SEED_BYTES, views[party].active);
-        zkbpp_expand_tape(&batch->hasher, &views[party], state->salt, &batch->repetition[group]);
+        for (unsigned group = 0; group < batch->groups; group++) {
+            struct zkbpp_view *view = &batch->views[group][party];
+            const size_t first = (size_t)LANE(batch->repetition[group], 0);
+            lanes_from_strided(view->seed, state->seeds[first][party], sizeof state->seeds[0],
+                               SEED_BYTES, view->active);
+        }
+        expand_tapes(batch, party, state->salt);
     }
-    zkbpp_share_key(views, key);
+    for (unsigned group = 0; group < batch->groups; group++) {
+        zkbpp_share_key(batch->views[group], key);
+    }
 }
 
 /* Returns zero if every simulation ends at the ciphertext. */
@@ -90,19 +128,23 @@ static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *s
                             const uint8_t key[BLOCK_BYTES], const struct statement *statement) {
     struct zkbpp_batch *batch = &scratch->batch;
     PROFILE_PHASE("tapes");
-    for (unsigned group = 0; group < batch->groups; group++) {
-        expand_views(batch, group, state, key);
-    }
+    expand_views(batch, state, key);
     PROFILE_PHASE("online");
     zkbpp_simulate(batch->runs, batch->views, PARTY_COUNT, batch->groups, &statement->offsets);
+    PROFILE_PHASE("commitments");
+    for (unsigned party = 0; party < PARTY_COUNT; party++) {
+        commit_views(batch, party, &state->commitments);
+    }
+    if (LANE(batch->repetition[0], 0) == 0) {
+        zkbpp_store_gate_results(state->gate_results, batch->views[0]);
+    }
     const lane_word rows = lanes_counting_from(0);
     uint64_t difference = 0;
     for (unsigned group = 0; group < batch->groups; group++) {
         PROFILE_PHASE("commitments");
         struct zkbpp_view *views = batch->views[group];
         difference |= zkbpp_output_difference(views, statement->ciphertext);
-        for (unsigned party = 0; party < PARTY_COUNT; party++) {
-            commit_view(batch, group, party, &state->commitments);
+        for (unsigned party = 0; party < LAST_PARTY; party++) {
             store_bit_rows((uint8_t *)state->transcripts + (size_t)party * TRANSCRIPT_BYTES,
                            sizeof state->transcripts[0], &batch->repetition[group],
                            views[party].transcript, GATE_COUNT);
@@ -126,6 +168,7 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     xof_squeeze(&batch->xof, (uint8_t *)state->seeds, sizeof state->seeds);
     xof_squeeze(&batch->xof, state->salt, SALT_BYTES);
 
+    xof_queue_init(&batch->queue);
     zkbpp_digest_start(&batch->xof);
     uint64_t difference = 0;
     for (size_t next = 0; next < PICNIC_REPETITIONS;) {
@@ -154,7 +197,8 @@ int prover_respond(uint8_t *response, struct prover_state *state, struct prover_
         memcpy(out + layout.unruh, &state->commitments.unruh[repetition][hidden * UNRUH_BYTES],
                unruh_bytes(hidden));
 #endif
-        memcpy(out + layout.transcript, state->transcripts[repetition][second], TRANSCRIPT_BYTES);
+        zkbpp_write_transcript(out + layout.transcript, second, state->transcripts[repetition],
+                               state->gate_results);
         memcpy(out + layout.seeds, state->seeds[repetition][first], SEED_BYTES);
         memcpy(out + layout.seeds + SEED_BYTES, state->seeds[repetition][second], SEED_BYTES);
         if (hidden != LAST_PARTY) {
@@ -165,13 +209,13 @@ int prover_respond(uint8_t *response, struct prover_state *state, struct prover_
     return ENGINE_OK;
 }
 
-static void read_views(struct verifier_scratch *scratch, unsigned group, const uint8_t *salt) {
+static void read_views(struct verifier_scratch *scratch, unsigned group) {
     struct zkbpp_batch *batch = &scratch->batch;
     const uint8_t *starts[XOF_LANES];
     for (unsigned lane = 0; lane < XOF_LANES; lane++) {
         starts[lane] = scratch->repetitions[LANE(batch->repetition[group], lane)];
     }
-    zkbpp_read_views(&batch->hasher, batch->views[group], starts, salt, &batch->repetition[group]);
+    zkbpp_read_views(batch->views[group], starts);
 }
 
 /* Empties the batch. */
@@ -180,14 +224,18 @@ static void check_batch(struct verifier_scratch *scratch, const struct statement
     struct zkbpp_batch *batch = &scratch->batch;
     PROFILE_PHASE("tapes");
     for (unsigned group = 0; group < batch->groups; group++) {
-        read_views(scratch, group, salt);
+        read_views(scratch, group);
+    }
+    for (unsigned slot = 0; slot < SHOWN_PARTIES; slot++) {
+        expand_tapes(batch, slot, salt);
     }
     PROFILE_PHASE("online");
-    zkbpp_simulate(batch->runs, batch->views, 2, batch->groups, &statement->offsets);
+    zkbpp_simulate(batch->runs, batch->views, SHOWN_PARTIES, batch->groups, &statement->offsets);
     PROFILE_PHASE("commitments");
+    for (unsigned slot = 0; slot < SHOWN_PARTIES; slot++) {
+        commit_views(batch, slot, &scratch->commitments);
+    }
     for (unsigned group = 0; group < batch->groups; group++) {
-        commit_view(batch, group, 0, &scratch->commitments);
-        commit_view(batch, group, 1, &scratch->commitments);
         zkbpp_missing_output(batch->views[group][2].output, batch->views[group],
                              statement->ciphertext);
         store_outputs(scratch->outputs, &batch->repetition[group], batch->views[group]);
@@ -218,6 +266,7 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
                        const uint8_t *response) {
     struct zkbpp_batch *batch = &scratch->batch;
     index_response(scratch, challenge, response);
+    xof_queue_init(&batch->queue);
     /* The lanes of a group must show the same parties, whose hashes have the same lengths. */
     batch->groups = 0;
     for (unsigned first = 0; first < PARTY_COUNT; first++) {

@@ -1,4 +1,4 @@
-/* Picnic1 with every party's seed, transcript and commitment in memory. */
+/* Picnic1 with all that a response may need in memory. */
 #ifndef PICNIC_STORED_ZKBPP_H
 #define PICNIC_STORED_ZKBPP_H
 
@@ -21,11 +21,8 @@ struct zkbpp_batch {
     struct lowmc_run runs[PARTY_COUNT];
     /* Idle lanes repeat the first, so that every lane holds valid data. */
     lane_word repetition[BATCH_GROUPS];
-    struct xof_lanes hasher;
-    lane_word digest[DIGEST_WORDS];
-#if PICNIC_UNRUH
-    lane_word unruh[UNRUH_MAX_WORDS];
-#endif
+    struct xof_queue queue;
+    lane_word hashes[BATCH_GROUPS][HASH_MAX_WORDS]; /* of one view in each group */
     struct xof xof;
     unsigned groups;
 };
@@ -33,7 +30,8 @@ struct zkbpp_batch {
 struct prover_state {
     uint8_t seeds[PICNIC_REPETITIONS][PARTY_COUNT][SEED_BYTES];
     uint8_t salt[SALT_BYTES];
-    uint8_t transcripts[PICNIC_REPETITIONS][PARTY_COUNT][TRANSCRIPT_BYTES];
+    uint8_t transcripts[PICNIC_REPETITIONS][LAST_PARTY * TRANSCRIPT_BYTES];
+    uint8_t gate_results[TRANSCRIPT_BYTES]; /* in place of the last party's transcripts */
     uint8_t last_key_shares[PICNIC_REPETITIONS][BLOCK_BYTES];
     struct zkbpp_commitments commitments;
 };

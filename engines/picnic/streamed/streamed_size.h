@@ -1,6 +1,7 @@
 /* How much streamed.h keeps between the prover's moves. Macros only, for api.h.
  *
  *     STREAMED_KEEP_BYTES   room for results that would otherwise be computed again
+ *     STREAMED_BATCH_BYTES  Picnic1, optional: room to simulate several repetitions at once
  *     STREAMED_TAPE_BYTES   Picnic2 and Picnic3: room for the tapes of one instance */
 #ifndef PICNIC_STREAMED_SIZE_H
 #define PICNIC_STREAMED_SIZE_H
@@ -20,7 +21,7 @@
 #endif
 
 #if PICNIC_SCHEME == 1
-#define KEPT_ITEM_BYTES (3 * (DIGEST_BYTES + TRANSCRIPT_BYTES) + BLOCK_BYTES)
+#define KEPT_ITEM_BYTES (3 * DIGEST_BYTES + 2 * TRANSCRIPT_BYTES + BLOCK_BYTES)
 #define KEPT_ITEMS KEPT_COUNT(PICNIC_REPETITIONS, KEPT_ITEM_BYTES)
 #define KEPT_OTHER_BYTES 0
 #else

@@ -5,6 +5,8 @@
 
 #include "proof.h"
 
+_Static_assert(XOF_QUEUE_LENGTH == 1, "hashes are read without a flush");
+
 enum pass { PASS_OUTPUTS, PASS_COMMITMENTS, PASS_UNRUH };
 #define LAST_PASS (PICNIC_UNRUH ? PASS_UNRUH : PASS_COMMITMENTS)
 
@@ -16,6 +18,16 @@ static unsigned batch_length(size_t first, unsigned parties) {
 /* Whether an earlier pass has left the commitments of a repetition. */
 static bool is_kept(size_t repetition, size_t kept_items) {
     return repetition < kept_items;
+}
+
+static void expand_tapes(struct zkbpp_work *work, struct zkbpp_view *views, unsigned parties,
+                         const uint8_t *salt, lane_word repetition) {
+    PROFILE_PHASE("tapes");
+    for (struct zkbpp_view *view = views; view < views + parties; view++) {
+        zkbpp_hash_seed(&work->queue, work->field, view, PREFIX_TAPE_SEED);
+        zkbpp_hash_tape(&work->queue, view, work->field, salt, &repetition);
+        zkbpp_split_tape(view);
+    }
 }
 
 static void simulate(struct zkbpp_work *work, struct zkbpp_view (*views)[PARTY_COUNT],
@@ -37,11 +49,13 @@ static size_t field_of(struct zkbpp_work *work, const struct zkbpp_view *view, e
     }
 #if PICNIC_UNRUH
     if (pass == PASS_UNRUH) {
-        zkbpp_unruh(&work->hasher, work->field, view);
+        zkbpp_hash_seed(&work->queue, work->field, view, PREFIX_UNRUH_SEED);
+        zkbpp_unruh(&work->queue, work->field, view, work->field);
         return unruh_bytes(view->party);
     }
 #endif
-    zkbpp_commit(&work->hasher, work->field, view);
+    zkbpp_hash_seed(&work->queue, work->field, view, PREFIX_COMMITMENT_SEED);
+    zkbpp_commit(&work->queue, work->field, view, work->field);
     return DIGEST_BYTES;
 }
 
@@ -80,12 +94,8 @@ ALWAYS_INLINE uint64_t prove_batch(struct prover_scratch *scratch, const struct 
     const unsigned count = batch_length(first, PARTY_COUNT);
     for (unsigned index = 0; index < count; index++) {
         struct zkbpp_view *views = scratch->views[index];
-        const lane_word repetition = first + index;
         next_seeds(views, &scratch->coins);
-        PROFILE_PHASE("tapes");
-        for (unsigned party = 0; party < PARTY_COUNT; party++) {
-            zkbpp_expand_tape(&scratch->work.hasher, &views[party], state->salt, &repetition);
-        }
+        expand_tapes(&scratch->work, views, PARTY_COUNT, state->salt, first + index);
         zkbpp_share_key(views, state->key);
     }
     simulate(&scratch->work, scratch->views, PARTY_COUNT, count, &state->statement);
@@ -228,13 +238,13 @@ ALWAYS_INLINE void check_batch(struct verifier_scratch *scratch, const struct st
     PROFILE_PHASE("tapes");
     for (unsigned index = 0; index < count; index++) {
         struct zkbpp_view *views = scratch->views[index];
-        const lane_word repetition = first + index;
         const unsigned first_party = challenge_first_party(challenge, first + index);
         for (unsigned slot = 0; slot < PARTY_COUNT; slot++) {
             views[slot].party = (first_party + slot) % PARTY_COUNT;
             views[slot].active = 1;
         }
-        zkbpp_read_views(&scratch->work.hasher, views, &start, salt, &repetition);
+        zkbpp_read_views(views, &start);
+        expand_tapes(&scratch->work, views, SHOWN_PARTIES, salt, first + index);
         start += repetition_layout_for(first_party).end;
     }
     simulate(&scratch->work, scratch->views, SHOWN_PARTIES, count, statement);

@@ -11,7 +11,6 @@
 #define STREAMED_BATCH_BYTES 0
 #endif
 
-#define SHOWN_PARTIES 2
 #define VERIFIER_KEPT_ITEMS KEPT_COUNT(PICNIC_REPETITIONS, SHOWN_PARTIES *DIGEST_BYTES)
 
 /* A batch is as many repetitions as fill a bit slice, or one if those would take too much room. */
@@ -26,13 +25,8 @@ struct zkbpp_work {
 #else
     struct lowmc_run runs[PARTY_COUNT];
 #endif
-    struct xof_lanes hasher;
-    /* A digest, an Unruh value or an output. */
-#if PICNIC_UNRUH
-    lane_word field[MAX_OF(DIGEST_WORDS, UNRUH_MAX_WORDS)];
-#else
-    lane_word field[MAX_OF(DIGEST_WORDS, BLOCK_WORDS)];
-#endif
+    struct xof_queue queue;
+    lane_word field[MAX_OF(HASH_MAX_WORDS, BLOCK_WORDS)]; /* a hash or an output */
     struct xof digest;
 };
 

@@ -6,44 +6,39 @@
 
 #include "hashing.h"
 
-/* Starts a hash whose input begins, after an optional prefix, with the seed's own digest. */
-ALWAYS_INLINE void start_from_seed(struct xof_lanes *xof, const struct zkbpp_view *view,
-                                   uint8_t seed_prefix, bool is_commitment) {
-    lane_word digest[DIGEST_WORDS];
-    xof_lanes_init(xof, view->active);
-    xof_lanes_absorb_u8(xof, seed_prefix);
+void zkbpp_hash_seed(struct xof_queue *restrict queue, lane_word digest[DIGEST_WORDS],
+                     const struct zkbpp_view *restrict view, enum hash_prefix prefix) {
+    struct xof_lanes *xof = xof_queue_start(queue, view->active);
+    xof_lanes_absorb_u8(xof, (uint8_t)prefix);
     xof_lanes_absorb(xof, view->seed, SEED_BYTES);
-    hash_output(xof, digest, DIGEST_WORDS);
-    xof_lanes_init(xof, view->active);
-    if (is_commitment) {
-        xof_lanes_absorb_u8(xof, PREFIX_COMMITMENT);
-    }
-    xof_lanes_absorb(xof, digest, DIGEST_BYTES);
+    xof_queue_output(queue, xof, digest, DIGEST_WORDS);
 }
 
-/* Fields of a tape start on byte boundaries; the bits between them are dropped. */
-ALWAYS_INLINE void squeeze_field(struct xof_lanes *xof, lane_word *out, size_t bits) {
-    xof_lanes_squeeze(xof, out, PICNIC_BYTES(bits));
-    bits_swap(out, out, bits);
-    out[PICNIC_WORDS(bits) - 1] &= bits_mask(bits, PICNIC_WORDS(bits) - 1);
-}
-
-void zkbpp_expand_tape(struct xof_lanes *restrict xof, struct zkbpp_view *restrict view,
-                       const uint8_t *restrict salt, const lane_word *restrict repetition) {
+void zkbpp_hash_tape(struct xof_queue *restrict queue, struct zkbpp_view *restrict view,
+                     const lane_word *restrict seed_digest, const uint8_t *restrict salt,
+                     const lane_word *restrict repetition) {
     const uint64_t party = view->party;
     const uint64_t length = (party == LAST_PARTY ? 0 : BLOCK_BYTES) + TRANSCRIPT_BYTES;
-    start_from_seed(xof, view, PREFIX_TAPE_SEED, false);
+    struct xof_lanes *xof = xof_queue_start(queue, view->active);
+    xof_lanes_absorb(xof, seed_digest, DIGEST_BYTES);
     xof_lanes_absorb_shared(xof, salt, SALT_BYTES);
     xof_lanes_absorb_word(xof, *repetition | (party << 16 | length << 32), 6);
-    xof_lanes_finish(xof);
-    /* In both branches, so that each knows its offset in the sponge. */
-    if (party == LAST_PARTY) {
-        squeeze_field(xof, view->transcript, GATE_COUNT);
-    } else {
-        squeeze_field(xof, view->key_share, LOWMC_BITS);
-        squeeze_field(xof, view->transcript, GATE_COUNT);
+    xof_queue_output_swapped(queue, xof, &view->tape[party == LAST_PARTY ? BLOCK_WORDS : 0],
+                             WORDS_FOR_BYTES((size_t)length));
+}
+
+/* The fields of a tape start on byte boundaries; the bits between them are dropped. */
+void zkbpp_split_tape(struct zkbpp_view *view) {
+    const size_t words = PICNIC_WORDS(GATE_COUNT);
+    if (view->party != LAST_PARTY) {
+        for (size_t index = words; BLOCK_BYTES % 8 != 0 && index-- > 0;) {
+            view->tape[BLOCK_WORDS + index] =
+                bits_window(view->tape + index, (size_t)8 * BLOCK_BYTES);
+        }
+        view->key_share[BLOCK_WORDS - 1] &= bits_mask(LOWMC_BITS, BLOCK_WORDS - 1);
     }
-    view->transcript[PICNIC_WORDS(GATE_COUNT)] = lanes_broadcast(0);
+    view->transcript[words - 1] &= bits_mask(GATE_COUNT, words - 1);
+    view->transcript[words] = lanes_broadcast(0);
 }
 
 static void read_field(lane_word *out, const uint8_t *const starts[XOF_LANES], size_t offset,
@@ -55,13 +50,10 @@ static void read_field(lane_word *out, const uint8_t *const starts[XOF_LANES], s
     lanes_from_bytes(out, fields, length);
 }
 
-void zkbpp_read_views(struct xof_lanes *xof, struct zkbpp_view *views,
-                      const uint8_t *const starts[XOF_LANES], const uint8_t *salt,
-                      const lane_word *repetition) {
+void zkbpp_read_views(struct zkbpp_view *views, const uint8_t *const starts[XOF_LANES]) {
     const struct repetition_layout layout = repetition_layout_for(views[0].party);
-    for (size_t slot = 0; slot < 2; slot++) {
+    for (size_t slot = 0; slot < SHOWN_PARTIES; slot++) {
         read_field(views[slot].seed, starts, layout.seeds + slot * SEED_BYTES, SEED_BYTES);
-        zkbpp_expand_tape(xof, &views[slot], salt, repetition);
         if (views[slot].party == LAST_PARTY) {
             read_field(views[slot].key_share, starts, layout.key_share, BLOCK_BYTES);
             bits_swap(views[slot].key_share, views[slot].key_share, LOWMC_BITS);
@@ -128,7 +120,8 @@ void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COU
                 simulate_gates(runs, group, views[group], PARTY_COUNT, round,
                                offsets->layer[round]);
             } else {
-                simulate_gates(runs, group, views[group], 2, round, offsets->layer[round]);
+                simulate_gates(runs, group, views[group], SHOWN_PARTIES, round,
+                               offsets->layer[round]);
             }
         }
         for (unsigned slot = 0; slot < parties; slot++) {
@@ -147,27 +140,29 @@ void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COU
     }
 }
 
-void zkbpp_commit(struct xof_lanes *restrict xof, lane_word *restrict commitment,
-                  const struct zkbpp_view *restrict view) {
-    start_from_seed(xof, view, PREFIX_COMMITMENT_SEED, true);
+void zkbpp_commit(struct xof_queue *restrict queue, lane_word *commitment,
+                  const struct zkbpp_view *restrict view, const lane_word *seed_digest) {
+    struct xof_lanes *xof = xof_queue_start(queue, view->active);
+    xof_lanes_absorb_u8(xof, PREFIX_COMMITMENT);
+    xof_lanes_absorb(xof, seed_digest, DIGEST_BYTES);
     hash_absorb_bits(xof, view->key_share, LOWMC_BITS);
     hash_absorb_bits(xof, view->transcript, GATE_COUNT);
     hash_absorb_bits(xof, view->output, LOWMC_BITS);
-    hash_output(xof, commitment, DIGEST_WORDS);
+    xof_queue_output(queue, xof, commitment, DIGEST_WORDS);
 }
 
 #if PICNIC_UNRUH
-void zkbpp_unruh(struct xof_lanes *restrict xof, lane_word *restrict value,
-                 const struct zkbpp_view *restrict view) {
+void zkbpp_unruh(struct xof_queue *restrict queue, lane_word *value,
+                 const struct zkbpp_view *restrict view, const lane_word *seed_digest) {
     const size_t length = unruh_bytes(view->party);
-    start_from_seed(xof, view, PREFIX_UNRUH_SEED, false);
+    struct xof_lanes *xof = xof_queue_start(queue, view->active);
+    xof_lanes_absorb(xof, seed_digest, DIGEST_BYTES);
     if (view->party == LAST_PARTY) {
         hash_absorb_bits(xof, view->key_share, LOWMC_BITS);
     }
     hash_stream_bits(xof, view->transcript, GATE_COUNT);
     xof_lanes_absorb_u16(xof, lanes_broadcast(length));
-    xof_lanes_finish(xof);
-    xof_lanes_squeeze(xof, value, length);
+    xof_queue_output(queue, xof, value, WORDS_FOR_BYTES(length));
 }
 #endif
 

@@ -1,26 +1,45 @@
-/* The steps of Picnic1 (ZKB++) on groups of repetitions (specification, sections 6.2 to 6.4). */
+/* The steps of Picnic1 (ZKB++) on groups of repetitions (specification, sections 6.2 to 6.4).
+ * What a step puts on a queue is ready after the next flush. */
 #ifndef PICNIC_ZKBPP_STEPS_H
 #define PICNIC_ZKBPP_STEPS_H
 
 #include "challenge.h"
 #include "lowmc.h"
-#include "xof_lanes.h"
+#include "xof_queue.h"
+
+/* How many parties a verifier runs. */
+#define SHOWN_PARTIES 2
 
 /* One party in each repetition of a group. All but the seed are bit strings. */
 struct zkbpp_view {
     lane_word seed[SEED_WORDS];
-    lane_word key_share[BLOCK_WORDS];
-    /* One bit for each AND gate: its randomness, which the simulation turns into its result. */
-    lane_word transcript[STRING_WORDS(GATE_COUNT)];
+    union {
+        struct {
+            lane_word key_share[BLOCK_WORDS];
+            /* For each AND gate its randomness, which the simulation turns into its result. */
+            lane_word transcript[STRING_WORDS(GATE_COUNT)];
+        };
+        lane_word tape[BLOCK_WORDS + STRING_WORDS(GATE_COUNT)];
+    };
     lane_word output[BLOCK_WORDS];
     unsigned party;
     unsigned active; /* the lanes that carry work, for the profile's count */
 };
 
-/* From the seed: the gates' randomness, and the key share of any party but the last. */
-#define zkbpp_expand_tape ENGINE_NAMESPACE(zkbpp_expand_tape)
-void zkbpp_expand_tape(struct xof_lanes *restrict xof, struct zkbpp_view *restrict view,
-                       const uint8_t *restrict salt, const lane_word *restrict repetition);
+/* A tape, a commitment and an Unruh value each start from a digest of the seed with its own prefix.
+ * Those steps may put their result in the digest's place. */
+#define zkbpp_hash_seed ENGINE_NAMESPACE(zkbpp_hash_seed)
+void zkbpp_hash_seed(struct xof_queue *restrict queue, lane_word digest[DIGEST_WORDS],
+                     const struct zkbpp_view *restrict view, enum hash_prefix prefix);
+
+#define zkbpp_hash_tape ENGINE_NAMESPACE(zkbpp_hash_tape)
+void zkbpp_hash_tape(struct xof_queue *restrict queue, struct zkbpp_view *restrict view,
+                     const lane_word *restrict seed_digest, const uint8_t *restrict salt,
+                     const lane_word *restrict repetition);
+
+/* From the tape: the gates' randomness, and the key share of any party but the last. */
+#define zkbpp_split_tape ENGINE_NAMESPACE(zkbpp_split_tape)
+void zkbpp_split_tape(struct zkbpp_view *view);
 
 /* Gives the last party what the other two shares lack of the key. */
 static inline void zkbpp_share_key(struct zkbpp_view *views, const uint8_t key[BLOCK_BYTES]) {
@@ -30,12 +49,10 @@ static inline void zkbpp_share_key(struct zkbpp_view *views, const uint8_t key[B
     bits_add_block(views[LAST_PARTY].key_share, key);
 }
 
-/* Makes the views of a verifier ready to simulate, from where each lane's repetition starts in the
- * response. Their `party` and `active` must be set. */
+/* Gives the views of a verifier all but their tapes, from where each lane's repetition starts in
+ * the response. Their `party` must be set. */
 #define zkbpp_read_views ENGINE_NAMESPACE(zkbpp_read_views)
-void zkbpp_read_views(struct xof_lanes *xof, struct zkbpp_view *views,
-                      const uint8_t *const starts[XOF_LANES], const uint8_t *salt,
-                      const lane_word *repetition);
+void zkbpp_read_views(struct zkbpp_view *views, const uint8_t *const starts[XOF_LANES]);
 
 /* Sets the transcripts and outputs of the first `parties` views of each group. The prover runs all
  * three. The verifier runs two consecutive parties, and supplies the transcript of the second in
@@ -98,16 +115,18 @@ static inline void zkbpp_digest_start(struct xof *xof) {
 }
 
 #define zkbpp_commit ENGINE_NAMESPACE(zkbpp_commit)
-void zkbpp_commit(struct xof_lanes *restrict xof, lane_word *restrict commitment,
-                  const struct zkbpp_view *restrict view);
+void zkbpp_commit(struct xof_queue *restrict queue, lane_word *commitment,
+                  const struct zkbpp_view *restrict view, const lane_word *seed_digest);
+
+/* Room for a digest or an Unruh value. */
+#define HASH_MAX_WORDS                                                                             \
+    MAX_OF(DIGEST_WORDS, PICNIC_UNRUH *WORDS_FOR_BYTES(UNRUH_BYTES + BLOCK_BYTES))
 
 #if PICNIC_UNRUH
-#define UNRUH_MAX_WORDS WORDS_FOR_BYTES(UNRUH_BYTES + BLOCK_BYTES)
-
-/* Gives unruh_bytes(view->party) bytes. */
+/* Gives unruh_bytes(view->party) bytes, and arbitrary ones up to a word's end. */
 #define zkbpp_unruh ENGINE_NAMESPACE(zkbpp_unruh)
-void zkbpp_unruh(struct xof_lanes *restrict xof, lane_word *restrict value,
-                 const struct zkbpp_view *restrict view);
+void zkbpp_unruh(struct xof_queue *restrict queue, lane_word *value,
+                 const struct zkbpp_view *restrict view, const lane_word *seed_digest);
 #endif
 
 #endif
