@@ -176,13 +176,23 @@ static void wrong_key(enum protocol protocol) {
     fail("every key pair has the same public key");
 }
 
-/* An engine that goes by the key which it saw last, not the one which it is given, fails here. */
+static void verify_after_another_key(struct sample *sample, const char *forgetful) {
+    if (refuses(sample)) {
+        fail("an honest proof was refused once another key had been used: %s seems to go by a key "
+             "that it has kept, not by the one that it is given",
+             forgetful);
+    }
+    report("alive");
+}
+
+/* Each call follows calls under the other key. */
 static void another_key(enum protocol protocol) {
     struct sample sample = proved(protocol, MESSAGE_BYTES, 0);
     struct sample other = proved(protocol, MESSAGE_BYTES, 1);
-    run_step(&sample, VERIFY);
-    run_step(&other, PROVE);
-    run_step(&other, VERIFY);
+    verify_after_another_key(&sample, "verification");
+    verify_after_another_key(&other, "verification");
+    run_step(&sample, PROVE);
+    verify_after_another_key(&sample, "signing");
 }
 
 static void changed_challenge(enum protocol protocol) {

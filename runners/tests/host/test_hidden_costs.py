@@ -124,6 +124,16 @@ def test_no_timed_call_finds_its_key_remembered(measured, samples):
     assert min(operations["sign"].nanoseconds) > 100_000
 
 
-def test_an_engine_that_goes_by_its_last_key_is_incorrect(measured):
-    measurement = measured(case("globalstate"), samples=1)
+def signing_by_the_last_key_made(source):
+    source = source.replace("mix(1, seeded,", "mix(1, pk,").replace("memcmp(seeded, pk, 16)", "0")
+    source = source.replace("memcpy(seeded, sk, 16);\n    memmove", "memmove")
+    return source.replace("mix(1, sk,", "mix(1, seeded,")
+
+
+@pytest.mark.parametrize(
+    ("change", "call"), [(str, "verification"), (signing_by_the_last_key_made, "signing")]
+)
+def test_an_engine_that_goes_by_its_last_key_is_incorrect(measured, change, call):
+    measurement = measured(case("globalstate", change), samples=1)
+    assert f"{call} seems to go by a key that it has kept" in measurement.detail
     assert (measurement.status, measurement.gate.checks[-1].name) == ("incorrect", "another-key")
