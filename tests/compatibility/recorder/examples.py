@@ -8,26 +8,33 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+from mpcbench.results.device import DeviceOptions
 from mpcbench.results.leakage import LeakageOptions
 from mpcbench.results.options import RunOptions
+from mpcbench.results.tls import TlsOptions
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.engines import Engine, built_in_engines
 from mpcbench.sets.manifest import MANIFEST_FILE
+from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_runner.agent.spool import Report, Spool
 from mpcbench_runner.agent.testbeds import find_testbeds
+from mpcbench_runner.device.round_trips import time_device
+from mpcbench_runner.job import Job, open_job
 from mpcbench_runner.leakage.assess import assess
 from mpcbench_runner.measure import measure
+from mpcbench_runner.system.watch import Watch
+from mpcbench_runner.tls.measure import measure_handshakes
 
 from . import ROOT
 from .comparing import Json
-from .lab import BOARD, LEAKAGE, UNSERVED_BOARD
+from .lab import BOARD, DEVICE, LEAKAGE, TLS, UNSERVED_BOARD
 from .playing import Example
 
 _ENGINES = {"toy": ROOT / "runners/tests/toy", "sieve": ROOT / "runners/tests/leakage/sieve"}
 _LASTING = """
     /alerts /alerts/1 /bisections /leakage-assessments /leakage-assessments/{assessment}
     /leakage-assessments/{assessment}/log /engines /sets?engine=toy /sets/resolve?spec=toy:rounds=9
-    /comparison /comparison?id=1 /rows /comparison/export?format=csv
+    /comparison /comparison?id=1 /rows?engine=toy /comparison/export?format=csv
     /comparison/export?format=json&spec=sieve /comparison/export?format=pqm4&spec=sieve
     /comparison/export?format=supercop&spec=sieve /imports /imports/{imported}/figures
     /quotations?import_id={imported} /quotations?import_id={paper}&limit=2 /jobs /jobs/1
@@ -37,10 +44,14 @@ _LASTING = """
     /runs /runs/3 /schedules /schedules/1 /schedules/1/grid /series /series/1
     /series/{nightly}/history /series/{nightly}/markers /session /snapshots /snapshots/{snapshot}
     /submissions /submissions/1 /tokens /webhooks /webhooks/1/deliveries
+    /tls-jobs /tls-jobs/{tls} /tls-jobs/{tls}/log /handshakes /device-jobs /device-jobs/{device}
+    /device-jobs/{device}/log /results/1/histograms /rows/ratios?baseline=1&id=1&id=2
     /results/999 /sets/resolve?spec=toy:rounds=0"""
 _FRESH = "/agents /targets /health /ready /metrics /comparison/export?format=markdown"
 _IDS = {
-    "assessment": "SELECT job_id FROM assessments",
+    "assessment": "SELECT id FROM jobs WHERE kind = 'leakage'",
+    "tls": "SELECT id FROM jobs WHERE kind = 'tls'",
+    "device": "SELECT id FROM jobs WHERE kind = 'device'",
     "imported": "SELECT id FROM imports WHERE origin = 'imported'",
     "paper": "SELECT id FROM imports WHERE origin = 'published'",
     "failed": "SELECT id FROM results WHERE status = 'build-failed' ORDER BY id",
@@ -71,8 +82,12 @@ def _ask(caller: str | None, action: str, body: Json = None, **more: Any) -> Exa
     return Example(action=action, caller=caller, body=body, **more)
 
 
+def _job(parameter_set: ParameterSet, options: RunOptions) -> Job:
+    return open_job(parameter_set, options, Watch(), allow_unsandboxed=False)
+
+
 def agent_requests(files: Path) -> Iterator[Example]:
-    """An agent of this release finishes the job that waits in the backup, and then two more."""
+    """An agent of this release finishes the backup's waiting job, then one of each kind."""
     sieve = Catalogue([Engine.from_folder(_ENGINES["sieve"])]).resolve("sieve")
     measurement = measure(sieve, RunOptions(target=UNSERVED_BOARD, samples=3))
     report = Report(
@@ -85,8 +100,13 @@ def agent_requests(files: Path) -> Iterator[Example]:
     Spool(files / "spool").keep(report)
     leakage = LEAKAGE | {"target": UNSERVED_BOARD}
     assessment = assess(sieve, LeakageOptions.model_validate(leakage))
-    [testbed] = find_testbeds([UNSERVED_BOARD], [])
-    stations = [testbed.announced.model_dump(mode="json")]
+    device = DeviceOptions.model_validate(DEVICE | {"target": UNSERVED_BOARD})
+    round_trips = time_device(_job(sieve, device.run_options()), device)
+    tls = TlsOptions.model_validate(TLS | {"rtt_ms": [2]})
+    toy = Catalogue([Engine.from_folder(_ENGINES["toy"])]).resolve("toy")
+    handshakes = measure_handshakes(_job(toy, tls.run_options()), tls)
+    testbeds = find_testbeds([UNSERVED_BOARD, "host"], [])
+    stations = [testbed.announced.model_dump(mode="json") for testbed in testbeds]
 
     enrolment = {"name": "example", "version": "1", "stations": stations}
     claim = _ask("agent", "POST /agents/{agents[0][id]}/claim", name="claim")
@@ -100,10 +120,21 @@ def agent_requests(files: Path) -> Iterator[Example]:
     yield _ask("submitter", "POST /leakage-assessments", {"spec": "sieve", "options": leakage})
     yield claim
     yield _ask("agent", f"PUT {lease}/assessment", json.loads(assessment.model_dump_json()))
+    request = {"specs": ["sieve"], "options": device.model_dump(mode="json")}
+    yield _ask("submitter", "POST /device-jobs", request)
+    yield claim
+    yield _ask("agent", f"PUT {lease}/device", json.loads(round_trips.model_dump_json()))
     again = {"specs": ["sieve"], "options": {"target": UNSERVED_BOARD}, "again": True}
     yield _ask("submitter", "POST /submissions", again)
     yield claim
     yield _ask("agent", f"POST {lease}/fault", {"detail": "The board is silent", "counts": True})
+    yield _ask("agent", "POST /agents/{agents[0][id]}/stop")
+
+    yield _ask("agent", "PUT /agents/{agents[1][id]}/capabilities", stations[1]["capabilities"])
+    request = {"specs": ["toy"], "options": tls.model_dump(mode="json")}
+    yield _ask("submitter", "POST /tls-jobs", request)
+    yield _ask("agent", "POST /agents/{agents[1][id]}/claim", name="claim")
+    yield _ask("agent", f"PUT {lease}/tls", json.loads(handshakes.model_dump_json()))
 
 
 def people_requests(files: Path) -> Iterator[Example]:
@@ -120,6 +151,7 @@ def people_requests(files: Path) -> Iterator[Example]:
         yield _ask("submitter", f"POST {path}/cancel")
         yield _ask("submitter", f"POST {path}/retry")
     yield _ask("admin", "POST /snapshots?current=true", file="toy.tar.gz")
+    yield _ask("admin", "POST /snapshots/from-archive?file_name=sieve.tar.gz", file="sieve.tar.gz")
 
     yield _ask(
         "submitter", "POST /imports?source=f.csv&licence=MIT", file="figures.csv", name="new"
@@ -196,6 +228,8 @@ BUILDS = [
         run toy:fault=syntax --impl portable --json
         run sieve --target {BOARD} --json
         leakage sieve --impl m4 --traces 200 --json
+        device sieve --impl m4 --message-bytes 100 --samples 1 --json
+        tls toy --impl portable --rtt 1 --samples 1 --no-baselines --json
         """),
 ]
 FAILING = {

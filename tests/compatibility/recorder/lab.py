@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from nightly_lab import stage_regression
+from nightly_lab import run_night, stage_regression
 from scripted_lab import receiving
 from service_clients import answer
 from service_processes import Command, eventually
@@ -23,6 +23,8 @@ from .playing import example_secret
 BOARD = "emu-stm32f407"
 UNSERVED_BOARD = "emu-nucleo-l4r5zi"
 LEAKAGE = {"implementation": "m4", "traces": 200}
+TLS = {"implementation": "portable", "rtt_ms": [1], "samples": 1, "baselines": False}
+DEVICE = {"implementation": "m4", "message_bytes": [100], "samples": 1}
 _BUSY = """
     SELECT FROM jobs WHERE finished_at IS NULL
     UNION ALL SELECT FROM deliveries WHERE state = 'waiting'
@@ -66,9 +68,13 @@ def fill(service: Any, files: Path, scratch: Path) -> list[Json]:
         story = stage_regression(admin, scratch / "toy")
         triage = {"state": "acknowledged", "note": "Seen"}
         answer(admin.post(f"/alerts/{story['alert']['id']}/triage", json=triage))
+        # A night on which the regression is still outstanding.
+        run_night(admin, story["schedule"])
+        for path, spec, options in (("/tls-jobs", "toy", TLS), ("/device-jobs", "sieve", DEVICE)):
+            answer(submitter.post(path, json={"specs": [spec], "options": options}))
         refs = {"base": story["culprit"], "head": "main"}
         answer(service.client(example_secret("ci")).post("/ref-comparisons", json=refs))
-        eventually(lambda: not service.sql(_BUSY), "the comparison of refs")
+        eventually(lambda: not service.sql(_BUSY), "the reports and the comparison of refs")
 
     service.submit("sieve", by=submitter, options={"target": UNSERVED_BOARD})
     figures = (files / "figures.csv").read_bytes()
