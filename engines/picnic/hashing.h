@@ -33,12 +33,4 @@ ALWAYS_INLINE void hash_output(struct xof_lanes *xof, lane_word *out, size_t wor
     xof_lanes_squeeze(xof, out, 8 * words);
 }
 
-/* Ends the input and gives a string of STRING_WORDS(bits) words, whose padding is arbitrary. */
-ALWAYS_INLINE void hash_output_bits(struct xof_lanes *restrict xof, lane_word *restrict out,
-                                    size_t bits) {
-    const size_t words = PICNIC_WORDS(bits);
-    xof_lanes_output_swapped(xof, out, words);
-    out[words] = lanes_broadcast(0);
-}
-
 #endif

@@ -3,22 +3,32 @@
 #define PICNIC_KKW_HASHES_H
 
 #include "kkw_mpc.h"
-#include "xof_lanes.h"
+#include "xof_queue.h"
 
-/* What the hashes of a group share. */
+/* What the hashes of a group share. The output of each may wait for kkw_flush. */
 struct kkw_hasher {
-    struct xof_lanes xof;
+    struct xof_queue queue;
     lane_word instance; /* 0 for the seed tree over the instances */
     const uint8_t *salt;
     unsigned active; /* the lanes that carry work in the next hash, for the profile's count */
 };
+
+static inline void kkw_hasher_init(struct kkw_hasher *hasher, const uint8_t salt[SALT_BYTES]) {
+    xof_queue_init(&hasher->queue);
+    hasher->salt = salt;
+}
+
+/* Does nothing where there is one lane. */
+static inline void kkw_flush(struct kkw_hasher *hasher) {
+    xof_queue_flush(&hasher->queue);
+}
 
 /* The seeds of both children of `node`, left then right. */
 #define kkw_child_seeds ENGINE_NAMESPACE(kkw_child_seeds)
 void kkw_child_seeds(struct kkw_hasher *restrict hasher, lane_word *restrict children,
                      const lane_word *restrict seed, const lane_word *restrict node);
 
-/* The last party's product shares are left zero: aux takes their place. */
+/* The padding is arbitrary. The last party's tape has yet to go through mpc_drop_products. */
 #define kkw_expand_tape ENGINE_NAMESPACE(kkw_expand_tape)
 void kkw_expand_tape(struct kkw_hasher *restrict hasher, struct kkw_tape *restrict tape,
                      const lane_word *restrict seed, const lane_word *restrict party);

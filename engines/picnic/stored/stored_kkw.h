@@ -18,7 +18,8 @@ struct kkw_group {
     struct xof_lanes digest; /* of the commitments, later of the views */
     lane_word instance;
     lane_word hidden_party; /* PICNIC_PARTIES where the instance is not opened */
-    lane_word last_seed[SEED_WORDS];
+    lane_word party_seeds[PARTY_TREE_NODES][SEED_WORDS];
+    lane_word commitment[DIGEST_WORDS];
     lane_word hidden_commitment[DIGEST_WORDS];
     unsigned active;
     /* Opened instances only: where each starts in the response, and how it is laid out. */
@@ -34,8 +35,7 @@ struct kkw_batch {
     struct kkw_group group[BATCH_GROUPS];
     struct mpc_scratch mpc;
     struct kkw_hasher hasher;
-    lane_word party_seeds[PARTY_TREE_NODES][SEED_WORDS]; /* of one group at a time */
-    lane_word digests[2 * DIGEST_WORDS];
+    lane_word digests[XOF_QUEUE_LENGTH][2 * DIGEST_WORDS];
     struct xof xof;
     unsigned groups;
 };
@@ -86,22 +86,20 @@ struct opened_cursor {
 bool stored_next_opened(struct kkw_batch *batch, struct opened_cursor *cursor,
                         const struct challenge *challenge);
 
-/* Sets the root of `party_seeds` to the seeds of a group's instances. */
-#define stored_load_root ENGINE_NAMESPACE(stored_load_root)
-void stored_load_root(struct kkw_batch *batch, const struct kkw_group *group,
-                      const seed_tree seeds);
+/* Sets the root of each group's `party_seeds` to the seeds of its instances. */
+#define stored_load_roots ENGINE_NAMESPACE(stored_load_roots)
+void stored_load_roots(struct kkw_batch *batch, const seed_tree seeds);
 
-/* From the root of `party_seeds`, or from the opening in `response` if there is one: the group's
- * tapes and their sum, and every commitment but the last. Each party's tape is kept only with
+/* From the roots of `party_seeds`, or from the opening in `response` if there is one: each group's
+ * tapes and their sum. Each party's tape is kept only with
  * `keep_tapes`. */
 #define stored_expand_parties ENGINE_NAMESPACE(stored_expand_parties)
-void stored_expand_parties(struct kkw_batch *batch, unsigned index, const uint8_t *response,
-                           bool keep_tapes);
+void stored_expand_parties(struct kkw_batch *batch, const uint8_t *response, bool keep_tapes);
 
-/* Adds the last party's commitment, and writes each instance's digest of commitments. */
-#define stored_finish_commitments ENGINE_NAMESPACE(stored_finish_commitments)
-void stored_finish_commitments(struct kkw_batch *batch, const struct kkw_record *records,
-                               instance_digests commitments);
+/* Writes each instance's digest of its parties' commitments. */
+#define stored_commit_parties ENGINE_NAMESPACE(stored_commit_parties)
+void stored_commit_parties(struct kkw_batch *batch, const struct kkw_record *records,
+                           instance_digests commitments);
 
 /* Writes each instance's digest of views into its Merkle leaf. `hidden` may be NULL. */
 #define stored_commit_views ENGINE_NAMESPACE(stored_commit_views)

@@ -47,32 +47,45 @@ static void store_rows(uint8_t *table, size_t row_bytes, lane_word rows, const l
     lanes_to_bytes(strings, in, length);
 }
 
-void stored_expand_seeds(struct kkw_batch *batch, seed_tree seeds,
-                         const struct challenge *challenge) {
+/* Hashes the wanted nodes from `next` to just before `end`: down to their children's seeds, or in
+ * a Merkle tree up from their children's digests. */
+ALWAYS_INLINE void hash_nodes(struct kkw_batch *batch, uint8_t *tree, uint32_t next, uint32_t end,
+                              const struct challenge *challenge, bool merkle, bool lone_leaf) {
     struct kkw_hasher *hasher = &batch->hasher;
-    lane_word *seed = batch->party_seeds[0];
-    lane_word nodes;
-    PROFILE_PHASE("seed-trees");
-    hasher->instance = lanes_broadcast(0);
-    for (unsigned height = INSTANCE_DEPTH; height > 0; height--) {
-        uint32_t next = tree_first(INSTANCE_TREE, height);
-        const uint32_t end = tree_last(INSTANCE_TREE, height) + 1;
-        while ((hasher->active = next_nodes(&nodes, &next, end, challenge, false)) > 0) {
-            load_rows(seed, seeds, SEED_BYTES, nodes, SEED_BYTES);
-            kkw_child_seeds(hasher, batch->digests, seed, &nodes);
-            store_rows(seeds, SEED_BYTES, 2 * nodes + 1, batch->digests, (size_t)2 * SEED_BYTES);
+    lane_word nodes[XOF_QUEUE_LENGTH];
+    while (next < end) {
+        size_t count = 0;
+        for (; count < XOF_QUEUE_LENGTH; count++) {
+            lane_word *digests = batch->digests[count];
+            hasher->active = next_nodes(&nodes[count], &next, end, challenge, merkle);
+            if (hasher->active == 0) {
+                break;
+            }
+            if (merkle) {
+                load_rows(digests, tree, DIGEST_BYTES, 2 * nodes[count] + 1,
+                          (size_t)(lone_leaf ? 1 : 2) * DIGEST_BYTES);
+                kkw_merkle_parent(hasher, digests, digests, &nodes[count], lone_leaf);
+            } else {
+                load_rows(digests + DIGEST_WORDS, tree, SEED_BYTES, nodes[count], SEED_BYTES);
+                kkw_child_seeds(hasher, digests, digests + DIGEST_WORDS, &nodes[count]);
+            }
+        }
+        kkw_flush(hasher);
+        for (size_t index = 0; index < count; index++) {
+            store_rows(tree, merkle ? DIGEST_BYTES : SEED_BYTES,
+                       merkle ? nodes[index] : 2 * nodes[index] + 1, batch->digests[index],
+                       DIGEST_BYTES);
         }
     }
 }
 
-static void hash_merkle_nodes(struct kkw_batch *batch, merkle_tree merkle, uint32_t next,
-                              uint32_t end, const struct challenge *challenge, bool lone_leaf) {
-    lane_word nodes;
-    while ((batch->hasher.active = next_nodes(&nodes, &next, end, challenge, true)) > 0) {
-        load_rows(batch->digests, merkle, DIGEST_BYTES, 2 * nodes + 1,
-                  (size_t)(lone_leaf ? 1 : 2) * DIGEST_BYTES);
-        kkw_merkle_parent(&batch->hasher, batch->digests, batch->digests, &nodes, lone_leaf);
-        store_rows(merkle, DIGEST_BYTES, nodes, batch->digests, DIGEST_BYTES);
+void stored_expand_seeds(struct kkw_batch *batch, seed_tree seeds,
+                         const struct challenge *challenge) {
+    PROFILE_PHASE("seed-trees");
+    batch->hasher.instance = lanes_broadcast(0);
+    for (unsigned height = INSTANCE_DEPTH; height > 0; height--) {
+        hash_nodes(batch, seeds, tree_first(INSTANCE_TREE, height),
+                   tree_last(INSTANCE_TREE, height) + 1, challenge, false, false);
     }
 }
 
@@ -82,13 +95,13 @@ void stored_build_merkle(struct kkw_batch *batch, merkle_tree merkle,
     for (unsigned height = 1; height <= INSTANCE_DEPTH; height++) {
         uint32_t end = tree_last(INSTANCE_TREE, height) + 1;
         if (tree_has_lone_leaf(INSTANCE_TREE, end - 1)) {
-            hash_merkle_nodes(batch, merkle, end - 1, end, challenge, true);
+            hash_nodes(batch, merkle, end - 1, end, challenge, true, true);
             end--;
         } else if (2 * end > tree_last(INSTANCE_TREE, height - 1)) {
             /* Above the leaves, a missing right child counts as zeros. */
             memset(merkle + (size_t)2 * end * DIGEST_BYTES, 0, DIGEST_BYTES);
         }
-        hash_merkle_nodes(batch, merkle, tree_first(INSTANCE_TREE, height), end, challenge, false);
+        hash_nodes(batch, merkle, tree_first(INSTANCE_TREE, height), end, challenge, true, false);
     }
 }
 
@@ -136,15 +149,16 @@ bool stored_next_opened(struct kkw_batch *batch, struct opened_cursor *cursor,
     return count > 0;
 }
 
-void stored_load_root(struct kkw_batch *batch, const struct kkw_group *group,
-                      const seed_tree seeds) {
-    load_rows(batch->party_seeds[0], seeds, SEED_BYTES,
-              group->instance + tree_first(INSTANCE_TREE, 0), SEED_BYTES);
+void stored_load_roots(struct kkw_batch *batch, const seed_tree seeds) {
+    for (unsigned index = 0; index < batch->groups; index++) {
+        struct kkw_group *group = &batch->group[index];
+        load_rows(group->party_seeds[0], seeds, SEED_BYTES,
+                  group->instance + tree_first(INSTANCE_TREE, 0), SEED_BYTES);
+    }
 }
 
 /* Puts the response's seeds for the nodes at one height over whatever those lanes hold. */
-static void insert_opened_seeds(struct kkw_batch *batch, const struct kkw_group *group,
-                                const uint8_t *response, unsigned height) {
+static void insert_opened_seeds(struct kkw_group *group, const uint8_t *response, unsigned height) {
     for (unsigned lane = 0; lane < XOF_LANES; lane++) {
         const struct instance_layout *layout = &group->layout[lane];
         for (size_t index = 0; index < layout->node_count; index++) {
@@ -154,7 +168,7 @@ static void insert_opened_seeds(struct kkw_batch *batch, const struct kkw_group 
             }
             const uint8_t *seed = response + group->offset[lane] + index * SEED_BYTES;
             for (size_t word = 0; word < SEED_WORDS; word++) {
-                LANE(batch->party_seeds[node][word], lane) = load64(seed + 8 * word);
+                LANE(group->party_seeds[node][word], lane) = load64(seed + 8 * word);
             }
         }
     }
@@ -176,91 +190,130 @@ static unsigned lanes_knowing(const struct kkw_group *group, uint32_t node, unsi
 
 /* Lanes that lack a node's seed hash zeros along, and end with a useless seed for the hidden party.
  */
-static void expand_party_seeds(struct kkw_batch *batch, const struct kkw_group *group,
-                               const uint8_t *response) {
-    lane_word *seeds = (lane_word *)batch->party_seeds;
-    for (unsigned height = PARTY_DEPTH; height > 0; height--) {
-        const uint32_t last = tree_last(PARTY_TREE, height);
-        for (uint32_t node = tree_first(PARTY_TREE, height); node <= last; node++) {
-            const lane_word nodes = lanes_broadcast(node);
-            lane_word *children = seeds + (2 * (size_t)node + 1) * SEED_WORDS;
-            batch->hasher.active =
-                response == NULL ? group->active : lanes_knowing(group, node, height);
-            if (batch->hasher.active > 0) {
-                kkw_child_seeds(&batch->hasher, children, batch->party_seeds[node], &nodes);
-            } else {
-                bits_clear(children, (size_t)2 * SEED_WORDS);
-            }
-        }
-        if (response != NULL) {
-            insert_opened_seeds(batch, group, response, height - 1);
-        }
-    }
-}
-
-/* Adds `batch->digests`, or the response's commitment in the lanes that hide this party. */
-static void add_commitment(struct kkw_batch *batch, struct kkw_group *group, uint32_t party) {
-    const lane_word hidden = lanes_equal(group->hidden_party, party);
-    if (LANE(group->hidden_party, 0) != PICNIC_PARTIES) {
-        for (size_t word = 0; word < DIGEST_WORDS; word++) {
-            batch->digests[word] ^=
-                (batch->digests[word] ^ group->hidden_commitment[word]) & hidden;
-        }
-    }
-    xof_lanes_absorb(&group->digest, batch->digests, DIGEST_BYTES);
-}
-
-void stored_expand_parties(struct kkw_batch *batch, unsigned index, const uint8_t *response,
-                           bool keep_tapes) {
-    struct kkw_group *group = &batch->group[index];
-    struct kkw_hasher *hasher = &batch->hasher;
+static void expand_party_level(struct kkw_hasher *hasher, struct kkw_group *group, unsigned height,
+                               bool opened) {
+    lane_word *seeds = (lane_word *)group->party_seeds;
+    const uint32_t last = tree_last(PARTY_TREE, height);
     hasher->instance = group->instance;
-    PROFILE_PHASE("seed-trees");
-    expand_party_seeds(batch, group, response);
-
-    PROFILE_PHASE("tapes");
-    struct kkw_tape *sum = &batch->sums[index];
-    bits_clear(sum->word, STRING_WORDS(TAPE_BITS));
-    for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
-        struct kkw_tape *tape = keep_tapes ? &batch->tapes[party][index] : &batch->tapes[0][0];
-        const lane_word parties = lanes_broadcast(party);
-        hasher->active = group->active - (response == NULL ? 0 : lanes_hiding(group, party));
-        kkw_expand_tape(hasher, tape, batch->party_seeds[tree_leaf(PARTY_TREE, party)], &parties);
-        if (hasher->active < group->active) {
-            const lane_word visible = ~lanes_equal(group->hidden_party, party);
-            for (size_t word = 0; word < PICNIC_WORDS(TAPE_BITS); word++) {
-                tape->word[word] &= visible;
-            }
-        }
-        for (size_t word = 0; word < PICNIC_WORDS(TAPE_BITS); word++) {
-            sum->word[word] ^= tape->word[word];
+    for (uint32_t node = tree_first(PARTY_TREE, height); node <= last; node++) {
+        const lane_word nodes = lanes_broadcast(node);
+        lane_word *children = seeds + (2 * (size_t)node + 1) * SEED_WORDS;
+        hasher->active = opened ? lanes_knowing(group, node, height) : group->active;
+        if (hasher->active > 0) {
+            kkw_child_seeds(hasher, children, group->party_seeds[node], &nodes);
+        } else {
+            bits_clear(children, (size_t)2 * SEED_WORDS);
         }
     }
-
-    PROFILE_PHASE("commitments");
-    xof_lanes_init(&group->digest, group->active);
-    for (uint32_t party = 0; party < LAST_PARTY; party++) {
-        const lane_word parties = lanes_broadcast(party);
-        hasher->active = group->active - (response == NULL ? 0 : lanes_hiding(group, party));
-        kkw_commit(hasher, batch->digests, batch->party_seeds[tree_leaf(PARTY_TREE, party)],
-                   &parties);
-        add_commitment(batch, group, party);
-    }
-    memcpy(group->last_seed, batch->party_seeds[tree_leaf(PARTY_TREE, LAST_PARTY)],
-           sizeof group->last_seed);
 }
 
-void stored_finish_commitments(struct kkw_batch *batch, const struct kkw_record *records,
-                               instance_digests commitments) {
-    PROFILE_PHASE("commitments");
+static void expand_party_seeds(struct kkw_batch *batch, const uint8_t *response) {
+    PROFILE_PHASE("seed-trees");
+    for (unsigned height = PARTY_DEPTH; height > 0; height--) {
+        for (unsigned index = 0; index < batch->groups; index++) {
+            expand_party_level(&batch->hasher, &batch->group[index], height, response != NULL);
+        }
+        kkw_flush(&batch->hasher);
+        for (unsigned index = 0; response != NULL && index < batch->groups; index++) {
+            insert_opened_seeds(&batch->group[index], response, height - 1);
+        }
+    }
+}
+
+static bool is_opened(const struct kkw_group *group) {
+    return LANE(group->hidden_party, 0) != PICNIC_PARTIES;
+}
+
+/* Sets the hasher to one party of a group, and gives that party's seeds. */
+ALWAYS_INLINE const lane_word *enter_party(struct kkw_hasher *hasher, const struct kkw_group *group,
+                                           uint32_t party) {
+    hasher->instance = group->instance;
+    hasher->active = group->active - (is_opened(group) ? lanes_hiding(group, party) : 0);
+    return group->party_seeds[tree_leaf(PARTY_TREE, party)];
+}
+
+static void add_tape(struct kkw_tape *restrict sum, struct kkw_tape *restrict tape,
+                     const struct kkw_group *group, uint32_t party) {
+    if (party == LAST_PARTY) {
+        const lane_word all = lanes_broadcast(UINT64_MAX);
+        mpc_drop_products(tape, &all);
+    }
+    if (is_opened(group) && lanes_hiding(group, party) > 0) {
+        const lane_word visible = ~lanes_equal(group->hidden_party, party);
+        for (size_t word = 0; word < PICNIC_WORDS(TAPE_BITS); word++) {
+            tape->word[word] &= visible;
+        }
+    }
+    for (size_t word = 0; word < PICNIC_WORDS(TAPE_BITS); word++) {
+        sum->word[word] ^= tape->word[word];
+    }
+}
+
+static void expand_tapes(struct kkw_batch *batch, struct kkw_tape tapes[BATCH_GROUPS],
+                         uint32_t party) {
+    const lane_word parties = lanes_broadcast(party);
+    for (unsigned index = 0; index < batch->groups; index++) {
+        const lane_word *seed = enter_party(&batch->hasher, &batch->group[index], party);
+        kkw_expand_tape(&batch->hasher, &tapes[index], seed, &parties);
+    }
+    kkw_flush(&batch->hasher);
+    for (unsigned index = 0; index < batch->groups; index++) {
+        add_tape(&batch->sums[index], &tapes[index], &batch->group[index], party);
+    }
+}
+
+/* Adds a party's commitment to each group's digest, or the response's in the lanes that hide that
+ * party. */
+static void commit_party(struct kkw_batch *batch, uint32_t party,
+                         const struct kkw_record *records) {
+    const lane_word parties = lanes_broadcast(party);
     for (unsigned index = 0; index < batch->groups; index++) {
         struct kkw_group *group = &batch->group[index];
-        batch->hasher.instance = group->instance;
-        batch->hasher.active = group->active - lanes_hiding(group, LAST_PARTY);
-        kkw_commit_last(&batch->hasher, batch->digests, group->last_seed, records[index].aux);
-        add_commitment(batch, group, LAST_PARTY);
-        hash_output(&group->digest, batch->digests, DIGEST_WORDS);
-        store_rows(commitments, DIGEST_BYTES, group->instance, batch->digests, DIGEST_BYTES);
+        const lane_word *seed = enter_party(&batch->hasher, group, party);
+        if (party == LAST_PARTY) {
+            kkw_commit_last(&batch->hasher, group->commitment, seed, records[index].aux);
+        } else {
+            kkw_commit(&batch->hasher, group->commitment, seed, &parties);
+        }
+    }
+    kkw_flush(&batch->hasher);
+    for (unsigned index = 0; index < batch->groups; index++) {
+        struct kkw_group *group = &batch->group[index];
+        if (is_opened(group)) {
+            const lane_word hidden = lanes_equal(group->hidden_party, party);
+            for (size_t word = 0; word < DIGEST_WORDS; word++) {
+                group->commitment[word] ^=
+                    (group->commitment[word] ^ group->hidden_commitment[word]) & hidden;
+            }
+        }
+        xof_lanes_absorb(&group->digest, group->commitment, DIGEST_BYTES);
+    }
+}
+
+void stored_expand_parties(struct kkw_batch *batch, const uint8_t *response, bool keep_tapes) {
+    expand_party_seeds(batch, response);
+    PROFILE_PHASE("tapes");
+    for (unsigned index = 0; index < batch->groups; index++) {
+        bits_clear(batch->sums[index].word, STRING_WORDS(TAPE_BITS));
+    }
+    for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
+        expand_tapes(batch, batch->tapes[keep_tapes ? party : 0], party);
+    }
+}
+
+void stored_commit_parties(struct kkw_batch *batch, const struct kkw_record *records,
+                           instance_digests commitments) {
+    PROFILE_PHASE("commitments");
+    for (unsigned index = 0; index < batch->groups; index++) {
+        xof_lanes_init(&batch->group[index].digest, batch->group[index].active);
+    }
+    for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
+        commit_party(batch, party, records);
+    }
+    for (unsigned index = 0; index < batch->groups; index++) {
+        struct kkw_group *group = &batch->group[index];
+        hash_output(&group->digest, group->commitment, DIGEST_WORDS);
+        store_rows(commitments, DIGEST_BYTES, group->instance, group->commitment, DIGEST_BYTES);
     }
 }
 
@@ -293,9 +346,9 @@ void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *recor
     }
     for (unsigned index = 0; index < batch->groups; index++) {
         struct kkw_group *group = &batch->group[index];
-        hash_output(&group->digest, batch->digests, DIGEST_WORDS);
+        hash_output(&group->digest, group->commitment, DIGEST_WORDS);
         store_rows(merkle, DIGEST_BYTES, group->instance + tree_first(INSTANCE_TREE, 0),
-                   batch->digests, DIGEST_BYTES);
+                   group->commitment, DIGEST_BYTES);
     }
 }
 

@@ -9,13 +9,11 @@
 /* A closed instance shows its preprocessing, and needs only the sum of its tapes. */
 static void check_closed(struct verifier_scratch *scratch) {
     struct kkw_batch *batch = &scratch->batch;
-    for (unsigned index = 0; index < batch->groups; index++) {
-        stored_load_root(batch, &batch->group[index], scratch->seeds);
-        stored_expand_parties(batch, index, NULL, false);
-    }
+    stored_load_roots(batch, scratch->seeds);
+    stored_expand_parties(batch, NULL, false);
     PROFILE_PHASE("preprocessing");
     mpc_preprocess(&batch->mpc, batch->records, batch->sums, batch->groups);
-    stored_finish_commitments(batch, batch->records, scratch->commitments);
+    stored_commit_parties(batch, batch->records, scratch->commitments);
 }
 
 static void read_fields(struct verifier_scratch *scratch, unsigned index, const uint8_t *response) {
@@ -33,14 +31,14 @@ static void read_fields(struct verifier_scratch *scratch, unsigned index, const 
 static bool check_opened(struct verifier_scratch *scratch, const struct statement *statement,
                          const uint8_t *response) {
     struct kkw_batch *batch = &scratch->batch;
+    PROFILE_PHASE("other");
     for (unsigned index = 0; index < batch->groups; index++) {
-        PROFILE_PHASE("other");
         read_fields(scratch, index, response);
         batch->broadcasts[index] = scratch->hidden_broadcasts[index];
         mpc_add_aux(&batch->broadcasts[index], &batch->records[index], lanes_broadcast(UINT64_MAX));
-        stored_expand_parties(batch, index, response, true);
     }
-    stored_finish_commitments(batch, batch->records, scratch->commitments);
+    stored_expand_parties(batch, response, true);
+    stored_commit_parties(batch, batch->records, scratch->commitments);
     PROFILE_PHASE("online");
     if (mpc_online(&batch->mpc, batch->records, batch->sums, batch->broadcasts, statement,
                    batch->groups) != 0) {
@@ -54,7 +52,7 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
                        const struct statement *statement, const struct challenge *challenge,
                        const uint8_t *response) {
     struct kkw_batch *batch = &scratch->batch;
-    batch->hasher.salt = response;
+    kkw_hasher_init(&batch->hasher, response);
     for (size_t index = 0; index < challenge->cover; index++) {
         memcpy(scratch->seeds + (size_t)challenge->seed_nodes[index] * SEED_BYTES,
                response + SEED_OPENING_OFFSET + index * SEED_BYTES, SEED_BYTES);

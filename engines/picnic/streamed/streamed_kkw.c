@@ -10,7 +10,7 @@
 
 static void start_instances(struct kkw_instance *work, const uint8_t *salt, struct seed_pair *pairs,
                             bool whole) {
-    work->hasher.salt = salt;
+    kkw_hasher_init(&work->hasher, salt);
     work->hasher.active = 1;
     seed_walk_start(&work->instances, pairs, whole, 0);
 }
@@ -41,6 +41,9 @@ static struct kkw_tape *expand_tape(struct kkw_instance *work, const lane_word *
     struct kkw_tape *tape = &work->tapes[KEEPS_TAPES ? party : 0];
     PROFILE_PHASE("tapes");
     kkw_expand_tape(&work->hasher, tape, seed, &party);
+    if (party == LAST_PARTY) {
+        mpc_drop_products(tape, &(lane_word){UINT64_MAX});
+    }
     return tape;
 }
 
