@@ -6,6 +6,9 @@ from mpcbench.design.mathematics.counting import ceil_log2
 
 from .sizes import Picnic
 
+_SLICED_STATES = 32
+_MOST_UNSLICED = 8
+
 
 class KkwPlan(NamedTuple):
     leaves: int
@@ -13,12 +16,23 @@ class KkwPlan(NamedTuple):
     sums: int
     """How many keep the sum of their tapes."""
     keeps_tapes: bool
+    """Singly or sliced."""
     keeps_seed_tree: bool
+    slices_parties: bool
 
     @classmethod
     def of(cls, picnic: Picnic, room: int, tape_room: int, *, masked: bool) -> "KkwPlan":
         shares, instances, parties = 1 + masked, picnic.instances, picnic.parties
         tape = 8 * _ceiling(picnic.kkw_tape, 8)
+        sliced_tapes = _SLICED_STATES * _ceiling(parties, _SLICED_STATES)
+        sliced_run = 1024 * (_ceiling(picnic.bits, 64) + 1) + (sliced_tapes - parties) * tape
+        slices_parties = (
+            picnic.scheme == "picnic2"
+            and parties > _MOST_UNSLICED
+            and sliced_run <= room
+            and sliced_tapes * (tape + 8) <= tape_room
+        )
+        room -= sliced_run * slices_parties
         spare = max(0, room - _instance_work(picnic, shares, tape_room) - instances * picnic.digest)
         depth, pair = ceil_log2(instances), 8 + 2 * shares * picnic.seed
         inner_nodes = 2**depth // 2 - 1 + _ceiling(instances, 2)
@@ -29,6 +43,7 @@ class KkwPlan(NamedTuple):
             sums=min(instances, max(0, spare) // (shares * tape)),
             keeps_tapes=shares * parties * (tape + 8) <= tape_room,
             keeps_seed_tree=keeps_seed_tree,
+            slices_parties=slices_parties,
         )
 
 

@@ -62,12 +62,23 @@ static void preprocess(struct kkw_instance *work) {
     mpc_preprocess(&work->mpc, &work->record, &work->sum, 1);
 }
 
-/* Sums the known tapes and, if all are known, runs the preprocessing. If `committing`, the digest
- * of the commitments goes into the challenge's hash. */
-static void expand_parties(struct kkw_instance *work, bool committing,
+/* What the parties are expanded for, beside the sum of their tapes. */
+enum purpose {
+    FOR_SUM = 0,
+    FOR_COMMITMENTS = 1, /* their digest goes into the challenge's hash */
+    FOR_VIEWS = 2,       /* commit_views follows */
+};
+
+/* Sums the known tapes and, if all are known, runs the preprocessing. */
+static void expand_parties(struct kkw_instance *work, unsigned purposes,
                            const uint8_t *hidden_commitment) {
     bits_clear(work->sum.word, STRING_WORDS(TAPE_BITS));
     xof_lanes_init(&work->digest, 1);
+#if SLICES_PARTIES
+    if (purposes & FOR_VIEWS) {
+        sliced_parties_clear(&work->sliced);
+    }
+#endif
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
         if (party == work->hidden_party) {
             xof_lanes_absorb_shared(&work->digest, hidden_commitment, DIGEST_BYTES);
@@ -78,15 +89,20 @@ static void expand_parties(struct kkw_instance *work, bool committing,
         for (size_t word = 0; word < PICNIC_WORDS(TAPE_BITS); word++) {
             work->sum.word[word] ^= tape->word[word];
         }
+#if SLICES_PARTIES
+        if (purposes & FOR_VIEWS) {
+            sliced_parties_add(&work->sliced, party, tape);
+        }
+#endif
         if (party == LAST_PARTY && work->hidden_party == PICNIC_PARTIES) {
             preprocess(work);
         }
-        if (committing) {
+        if (purposes & FOR_COMMITMENTS) {
             commit_party(work, seed, party);
             xof_lanes_absorb(&work->digest, work->commitment, DIGEST_BYTES);
         }
     }
-    if (committing) {
+    if (purposes & FOR_COMMITMENTS) {
         hash_output(&work->digest, work->commitment, DIGEST_WORDS);
         PROFILE_PHASE("challenge");
         xof_absorb(&work->challenge, (const uint8_t *)work->commitment, DIGEST_BYTES);
@@ -101,23 +117,35 @@ static uint64_t run_online(struct kkw_instance *work, const struct statement *st
     return mpc_online(&work->mpc, &work->record, &work->sum, &work->broadcast, statement, 1);
 }
 
+static void complete_broadcast(struct kkw_instance *work, uint32_t party) {
+    if (party == LAST_PARTY) {
+        mpc_add_aux(&work->broadcast, &work->record, UINT64_MAX);
+    }
+}
+
 /* Sets `broadcast`. */
 static void broadcast_party(struct kkw_instance *work, uint32_t party) {
     const struct kkw_tape *tape =
         KEEPS_TAPES ? &work->tapes[party] : expand_tape(work, party_seed(work, party), party);
     PROFILE_PHASE("online");
     mpc_broadcast(&work->mpc, &work->broadcast, &work->record, tape, 1);
-    if (party == LAST_PARTY) {
-        mpc_add_aux(&work->broadcast, &work->record, UINT64_MAX);
-    }
+    complete_broadcast(work, party);
 }
 
 /* Leaves the instance's Merkle leaf in `merkle.digest`. */
 static void commit_views(struct kkw_instance *work, const struct kkw_broadcast *hidden) {
+#if SLICES_PARTIES
+    sliced_parties_run(&work->sliced, &work->record);
+#endif
     kkw_views_start(&work->digest, work->record.masked_key, 1);
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
         if (party != work->hidden_party) {
+#if SLICES_PARTIES
+            sliced_parties_get(&work->broadcast, &work->sliced, party);
+            complete_broadcast(work, party);
+#else
             broadcast_party(work, party);
+#endif
         }
         PROFILE_PHASE("commitments");
         kkw_views_add(&work->digest, party == work->hidden_party ? hidden : &work->broadcast);
@@ -156,7 +184,7 @@ static uint64_t run_on_key(struct kkw_instance *work, const struct prover_secret
 uint64_t instance_leaf(struct kkw_instance *work, struct prover_secrets *secrets, uint32_t instance,
                        bool committing) {
     enter_whole(work, instance);
-    expand_parties(work, committing, NULL);
+    expand_parties(work, FOR_VIEWS | (committing ? FOR_COMMITMENTS : 0), NULL);
     if (committing && sum_is_kept(instance)) {
         memcpy(kept_sum(secrets->sums, instance), work->sum.word, SUM_BYTES);
     }
@@ -190,7 +218,7 @@ uint64_t instance_open(uint8_t *out, struct kkw_instance *work, struct prover_se
             expand_tape(work, party_seed(work, opened.hidden_party), opened.hidden_party);
         }
     } else {
-        expand_parties(work, false, NULL);
+        expand_parties(work, FOR_SUM, NULL);
     }
     const uint64_t difference = run_on_key(work, secrets);
     commit_party(work, party_seed(work, opened.hidden_party), opened.hidden_party);
@@ -211,7 +239,7 @@ static size_t check_opened(struct verifier_scratch *scratch, const struct statem
     start_parties(work, opened.instance, opened.hidden_party);
     seed_walk_give(&work->parties, layout.nodes, start, layout.node_count);
     kkw_read_fields(&work->record, &scratch->hidden_broadcast, work->commitment, &start, &layout);
-    expand_parties(work, true, start + layout.commitment);
+    expand_parties(work, FOR_COMMITMENTS | FOR_VIEWS, start + layout.commitment);
     work->broadcast = scratch->hidden_broadcast;
     const bool ends_well = run_online(work, statement) == 0;
     commit_views(work, &scratch->hidden_broadcast);
@@ -246,7 +274,7 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
             node = *covering++;
             for (; instance < end_of_instances_below(node); instance++) {
                 enter_whole(work, instance);
-                expand_parties(work, true, NULL);
+                expand_parties(work, FOR_COMMITMENTS, NULL);
             }
             memcpy(work->merkle.digest, merkle_opening, DIGEST_BYTES);
             merkle_opening += (size_t)DIGEST_BYTES;

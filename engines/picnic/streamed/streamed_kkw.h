@@ -7,11 +7,19 @@
 #include "challenge.h"
 #include "streamed_trees.h"
 
-/* Otherwise each tape is expanded twice: for the sum, and for the party's broadcast. */
-#define KEEPS_TAPES (PICNIC_PARTIES * 8 * STRING_WORDS(TAPE_BITS) <= STREAMED_TAPE_BYTES)
+#if SLICES_PARTIES
+#include "picnic2_sliced.h"
+#endif
+
+/* A tape that is neither sliced nor kept is expanded twice: for the sum, and for the broadcast. */
+#define KEEPS_TAPES                                                                                \
+    (!SLICES_PARTIES && PICNIC_PARTIES * 8 * STRING_WORDS(TAPE_BITS) <= STREAMED_TAPE_BYTES)
 
 struct kkw_instance {
     struct kkw_tape tapes[KEEPS_TAPES ? PICNIC_PARTIES : 1];
+#if SLICES_PARTIES
+    struct sliced_parties sliced;
+#endif
     struct kkw_tape sum;
     struct kkw_record record;
     struct kkw_broadcast broadcast;

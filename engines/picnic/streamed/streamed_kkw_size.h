@@ -1,18 +1,27 @@
 /* How Picnic2 and Picnic3 share out STREAMED_KEEP_BYTES. Macros only, for streamed_size.h.
  *
- * The Merkle leaves come first. Whatever they and an instance's own memory leave over saves the
- * second move some hashing: it holds the seed tree over the instances, whole or not at all,
- * and then the sums of the tapes of as many instances as fit. */
+ * Slicing Picnic2's parties comes first, then the Merkle leaves. Whatever they and an instance's
+ * own memory leave over saves the second move some hashing: it holds the seed tree over the
+ * instances, whole or not at all, and then the sums of the tapes of as many instances as fit. */
 #ifndef PICNIC_STREAMED_KKW_SIZE_H
 #define PICNIC_STREAMED_KKW_SIZE_H
-
-#define KEPT_ITEM_BYTES DIGEST_BYTES
-#define KEPT_ITEMS KEPT_COUNT(PICNIC_INSTANCES, KEPT_ITEM_BYTES)
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define ROOM_AFTER(room, bytes) ((room) > (bytes) ? (room) - (bytes) : 0)
 
 #define SUM_BYTES (8ULL * KEPT_SHARES * PICNIC_WORDS(TAPE_BITS))
+
+/* A run on slices costs as much for one party as for 32, and about what 8 cost singly. It takes
+ * room for itself and for the tapes that fill up the last square. */
+#define SLICED_TAPES (32 * PICNIC_CEILING(PICNIC_PARTIES, 32))
+#define SLICED_RUN_BYTES (1024 * (BLOCK_WORDS + 1) + (SLICED_TAPES - PICNIC_PARTIES) * SUM_BYTES)
+#define SLICES_PARTIES                                                                             \
+    (PICNIC_SCHEME == 2 && PICNIC_PARTIES > 8 && SLICED_RUN_BYTES <= STREAMED_KEEP_BYTES &&        \
+     SLICED_TAPES * (SUM_BYTES + 8) <= STREAMED_TAPE_BYTES)
+#define KEEPING_BYTES (STREAMED_KEEP_BYTES - (SLICES_PARTIES ? SLICED_RUN_BYTES : 0))
+
+#define KEPT_ITEM_BYTES DIGEST_BYTES
+#define KEPT_ITEMS LESSER(KEEPING_BYTES / KEPT_ITEM_BYTES, PICNIC_INSTANCES)
 
 /* A generous estimate of the sponges, the challenge, the tapes and a run of the cipher. */
 #define INSTANCE_WORK_BYTES                                                                        \
@@ -20,7 +29,7 @@
      LESSER(PICNIC_PARTIES * (SUM_BYTES + 16), STREAMED_TAPE_BYTES) + 4 * SUM_BYTES +              \
      32ULL * KEPT_SHARES * (4 * BLOCK_WORDS + LOWMC_ROUNDS * LAYER_WORDS))
 #define SPARE_BYTES                                                                                \
-    ROOM_AFTER(STREAMED_KEEP_BYTES, INSTANCE_WORK_BYTES + 1ULL * PICNIC_INSTANCES * DIGEST_BYTES)
+    ROOM_AFTER(KEEPING_BYTES, INSTANCE_WORK_BYTES + 1ULL * PICNIC_INSTANCES * DIGEST_BYTES)
 
 /* A pair is the seeds of a node's children. There is one for each inner node, or for each depth. */
 #define PAIR_BYTES (8 + 2ULL * KEPT_SHARES * SEED_BYTES)
