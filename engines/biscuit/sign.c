@@ -25,8 +25,9 @@ struct signer_core {
     uint16_t hidden[REPETITIONS];
 };
 
-/* The sums of the first KEPT repetitions are kept from the first pass to the second; the others are
- * recomputed. A budget is the RAM for the workspace and the signature. */
+/* The sums of the first KEPT repetitions are kept from the first pass to the second. Those of the
+ * next LENT wait in the two parts of the signature that only the last pass writes, and the others
+ * are recomputed. A budget is the RAM for the workspace and the signature. */
 #ifdef BISCUIT_RAM_BUDGET
 #define COMMITTED_RAM (sizeof(struct signer_core) + sizeof(struct groups) + SIGNATURE_BYTES)
 #define SPARE_RAM (MAX_OF(BISCUIT_RAM_BUDGET, COMMITTED_RAM) - COMMITTED_RAM)
@@ -35,9 +36,19 @@ enum { KEPT = MIN_OF(SPARE_RAM / sizeof(struct groups), REPETITIONS) };
 enum { KEPT = REPETITIONS };
 #endif
 
+#define HIDDEN_ALPHAS_AT (ELEMENTS_AT + PACKED_BYTES(HIDDEN_ALPHA_INDEX(0)))
+enum {
+    IN_OPENINGS = (ELEMENTS_AT - OPENING_AT(0)) / sizeof(struct groups),
+    IN_ALPHAS = (SIGNATURE_BYTES - HIDDEN_ALPHAS_AT) / sizeof(struct groups),
+    LENT = MIN_OF(IN_OPENINGS + IN_ALPHAS, REPETITIONS - KEPT),
+};
+
 struct signer {
     struct signer_core core;
-    struct groups groups[KEPT + (KEPT < REPETITIONS)];
+    union {
+        struct groups groups[KEPT + (KEPT < REPETITIONS)];
+        struct share opened[MATRIX_BATCH]; /* hidden parties' shares, in the last pass */
+    };
     struct tree trees[SIGNER_TREES];
 #ifndef BISCUIT_RAM_BUDGET
     element epsilons[REPETITIONS][EQUATIONS];
@@ -46,6 +57,17 @@ struct signer {
 
 static struct groups *groups_of(struct signer *signer, int repetition) {
     return &signer->groups[MIN_OF(repetition, KEPT)];
+}
+
+static int is_lent(int repetition) {
+    return repetition >= KEPT && repetition < KEPT + LENT;
+}
+
+static uint8_t *lent_room(uint8_t *signature, int repetition) {
+    const int slot = repetition - KEPT;
+    return slot < IN_OPENINGS
+               ? signature + OPENING_AT(0) + slot * sizeof(struct groups)
+               : signature + HIDDEN_ALPHAS_AT + (slot - IN_OPENINGS) * sizeof(struct groups);
 }
 
 static void draw_coins(struct signer_core *core, uint8_t salt[DIGEST_BYTES], const uint8_t *sk,
@@ -79,6 +101,9 @@ static void commit(struct signer *signer, uint8_t *signature, size_t message_len
     for (int repetition = 0; repetition < REPETITIONS; repetition++) {
         struct groups *groups = groups_of(signer, repetition);
         groups_collect(groups, &core->stream, repetition, &core->hash);
+        if (is_lent(repetition)) {
+            memcpy(lent_room(signature, repetition), groups, sizeof *groups);
+        }
         PROFILE_PHASE("preprocessing");
         correct(check, &core->key, &groups->total);
         pack(signature + ELEMENTS_AT, DELTA_S_INDEX(repetition), check->delta_s, UNKNOWNS);
@@ -95,14 +120,16 @@ static void run_checks(struct signer *signer, uint8_t *signature) {
     struct check *check = &core->check;
     challenge_expand(&core->epsilons, signature + H1_AT);
     challenge_start(&core->hash, DOMAIN_H2, signature, signature + H1_AT, DIGEST_BYTES);
-    stream_seek(&core->stream, KEPT, 0);
+    stream_seek(&core->stream, KEPT + LENT, 0);
     for (int repetition = 0; repetition < REPETITIONS; repetition++) {
         struct groups *groups = groups_of(signer, repetition);
         draw(check->epsilon, &core->epsilons, EQUATIONS);
 #ifndef BISCUIT_RAM_BUDGET
         memcpy(signer->epsilons[repetition], check->epsilon, sizeof signer->epsilons[0]);
 #endif
-        if (repetition >= KEPT) {
+        if (is_lent(repetition)) {
+            memcpy(groups, lent_room(signature, repetition), sizeof *groups);
+        } else if (repetition >= KEPT) {
             groups_collect(groups, &core->stream, repetition, NULL);
         }
         PROFILE_PHASE("online");
@@ -130,32 +157,53 @@ static void recall_epsilon(struct signer *signer, const uint8_t *signature, size
 }
 
 /* The hidden parties are derived again, which costs far less than storing every party. */
-static void open_repetitions(struct signer *signer, uint8_t *signature) {
-    struct signer_core *core = &signer->core;
-    struct check *check = &core->check;
+static void derive_hidden_parties(struct signer_core *core, uint8_t *signature, size_t first) {
     struct party_batch *batch = &core->stream.batch;
     struct trees *trees = &core->stream.trees;
+    PROFILE_PHASE("seed-trees");
+    batch->count = 0;
+    for (size_t repetition = first; repetition < MIN_OF(first + HASHES_AT_ONCE, REPETITIONS);
+         repetition++) {
+        trees_open(signature + OPENING_AT(repetition), trees, repetition, core->hidden[repetition]);
+        batch_append(batch, trees, repetition, core->hidden[repetition]);
+    }
+    batch_derive(batch, trees, SHARE_C_AT, 1);
+}
+
+static void write_hidden_alphas(struct signer *signer, uint8_t *signature, size_t first,
+                                size_t count) {
+    struct check *check = &signer->core.check;
+    const uint16_t *hidden = &signer->core.hidden[first];
+    PROFILE_PHASE("online");
+    for (size_t i = 0; i < count; i++) {
+        share_decode(&signer->opened[i]);
+        check_read_corrections(check, signature, first + i);
+        check_load(check, i, &signer->opened[i], hidden[i] == 0);
+    }
+    matrix_apply(&check->products, &check->system.matrix, count, EQUATIONS);
+    for (size_t i = 0; i < count; i++) {
+        recall_epsilon(signer, signature, first + i);
+        PROFILE_PHASE("online");
+        check_alpha_share(check->hidden_alpha, check, i, &signer->opened[i], hidden[i] == 0);
+        pack(signature + ELEMENTS_AT, HIDDEN_ALPHA_INDEX(first + i), check->hidden_alpha,
+             EQUATIONS);
+    }
+}
+
+static void open_repetitions(struct signer *signer, uint8_t *signature) {
+    struct signer_core *core = &signer->core;
+    const struct party_batch *batch = &core->stream.batch;
     challenge_hidden_parties(core->hidden, &core->hash, signature + H2_AT);
-    for (size_t first = 0; first < REPETITIONS; first += XOF_LANES) {
-        const size_t end = MIN_OF(first + XOF_LANES, REPETITIONS);
-        PROFILE_PHASE("seed-trees");
-        batch->count = 0;
-        for (size_t repetition = first; repetition < end; repetition++) {
-            trees_open(signature + OPENING_AT(repetition), trees, repetition,
-                       core->hidden[repetition]);
-            batch_append(batch, trees, repetition, core->hidden[repetition]);
+    for (size_t repetition = 0; repetition < REPETITIONS; repetition++) {
+        const size_t party = repetition % HASHES_AT_ONCE;
+        const size_t which = repetition % MATRIX_BATCH;
+        if (party == 0) {
+            derive_hidden_parties(core, signature, repetition);
         }
-        batch_derive(batch, &trees->source, SHARE_C_AT, 1);
-        for (size_t repetition = first; repetition < end; repetition++) {
-            const size_t lane = repetition - first;
-            recall_epsilon(signer, signature, repetition);
-            PROFILE_PHASE("online");
-            memcpy(signature + COMMITMENT_AT(repetition), batch->commitments[lane], DIGEST_BYTES);
-            check_read_corrections(check, signature, repetition);
-            check_alpha_share(check->hidden_alpha, check, &batch->shares[lane],
-                              core->hidden[repetition] == 0);
-            pack(signature + ELEMENTS_AT, HIDDEN_ALPHA_INDEX(repetition), check->hidden_alpha,
-                 EQUATIONS);
+        memcpy(signature + COMMITMENT_AT(repetition), batch->commitments[party], DIGEST_BYTES);
+        signer->opened[which] = batch->shares[party];
+        if (which + 1 == MATRIX_BATCH || repetition + 1 == REPETITIONS) {
+            write_hidden_alphas(signer, signature, repetition - which, which + 1);
         }
     }
 }

@@ -30,8 +30,6 @@ static void replay_repetition(struct verifier *verifier, const uint8_t *signatur
 
     PROFILE_PHASE("online");
     unpack(check->hidden_alpha, signature + ELEMENTS_AT, HIDDEN_ALPHA_INDEX(repetition), EQUATIONS);
-    check_alpha_share(check->alpha, check, &verifier->groups.total, hidden != 0);
-    vector_add(check->alpha, check->alpha, check->hidden_alpha, EQUATIONS);
     check_broadcast(&verifier->h2, check, &verifier->groups, hidden);
 }
 

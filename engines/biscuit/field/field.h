@@ -31,12 +31,7 @@ typedef uint32_t wide_element;
 #include FIELD_KERNEL
 
 #if !defined(MATRIX_BATCH) && FIELD_IS_BINARY
-#define KERNEL_BINARY
-#define MATRIX_BATCH WORD_ELEMENTS
-#define TABULATED_COLUMNS 3
-#define KERNEL_SCRATCH                                                                             \
-    field_word multiples[TABULATED_COLUMNS][CEIL_DIV(ELEMENT_BITS, 4)][16];                        \
-    field_word sums[MATRIX_ROWS];
+#include "field_binary.h"
 #elif !defined(MATRIX_BATCH)
 #define KERNEL_PRIME
 #define MATRIX_BATCH 1
@@ -51,15 +46,25 @@ static const uint8_t field_reductions[17] = {0,    0x01, 0x03, 0x03, 0x03, 0x05,
 #define FIELD_REDUCTION (field_reductions[ELEMENT_BITS])
 #endif
 
+#ifndef MATRIX_ENTRIES
+#define MATRIX_ENTRIES WORD_ALIGNED element columns[UNKNOWNS][PADDED(MATRIX_ROWS)];
+#endif
+#ifndef KERNEL_EARLY_SCRATCH
+#define KERNEL_EARLY_SCRATCH
+#endif
+
 /* X, Y and the drawn rows of U, one below the other. */
 struct matrix {
-    WORD_ALIGNED element columns[UNKNOWNS][PADDED(MATRIX_ROWS)];
+    MATRIX_ENTRIES
 };
 
 /* The operands and results of matrix_apply(), and the kernel's scratch space. */
 struct products {
     WORD_ALIGNED element in[MATRIX_BATCH][PADDED(UNKNOWNS)];
-    element out[MATRIX_BATCH][PADDED(MATRIX_ROWS) + WORD_ELEMENTS]; /* read from any row on */
+    union {
+        element out[MATRIX_BATCH][PADDED(MATRIX_ROWS) + WORD_ELEMENTS]; /* read from any row on */
+        KERNEL_EARLY_SCRATCH
+    };
     KERNEL_SCRATCH
 };
 

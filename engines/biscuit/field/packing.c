@@ -158,19 +158,22 @@ void draw(element *out, struct xof *xof, size_t count) {
 
 #else
 
-/* Which candidates are thrown away is made public: it says nothing about those that are kept. */
 #ifndef KERNEL_KEEPS_RESIDUES
-size_t keep_residues(element *out, const element *candidates, size_t count, size_t enough) {
-    uint8_t accepted[CANDIDATES_ROOM];
-    for (size_t k = 0; k < count; k++) {
-        accepted[k] =
-            (uint8_t)(((candidates[k] & (uint32_t)LOW_BITS(ELEMENT_BITS)) - BISCUIT_Q) >> 31);
-    }
-    crypto_declassify(accepted, count);
+size_t keep_residues(element *candidates, size_t count) {
     size_t kept = 0;
-    for (size_t k = 0; k < count && kept < enough; k++) {
-        out[kept] = candidates[k] & (element)LOW_BITS(ELEMENT_BITS);
-        kept += accepted[k];
+    for (size_t done = 0; done < count; done += PIECE) {
+        const size_t taken = MIN_OF(count - done, PIECE);
+        element *piece = candidates + done;
+        uint8_t accepted[PIECE];
+        for (size_t k = 0; k < taken; k++) {
+            piece[k] &= (element)LOW_BITS(ELEMENT_BITS);
+            accepted[k] = (uint8_t)(((uint32_t)piece[k] - BISCUIT_Q) >> 31);
+        }
+        crypto_declassify(accepted, taken);
+        for (size_t k = 0; k < taken; k++) {
+            candidates[kept] = piece[k];
+            kept += accepted[k];
+        }
     }
     return kept;
 }
@@ -178,13 +181,12 @@ size_t keep_residues(element *out, const element *candidates, size_t count, size
 
 /* Asks for no more candidates than it lacks elements, so that the stream is never overrun. */
 void draw(element *out, struct xof *xof, size_t count) {
-    element candidates[CANDIDATES_ROOM] = {0};
-    element residues[CANDIDATES_ROOM];
+    element candidates[PADDED(PIECE)] = {0};
     for (size_t done = 0; done < count;) {
-        const size_t taken = MIN_OF(count - done, BLOCK_CANDIDATES);
+        const size_t taken = MIN_OF(count - done, PIECE);
         xof_squeeze(xof, (uint8_t *)candidates, taken * ELEMENT_BYTES);
-        const size_t kept = keep_residues(residues, candidates, taken, taken);
-        memcpy(out + done, residues, kept * ELEMENT_BYTES);
+        const size_t kept = keep_residues(candidates, taken);
+        memcpy(out + done, candidates, kept * ELEMENT_BYTES);
         done += kept;
     }
 }

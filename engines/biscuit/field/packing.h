@@ -27,13 +27,10 @@ void absorb_packed(struct xof *xof, const element *in, size_t count);
 void draw(element *out, struct xof *xof, size_t count);
 
 #if !FIELD_IS_BINARY
-#define BLOCK_CANDIDATES (XOF_RATE / ELEMENT_BYTES)
-#define CANDIDATES_ROOM PADDED(BLOCK_CANDIDATES)
-
-/* Copies the residues among at most a block of candidates and counts them; it may stop once it has
- * `enough`. Both arrays must have CANDIDATES_ROOM elements. */
+/* Moves the residues among `count` candidates to the front, and counts them. The array must be
+ * PADDED(). Which candidates are thrown away is made public: it says nothing about the others. */
 #define keep_residues ENGINE_NAMESPACE(keep_residues)
-size_t keep_residues(element *out, const element *candidates, size_t count, size_t enough);
+size_t keep_residues(element *candidates, size_t count);
 #endif
 
 #endif

@@ -1,122 +1,140 @@
-/* GF(2^w) in C: the elements of a word are worked on side by side. */
+/* GF(2^w) in C: the elements of a word are worked on side by side.
+ *
+ * The matrix is a sum of matrices of bits, one for each power of X. Eight bits of a row select one
+ * of the 256 sums of eight entries of a vector (the method of the Four Russians), and a word holds
+ * that sum for several vectors. The tables are secret, but the matrix that indexes them is public.
+ */
 #include "field.h"
 
 #ifdef KERNEL_BINARY
 
+#ifndef KERNEL_SHIFTS_ELEMENTS
+
 #define SLOT_BITS (8 * ELEMENT_BYTES)
 #define ONE_IN_EACH (UINTPTR_MAX / ((1U << SLOT_BITS) - 1))
-#define NIBBLES CEIL_DIV(ELEMENT_BITS, 4)
 
-/* All ones in the elements whose bit `bit` is set. */
-ALWAYS_INLINE field_word where_set(field_word word, unsigned bit) {
-    const field_word ones = word >> bit & ONE_IN_EACH;
-    return (ones << SLOT_BITS) - ones;
+/* Shifts each element of `*word` left. Gives `sum`, plus `term` where a set bit was shifted out. */
+ALWAYS_INLINE field_word shift_and_add(field_word *word, field_word sum, field_word term) {
+    const field_word ones = *word >> (ELEMENT_BITS - 1) & ONE_IN_EACH;
+    *word = (*word & ONE_IN_EACH * (BISCUIT_Q / 2 - 1)) << 1;
+    return sum ^ (((ones << SLOT_BITS) - ones) & term);
 }
 
 ALWAYS_INLINE field_word times_x(field_word word) {
-    const field_word lower = word & ONE_IN_EACH * (BISCUIT_Q / 2 - 1);
-    return lower << 1 ^ (where_set(word, ELEMENT_BITS - 1) & ONE_IN_EACH * FIELD_REDUCTION);
+    const field_word zero = {0};
+    const field_word reduction = shift_and_add(&word, zero, zero + ONE_IN_EACH * FIELD_REDUCTION);
+    return word ^ reduction;
 }
+
+#endif
 
 void vector_multiply_add(element *out, const element *a, const element *b, const element *c) {
     for (size_t k = 0; k < EQUATIONS; k += WORD_ELEMENTS) {
-        const field_word left = word_load(a + k);
-        field_word right = word_load(b + k);
-        field_word sum = word_load(c + k);
+        field_word left = word_load(a + k);
+        const field_word right = word_load(b + k);
+        field_word product = {0};
         UNROLLED
         for (unsigned bit = 0; bit < ELEMENT_BITS; bit++) {
-            sum ^= where_set(left, bit) & right;
-            right = times_x(right);
+            product = shift_and_add(&left, bit == 0 ? product : times_x(product), right);
         }
-        word_store(out + k, sum);
+        word_store(out + k, product ^ word_load(c + k));
     }
 }
 
-/* A bit of every element, times one element, is an integer product with no carries. */
-static void apply_to_one(struct products *products, const struct matrix *matrix, size_t rows) {
-    element *out = products->out[0];
-    memset(out, 0, sizeof products->out[0]);
-    for (size_t k = 0; k < UNKNOWNS; k++) {
-        uintptr_t powers[ELEMENT_BITS] = {products->in[0][k]};
-        UNROLLED
-        for (unsigned bit = 1; bit < ELEMENT_BITS; bit++) {
-            const uintptr_t last = powers[bit - 1];
-            powers[bit] = last << 1 ^ (last >> (ELEMENT_BITS - 1)) * (BISCUIT_Q | FIELD_REDUCTION);
-        }
-        for (size_t row = 0; row < rows; row += WORD_ELEMENTS) {
-            const field_word column = word_load(&matrix->columns[k][row]);
-            field_word sum = word_load(out + row);
-            UNROLLED
-            for (unsigned bit = 0; bit < ELEMENT_BITS; bit++) {
-                sum ^= (field_word)((element_word)(column >> bit & ONE_IN_EACH) *
-                                    (element_factor)powers[bit]);
-            }
-            word_store(out + row, sum);
-        }
+/* One entry of each of a word's vectors. */
+ALWAYS_INLINE field_word gather(const struct products *products, size_t word, size_t column) {
+    element entries[WORD_ELEMENTS] = {0};
+    for (size_t i = 0; i < WORD_ELEMENTS && column < UNKNOWNS; i++) {
+        entries[i] = products->in[word * WORD_ELEMENTS + i][column];
     }
+    return word_load(entries);
 }
 
-/* Entry `column` of every vector, in one word, times each value of each nibble. */
-static void tabulate(field_word multiples[NIBBLES][16], const struct products *products,
-                     size_t column) {
-    element entries[MATRIX_BATCH];
-    for (size_t i = 0; i < MATRIX_BATCH; i++) {
-        entries[i] = products->in[i][column];
-    }
-    field_word power = word_load(entries);
-    for (size_t nibble = 0; nibble < NIBBLES; nibble++) {
-        field_word *table = multiples[nibble];
-        table[0] = (field_word){0};
-        UNROLLED
-        for (size_t known = 1; known < 16; known *= 2) {
+/* The sum of every subset of an octet's entries. Each run of four shares all but the first two. */
+static NEVER_INLINE void tabulate(field_word table[256], const struct products *products,
+                                  size_t word, size_t octet) {
+    const field_word zero = {0};
+    const field_word one = gather(products, word, 8 * octet);
+    const field_word two = gather(products, word, 8 * octet + 1);
+    const field_word first[4] = {zero, one, two, one ^ two};
+    memcpy(table, first, sizeof first);
+    field_word *next = table + 4;
+    for (size_t column = 8 * octet + 2; column < MIN_OF(8 * octet + 8, UNKNOWNS); column++) {
+        const field_word entry = gather(products, word, column);
+        const field_word *const end = next;
+        for (const field_word *known = table; known < end; known += 4, next += 4) {
+            const field_word rest = *known ^ entry;
             UNROLLED
-            for (size_t value = 0; value < known; value++) {
-                table[known + value] = table[value] ^ power;
+            for (size_t subset = 0; subset < 4; subset++) {
+                next[subset] = rest ^ first[subset];
             }
-            power = times_x(power);
         }
     }
 }
 
-/* The tables are secret, but the matrix that indexes them is public. */
-ALWAYS_INLINE void add_columns(struct products *products, const struct matrix *matrix, size_t first,
-                               size_t count, size_t rows) {
-    for (size_t i = 0; i < count; i++) {
-        tabulate(products->multiples[i], products, first + i);
+/* Adds the products with a strip's first `count` octets, by Horner's rule over the planes. The
+ * empty assembly gives each table a register, so that a look-up is one load, and keeps a plane's
+ * loads together, so that they overlap. */
+ALWAYS_INLINE void add_strip(struct products *products, const strip_row *planes, size_t count,
+                             size_t rows) {
+    const field_word *tables[TABLES * BATCH_WORDS];
+    UNROLLED
+    for (size_t i = 0; i < count * BATCH_WORDS; i++) {
+        tables[i] = products->subsets[i / BATCH_WORDS][i % BATCH_WORDS];
+        __asm__("" : "+r"(tables[i]));
     }
-    for (size_t row = 0; row < rows; row++) {
-        field_word sum = products->sums[row];
+    for (field_word *out = products->sums; rows > 0; rows--, planes++, out += BATCH_WORDS) {
+        field_word sums[BATCH_WORDS] = {0};
         UNROLLED
-        for (size_t i = 0; i < count; i++) {
-            const unsigned entry = matrix->columns[first + i][row];
+        for (size_t bit = ELEMENT_BITS; bit > 0; bit--) {
+            field_word terms[TABLES * BATCH_WORDS];
             UNROLLED
-            for (size_t nibble = 0; nibble < NIBBLES; nibble++) {
-                sum ^= products->multiples[i][nibble][entry >> (4 * nibble) & 15];
+            for (size_t i = 0; i < count * BATCH_WORDS; i++) {
+                terms[i] = tables[i][(*planes)[i / BATCH_WORDS][bit - 1]];
             }
+            __asm__ volatile("" ::: "memory");
+            UNROLLED
+            for (size_t i = 0; i < count * BATCH_WORDS; i++) {
+                sums[i % BATCH_WORDS] ^= terms[i];
+            }
+            UNROLLED
+            for (size_t word = 0; word < BATCH_WORDS; word++) {
+                sums[word] = bit > 1 ? times_x(sums[word]) : sums[word] ^ out[word];
+            }
+            __asm__ volatile("" ::: "memory");
         }
-        products->sums[row] = sum;
+        UNROLLED
+        for (size_t word = 0; word < BATCH_WORDS; word++) {
+            out[word] = sums[word];
+        }
     }
+}
+
+static NEVER_INLINE void add_whole_strip(struct products *products, const strip_row *planes,
+                                         size_t rows) {
+    add_strip(products, planes, TABLES, rows);
 }
 
 void matrix_apply(struct products *products, const struct matrix *matrix, size_t count,
                   size_t rows) {
-    if (count == 1) {
-        apply_to_one(products, matrix, rows);
-        return;
-    }
     memset(products->sums, 0, sizeof products->sums);
-    const size_t left_over = UNKNOWNS % TABULATED_COLUMNS;
-    for (size_t column = 0; column < UNKNOWNS - left_over; column += TABULATED_COLUMNS) {
-        add_columns(products, matrix, column, TABULATED_COLUMNS, rows);
+    for (size_t first = 0; first < OCTETS; first += TABLES) {
+        for (size_t octet = first; octet < MIN_OF(first + TABLES, OCTETS); octet++) {
+            for (size_t word = 0; word < BATCH_WORDS; word++) {
+                tabulate(products->subsets[octet - first][word], products, word, octet);
+            }
+        }
+        if (first + TABLES <= OCTETS) {
+            add_whole_strip(products, matrix->strips[first / TABLES], rows);
+        } else {
+            add_strip(products, matrix->strips[first / TABLES], OCTETS % TABLES, rows);
+        }
     }
-    if (left_over != 0) {
-        add_columns(products, matrix, UNKNOWNS - left_over, left_over, rows);
-    }
-    for (size_t row = 0; row < rows; row++) {
-        element entries[MATRIX_BATCH];
-        word_store(entries, products->sums[row]);
-        for (size_t i = 0; i < MATRIX_BATCH; i++) {
-            products->out[i][row] = entries[i];
+    for (size_t i = 0; i < count; i++) {
+#pragma GCC unroll 4
+        for (size_t row = 0; row < rows; row++) {
+            memcpy(&products->out[i][row], (const element *)&products->sums[row * BATCH_WORDS] + i,
+                   ELEMENT_BYTES);
         }
     }
 }

@@ -4,28 +4,61 @@
 
 #ifdef KERNEL_KEEPS_RESIDUES
 
-/* Which candidates are thrown away is made public: it says nothing about those that are kept. */
-size_t keep_residues(element *out, const element *candidates, size_t count, size_t enough) {
-    uint64_t values[CANDIDATES_ROOM * ELEMENT_BYTES / 8];
-    uint64_t accepted[CANDIDATES_ROOM * ELEMENT_BYTES / 8];
-    for (size_t k = 0; k < count; k += WORD_ELEMENTS) {
-        const element_word word =
-            (element_word)word_load(candidates + k) & (element)LOW_BITS(ELEMENT_BITS);
-        word_store((element *)values + k, (field_word)word);
-        word_store((element *)accepted + k, (field_word)(word < BISCUIT_Q));
+#include "x86_intrinsics.h"
+
+#define WORDS_AT_ONCE 16
+
+ALWAYS_INLINE field_word load_candidates(const element *in) {
+    return (field_word)((element_word)word_load(in) & (element)LOW_BITS(ELEMENT_BITS));
+}
+
+/* A bit for each byte of a word, set in its residues. */
+ALWAYS_INLINE uint64_t find_residues(field_word word) {
+    const element_word accepted = (element_word)((element_word)word < BISCUIT_Q);
+    uint64_t bits = 0;
+    UNROLLED
+    for (size_t at = 0; at < sizeof word; at += sizeof(__m256i)) {
+        __m256i part;
+        memcpy(&part, (const uint8_t *)&accepted + at, sizeof part);
+        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(part) << at;
     }
-    const size_t length = count * ELEMENT_BYTES;
-    crypto_declassify(accepted, ROUND_UP(length, 8));
-    if (length % 8 != 0) {
-        accepted[length / 8] &= first_bytes_mask(length % 8);
+    return bits;
+}
+
+/* Writes the accepted bytes of a word, and may write others after them. Returns their end. */
+ALWAYS_INLINE uint8_t *gather(uint8_t *next, field_word word, uint64_t accepted) {
+    if (accepted == UINT64_MAX >> (64 - sizeof word)) {
+        memcpy(next, &word, sizeof word);
+        return next + sizeof word;
     }
-    uint8_t *next = (uint8_t *)out;
-    for (size_t k = 0; 8 * k < length && next < (uint8_t *)out + enough * ELEMENT_BYTES; k++) {
-        const uint64_t mask = accepted[k];
-        store64(next, __builtin_ia32_pext_di(values[k], mask));
-        next += __builtin_popcountll(mask) / 8;
+    UNROLLED
+    for (unsigned lane = 0; lane < XOF_LANES; lane++, accepted >>= 8) {
+        const uint64_t mask = __builtin_ia32_pdep_di(accepted, 0x0101010101010101) * 0xFF;
+        store64(next, __builtin_ia32_pext_di(LANE(word, lane), mask));
+        next += __builtin_popcount((uint8_t)accepted);
     }
-    return (size_t)(next - (uint8_t *)out) / ELEMENT_BYTES;
+    return next;
+}
+
+size_t keep_residues(element *candidates, size_t count) {
+    uint8_t *next = (uint8_t *)candidates;
+    for (size_t done = 0; done < count; done += WORDS_AT_ONCE * WORD_ELEMENTS) {
+        const element *piece = candidates + done;
+        const size_t taken = MIN_OF(count - done, WORDS_AT_ONCE * WORD_ELEMENTS);
+        const size_t words = CEIL_DIV(taken, WORD_ELEMENTS);
+        uint64_t accepted[WORDS_AT_ONCE];
+        for (size_t k = 0; k < words; k++) {
+            accepted[k] = find_residues(load_candidates(piece + k * WORD_ELEMENTS));
+        }
+        if (taken % WORD_ELEMENTS != 0) {
+            accepted[words - 1] &= LOW_BITS(taken % WORD_ELEMENTS * ELEMENT_BYTES);
+        }
+        crypto_declassify(accepted, words * sizeof accepted[0]);
+        for (size_t k = 0; k < words; k++) {
+            next = gather(next, load_candidates(piece + k * WORD_ELEMENTS), accepted[k]);
+        }
+    }
+    return (size_t)(next - (uint8_t *)candidates) / ELEMENT_BYTES;
 }
 
 #endif

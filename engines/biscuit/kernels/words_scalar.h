@@ -9,9 +9,6 @@ typedef field_word element_factor;
 
 #include "words.h"
 
-#define STAGED_ROWS 1
-#define ROWS_KERNEL "rows_singly.h"
-
 #if !FIELD_IS_BINARY
 #define ADDS_SINGLY /* in field_prime.c */
 

@@ -10,15 +10,6 @@ typedef element element_factor;
 
 #include "words.h"
 
-/* How many rows system.c draws before the header named here places them in the matrix. */
-#if ELEMENT_BYTES == 1
-#define STAGED_ROWS 16
-#define ROWS_KERNEL "rows_in_squares.h"
-#else
-#define STAGED_ROWS 1
-#define ROWS_KERNEL "rows_singly.h"
-#endif
-
 #if !FIELD_IS_BINARY
 ALWAYS_INLINE field_word word_subtract(element_word a, element_word b) {
     return (field_word)(a - b + ((element_word)(a < b) & BISCUIT_Q));

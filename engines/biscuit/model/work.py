@@ -8,8 +8,10 @@ from .sizes import Biscuit, mean_parts
 
 _SHAKE256 = Sponge(136)
 _INDEX = 2
-# About what a signer holds beside the system and the sums: sponges, vectors and tables.
-_SCRATCH_BYTES = 6000
+# About what a signer holds beside the system and the sums: sponges and tables, and the vectors for
+# each row of the system.
+_SCRATCH_BYTES = 8000
+_SCRATCH_BYTES_A_ROW = 20
 
 
 def _sampling(absorbed: int, count: int, bound: int) -> float:
@@ -102,12 +104,15 @@ def work(biscuit: Biscuit, message_bytes: int) -> Work:
 def repeated(biscuit: Biscuit, budget: int) -> OperationWork:
     """By a signer with BISCUIT_RAM_BUDGET. It derives the parties again of each repetition whose
     sums it has no room for, and walks to each hidden party again."""
-    element = whole_bytes(ceil_log2(biscuit.field))
     share = biscuit.packed(biscuit.unknowns) + 2 * biscuit.packed(biscuit.equations)
     sums = share * (1 + (biscuit.depth if biscuit.hypercube else biscuit.parties))
-    system = biscuit.drawn_rows * biscuit.unknowns * element
-    spare = max(0, budget - _SCRATCH_BYTES - system - sums - sum(mean_parts(biscuit).values()))
-    dropped = max(0, biscuit.repetitions - spare // sums)
+    system = biscuit.packed(biscuit.drawn_rows * biscuit.unknowns)
+    scratch = _SCRATCH_BYTES + _SCRATCH_BYTES_A_ROW * biscuit.drawn_rows
+    parts = mean_parts(biscuit)
+    spare = max(0, budget - scratch - system - sums - sum(parts.values()))
+    # The signature lends the parts that are written last.
+    rooms = spare, parts["per-party seeds"] + parts["commitments"], parts["broadcast messages"]
+    dropped = max(0, biscuit.repetitions - sum(room // sums for room in rooms))
     node, tape, commitment = _leaf_hashes(biscuit)
     batched = dropped * (trees.inner_nodes(biscuit.parties) * node + biscuit.parties * tape)
     batched += biscuit.repetitions * (biscuit.depth * node + tape + commitment)

@@ -2,8 +2,7 @@
 
 static const element zeros[PADDED(EQUATIONS)];
 
-static void load_secret_share(struct check *check, size_t which, const struct share *sum,
-                              int holds_party_0) {
+void check_load(struct check *check, size_t which, const struct share *sum, int holds_party_0) {
     element *s = check->products.in[which];
     share_read(s, sum, SHARE_S_AT, UNKNOWNS);
     if (holds_party_0) {
@@ -11,9 +10,8 @@ static void load_secret_share(struct check *check, size_t which, const struct sh
     }
 }
 
-/* A and V, once vector `which` of the batch has been through the matrix. */
-static void compute_a(element *out, struct check *check, size_t which, const struct share *sum,
-                      int holds_party_0) {
+void check_alpha_share(element *out, struct check *check, size_t which, const struct share *sum,
+                       int holds_party_0) {
     const element *x = &check->products.out[which][X_ROW];
     if (holds_party_0) {
         vector_add(check->term, x, check->system.x0, EQUATIONS);
@@ -42,13 +40,6 @@ static void compute_v(element *out, struct check *check, size_t which, const str
     vector_multiply_add(out, y, check->alpha, out);
 }
 
-void check_alpha_share(element *out, struct check *check, const struct share *sum,
-                       int holds_party_0) {
-    load_secret_share(check, 0, sum, holds_party_0);
-    matrix_apply(&check->products, &check->system.matrix, 1, EQUATIONS);
-    compute_a(out, check, 0, sum, holds_party_0);
-}
-
 static void broadcast(struct xof *h2, const element *value) {
     PROFILE_PHASE("challenge");
     absorb_packed(h2, value, EQUATIONS);
@@ -74,7 +65,7 @@ static int holds_party_0(size_t group, uint32_t hidden) {
 static void run_group(struct xof *h2, struct check *check, size_t which, struct share *sum,
                       size_t group, uint32_t hidden) {
     const int mirrored = is_mirrored(group, hidden);
-    compute_a(check->value, check, which, sum, !mirrored);
+    check_alpha_share(check->value, check, which, sum, !mirrored);
     vector_subtract(check->term, check->alpha, check->value, EQUATIONS);
     broadcast(h2, mirrored ? check->term : check->value);
     broadcast(h2, mirrored ? check->value : check->term);
@@ -98,7 +89,7 @@ static void run_group(struct xof *h2, struct check *check, size_t which, struct 
         broadcast(h2, check->hidden_alpha);
         return;
     }
-    compute_a(check->value, check, which, sum, group == 0);
+    check_alpha_share(check->value, check, which, sum, group == 0);
     broadcast(h2, check->value);
     compute_v(check->value, check, which, sum, group == 0);
     vector_add(check->v_total, check->v_total, check->value, EQUATIONS);
@@ -106,6 +97,13 @@ static void run_group(struct xof *h2, struct check *check, size_t which, struct 
 }
 
 #endif
+
+/* A verifier's alpha, from the total of the parties that it knows. */
+static void recover_alpha(struct check *check, size_t which, const struct share *total,
+                          uint32_t hidden) {
+    check_alpha_share(check->alpha, check, which, total, hidden != 0);
+    vector_add(check->alpha, check->alpha, check->hidden_alpha, EQUATIONS);
+}
 
 void check_broadcast(struct xof *h2, struct check *check, struct groups *groups, uint32_t hidden) {
     struct share *sums = groups->sums;
@@ -118,12 +116,24 @@ void check_broadcast(struct xof *h2, struct check *check, struct groups *groups,
 #else
     memset(check->v_total, 0, sizeof check->v_total);
 #endif
+    /* The total goes through the matrix with the groups if their batch has room for it. */
+    const int with_total = hidden != NOBODY && GROUPS < MATRIX_BATCH;
+    if (hidden != NOBODY) {
+        check_load(check, with_total ? GROUPS : 0, &groups->total, hidden != 0);
+    }
+    if (hidden != NOBODY && !with_total) {
+        matrix_apply(&check->products, &check->system.matrix, 1, EQUATIONS);
+        recover_alpha(check, 0, &groups->total, hidden);
+    }
     for (size_t first = 0; first < GROUPS; first += MATRIX_BATCH) {
         const size_t count = MIN_OF(GROUPS - first, MATRIX_BATCH);
         for (size_t i = 0; i < count; i++) {
-            load_secret_share(check, i, &sums[first + i], holds_party_0(first + i, hidden));
+            check_load(check, i, &sums[first + i], holds_party_0(first + i, hidden));
         }
-        matrix_apply(&check->products, &check->system.matrix, count, MATRIX_ROWS);
+        matrix_apply(&check->products, &check->system.matrix, count + with_total, MATRIX_ROWS);
+        if (with_total) {
+            recover_alpha(check, count, &groups->total, hidden);
+        }
         for (size_t i = 0; i < count; i++) {
             run_group(h2, check, i, &sums[first + i], first + i, hidden);
         }

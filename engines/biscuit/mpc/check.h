@@ -34,13 +34,18 @@ static inline void check_read_corrections(struct check *check, const uint8_t *si
     unpack(check->delta_c, signature + ELEMENTS_AT, DELTA_C_INDEX(repetition), EQUATIONS);
 }
 
-/* A of one set of parties. */
+/* Makes the s of a set of parties vector `which` of the next batch for the matrix. */
+#define check_load ENGINE_NAMESPACE(check_load)
+void check_load(struct check *check, size_t which, const struct share *sum, int holds_party_0);
+
+/* A of that set, once the batch has been through X. */
 #define check_alpha_share ENGINE_NAMESPACE(check_alpha_share)
-void check_alpha_share(element *out, struct check *check, const struct share *sum,
+void check_alpha_share(element *out, struct check *check, size_t which, const struct share *sum,
                        int holds_party_0);
 
-/* Absorbs A and V of every group into `h2`, and uses up `groups`. A verifier names the hidden
- * party, and the groups that hold it get the values that make the totals right. */
+/* Absorbs A and V of every group into `h2`, and uses up `groups`. A signer supplies alpha. A
+ * verifier names the hidden party and supplies its A, and the groups that hold it get the values
+ * that make the totals right. */
 #define check_broadcast ENGINE_NAMESPACE(check_broadcast)
 void check_broadcast(struct xof *h2, struct check *check, struct groups *groups, uint32_t hidden);
 

@@ -6,15 +6,18 @@
  * totals at its ends. Going from party i to i + 1 sets one bit, which ends a run of that half, and
  * clears those below, which starts a run of each. So it is enough to add the running total to the
  * sum of that one bit, and to settle the lower halves at the end: two additions for a party. */
-static void mark_boundary(struct groups *groups, uint32_t party) {
+static void add_party(struct groups *groups, uint32_t party, const struct share *share) {
     if (party + 1 < PARTIES) {
-        share_add(&groups->sums[__builtin_ctz(party + 1)], &groups->total);
+        share_add_twice(&groups->sums[__builtin_ctz(party + 1)], &groups->total, share);
+    } else {
+        share_add(&groups->total, share);
     }
 }
 
-static void add_party(struct groups *groups, uint32_t party, const struct share *share) {
-    share_add(&groups->total, share);
-    mark_boundary(groups, party);
+static void skip_party(struct groups *groups, uint32_t party) {
+    if (party + 1 < PARTIES) {
+        share_add(&groups->sums[__builtin_ctz(party + 1)], &groups->total);
+    }
 }
 
 /* Takes from each sum all the sums above it, by way of suffix sums, and ends the open runs. */
@@ -46,16 +49,16 @@ static void add_party(struct groups *groups, uint32_t party, const struct share 
 static void add_parties(struct groups *groups, struct party_stream *stream, uint32_t party,
                         uint32_t end, struct xof *h1) {
     while (party < end) {
-        unsigned lane;
-        const unsigned count = stream_take(stream, end - party, &lane);
+        unsigned first;
+        const unsigned count = stream_take(stream, end - party, &first);
         if (stream->commit) {
             PROFILE_PHASE("challenge");
-            xof_absorb(h1, (const uint8_t *)stream->batch.commitments + lane * DIGEST_BYTES,
+            xof_absorb(h1, (const uint8_t *)stream->batch.commitments + first * DIGEST_BYTES,
                        count * DIGEST_BYTES);
         }
         PROFILE_PHASE("aggregation");
         for (unsigned i = 0; i < count; i++) {
-            add_party(groups, party++, &stream->batch.shares[lane + i]);
+            add_party(groups, party++, &stream->batch.shares[first + i]);
         }
     }
 }
@@ -72,11 +75,15 @@ void groups_collect(struct groups *groups, struct party_stream *stream, size_t r
         xof_absorb(h1, source->signature + COMMITMENT_AT(repetition), DIGEST_BYTES);
         PROFILE_PHASE("aggregation");
 #if BISCUIT_HYPERCUBE
-        mark_boundary(groups, hidden);
+        skip_party(groups, hidden);
 #endif
         add_parties(groups, stream, hidden + 1, PARTIES, h1);
     }
 #if BISCUIT_HYPERCUBE
     settle(groups);
 #endif
+    share_decode(&groups->total);
+    for (size_t group = 0; group < GROUPS; group++) {
+        share_decode(&groups->sums[group]);
+    }
 }

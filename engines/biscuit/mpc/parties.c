@@ -1,77 +1,124 @@
 #include "parties.h"
 
-ALWAYS_INLINE void hash_leaves(struct xof_lanes *xof, enum hash_domain domain,
-                               const struct tree_source *source, const lane_word *positions,
-                               const lane_word *leaves, unsigned active) {
-    start_salted(xof, domain, source, active);
-    xof_lanes_absorb_word(xof, *positions, 4);
-    xof_lanes_absorb(xof, leaves, SEED_BYTES);
-    xof_lanes_finish(xof);
+/* A run is the XOF_LANES parties of a batch from `first`. */
+ALWAYS_INLINE struct xof_lanes *absorb_run(const struct party_batch *batch, struct trees *trees,
+                                           enum hash_domain domain, size_t first) {
+    lane_word positions;
+    UNROLLED
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        LANE(positions, lane) = batch->positions[first + lane];
+    }
+    return absorb_seeds(trees, domain, positions, 4, batch->seeds[first / XOF_LANES],
+                        (unsigned)MIN_OF(batch->count - first, XOF_LANES));
 }
 
-#if FIELD_IS_BINARY
+static void commit_to_leaves(struct party_batch *batch, struct trees *trees) {
+    for (size_t first = 0; first < batch->count; first += XOF_LANES) {
+        struct xof_lanes *xof = absorb_run(batch, trees, DOMAIN_COMMITMENT, first);
+        xof_queue_output(&trees->queue, xof, batch->digests[first / XOF_LANES], DIGEST_WORDS);
+    }
+    xof_queue_flush(&trees->queue);
+    for (size_t first = 0; first < batch->count; first += XOF_LANES) {
+        lanes_to_strided(batch->commitments[first], DIGEST_BYTES, batch->digests[first / XOF_LANES],
+                         DIGEST_BYTES, XOF_LANES);
+    }
+}
 
-ALWAYS_INLINE void draw_shares(struct party_batch *batch, struct xof_lanes *xof, size_t length) {
-    xof_lanes_squeeze_strided(xof, (uint8_t *)batch->shares, sizeof(struct share), batch->tape,
-                              length);
+#if XOF_LANES == 1
+
+static void draw_shares(struct party_batch *batch, struct trees *trees, size_t length) {
+    struct xof *xof = &absorb_run(batch, trees, DOMAIN_TAPE, 0)->one;
+    xof_finish(xof);
+#if SHARES_INTERLEAVED
+    for (size_t done = 0; done < length; done += XOF_RATE) {
+        PROFILE_HASH_BEGIN();
+        permute_one(xof->state);
+        PROFILE_HASH_END(1);
+        memcpy((uint8_t *)batch->shares + done, xof->state,
+               MIN_OF(sizeof(struct share) - done, XOF_RATE));
+    }
+#elif FIELD_IS_BINARY
+    xof_squeeze(xof, (uint8_t *)batch->shares, length);
+#else
+    draw(batch->shares[0].drawn, xof, length / ELEMENT_BYTES);
+#endif
 }
 
 #else
 
-/* Lanes reject different candidates, so blocks are squeezed until the last lane has enough. */
-static void draw_shares(struct party_batch *batch, struct xof_lanes *xof, size_t length) {
-    const size_t wanted = length / ELEMENT_BYTES;
-    const unsigned count = MIN_OF(batch->count, XOF_LANES);
-    size_t drawn[XOF_LANES] = {0};
-    for (unsigned lacking = count; lacking > 0;) {
-        xof_lanes_set_active(xof, lacking);
-        xof_lanes_squeeze(xof, batch->tape, XOF_RATE);
-        lanes_to_strided((uint8_t *)batch->candidates, sizeof batch->candidates[0], batch->tape,
-                         sizeof batch->candidates[0], XOF_LANES);
-        lacking = 0;
-        for (unsigned lane = 0; lane < count; lane++) {
-            if (drawn[lane] < wanted) {
-                drawn[lane] +=
-                    keep_residues(&batch->residues[lane][drawn[lane]], batch->candidates[lane],
-                                  BLOCK_CANDIDATES, wanted - drawn[lane]);
-                lacking += drawn[lane] < wanted;
-            }
+#if FIELD_IS_BINARY
+
+static void read_tapes(struct party_batch *batch, struct trees *trees, size_t first,
+                       size_t length) {
+    (void)trees;
+    (void)length;
+    lanes_to_strided((uint8_t *)&batch->shares[first], sizeof(struct share),
+                     batch->tapes[first / XOF_LANES], sizeof(struct share), XOF_LANES);
+}
+
+#else
+
+/* For the rare party that rejects too many candidates. */
+static NEVER_INLINE void draw_alone(struct party_batch *batch, const struct trees *trees,
+                                    size_t party, size_t count) {
+    struct xof xof;
+    xof_init(&xof);
+    xof_absorb_u8(&xof, DOMAIN_TAPE);
+    xof_absorb(&xof, trees->source.signature + SALT_AT, DIGEST_BYTES);
+    xof_absorb_word(&xof, batch->positions[party], 4);
+    xof_absorb(&xof, batch->leaves[party], SEED_BYTES);
+    xof_finish(&xof);
+    draw(batch->shares[party].drawn, &xof, count);
+}
+
+static void read_tapes(struct party_batch *batch, struct trees *trees, size_t first,
+                       size_t length) {
+    lanes_to_strided((uint8_t *)batch->candidates, TAPE_ROOM, batch->tapes[first / XOF_LANES],
+                     TAPE_ROOM, XOF_LANES);
+    for (size_t party = first; party < MIN_OF(first + XOF_LANES, batch->count); party++) {
+        element *drawn = batch->candidates[party - first];
+        if (keep_residues(drawn, TAPE_BYTES(length) / ELEMENT_BYTES) >= length / ELEMENT_BYTES) {
+            memcpy(&batch->shares[party], drawn, sizeof(struct share));
+        } else {
+            draw_alone(batch, trees, party, length / ELEMENT_BYTES);
         }
-    }
-    for (unsigned lane = 0; lane < count; lane++) {
-        memcpy(&batch->shares[lane], batch->residues[lane], sizeof(struct share));
     }
 }
 
 #endif
 
-void batch_derive(struct party_batch *batch, const struct tree_source *source, size_t share_bytes,
-                  int commit) {
-    struct xof_lanes xof;
-    lane_word leaves[LEAF_STRIDE / 8];
-    lane_word positions;
-    UNROLLED
-    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
-        LANE(positions, lane) = batch->positions[lane];
+static void draw_shares(struct party_batch *batch, struct trees *trees, size_t length) {
+    for (size_t first = 0; first < batch->count; first += XOF_LANES) {
+        struct xof_lanes *xof = absorb_run(batch, trees, DOMAIN_TAPE, first);
+        xof_queue_output(&trees->queue, xof, batch->tapes[first / XOF_LANES],
+                         WORDS_FOR_BYTES(TAPE_BYTES(length)));
     }
-    lanes_from_strided(leaves, batch->leaves[0], LEAF_STRIDE, LEAF_STRIDE, XOF_LANES);
+    xof_queue_flush(&trees->queue);
+    for (size_t first = 0; first < batch->count; first += XOF_LANES) {
+        read_tapes(batch, trees, first, length);
+    }
+}
+
+#endif
+
+void batch_derive(struct party_batch *batch, struct trees *trees, size_t share_bytes, int commit) {
+    for (size_t first = 0; first < batch->count; first += XOF_LANES) {
+        lanes_from_strided(batch->seeds[first / XOF_LANES], batch->leaves[first], LEAF_STRIDE,
+                           LEAF_STRIDE, XOF_LANES);
+    }
     if (commit) {
-        lane_word commitments[WORDS_FOR_BYTES(DIGEST_BYTES)];
         PROFILE_PHASE("commitments");
-        hash_leaves(&xof, DOMAIN_COMMITMENT, source, &positions, leaves, batch->count);
-        xof_lanes_squeeze(&xof, commitments, DIGEST_BYTES);
-        lanes_to_strided(batch->commitments[0], DIGEST_BYTES, commitments, DIGEST_BYTES, XOF_LANES);
+        commit_to_leaves(batch, trees);
     }
     PROFILE_PHASE("tapes");
-    hash_leaves(&xof, DOMAIN_TAPE, source, &positions, leaves, batch->count);
-    draw_shares(batch, &xof, share_bytes);
+    draw_shares(batch, trees, share_bytes);
 }
 
 static void refill(struct party_stream *stream) {
     struct party_batch *batch = &stream->batch;
     PROFILE_PHASE("seed-trees");
     batch->count = stream->taken = 0;
-    while (batch->count < XOF_LANES && stream->repetition < REPETITIONS) {
+    while (batch->count < HASHES_AT_ONCE && stream->repetition < REPETITIONS) {
         if (stream->party != hidden_party(&stream->trees.source, stream->repetition)) {
             batch_append(batch, &stream->trees, stream->repetition, stream->party);
         }
@@ -80,15 +127,15 @@ static void refill(struct party_stream *stream) {
             stream->repetition++;
         }
     }
-    batch_derive(batch, &stream->trees.source, SHARE_BYTES, stream->commit);
+    batch_derive(batch, &stream->trees, SHARE_BYTES, stream->commit);
 }
 
-unsigned stream_take(struct party_stream *stream, uint32_t most, unsigned *lane) {
+unsigned stream_take(struct party_stream *stream, uint32_t most, unsigned *first) {
     if (stream->taken == stream->batch.count) {
         refill(stream);
     }
     const unsigned count = MIN_OF(stream->batch.count - stream->taken, most);
-    *lane = stream->taken;
+    *first = stream->taken;
     stream->taken += count;
     return count;
 }

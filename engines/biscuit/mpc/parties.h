@@ -1,4 +1,4 @@
-/* From leaves to commitments and shares, XOF_LANES parties at a time. */
+/* From leaves to commitments and shares, HASHES_AT_ONCE parties at a time. */
 #ifndef BISCUIT_PARTIES_H
 #define BISCUIT_PARTIES_H
 
@@ -8,19 +8,29 @@
 /* Padded so that whole squares are transposed, which is faster than single words. */
 #define LEAF_STRIDE ROUND_UP(SEED_BYTES, sizeof(lane_word))
 
+/* What is squeezed from a tape. In a prime field that is enough for nearly every party. */
+#if FIELD_IS_BINARY
+#define TAPE_BYTES(share_bytes) (share_bytes)
+#else
+#define REJECTED_BYTES(share_bytes) ((share_bytes) * ((1 << ELEMENT_BITS) - BISCUIT_Q) / BISCUIT_Q)
+#define TAPE_BYTES(share_bytes) ((share_bytes) + REJECTED_BYTES(share_bytes) * 5 / 4 + 12)
+#endif
+#define TAPE_ROOM ROUND_UP(TAPE_BYTES(SHARE_BYTES), sizeof(lane_word))
+
 /* Parties of any repetitions. */
 struct party_batch {
-    struct share shares[XOF_LANES];
-#if FIELD_IS_BINARY
-    lane_word tape[WORDS_FOR_BYTES(sizeof(struct share))];
-#else
-    lane_word tape[WORDS_FOR_BYTES(CANDIDATES_ROOM * ELEMENT_BYTES)];
-    element candidates[XOF_LANES][CANDIDATES_ROOM];
-    element residues[XOF_LANES][SHARE_LENGTH + CANDIDATES_ROOM];
+    struct share shares[HASHES_AT_ONCE];
+#if XOF_LANES > 1
+    lane_word tapes[XOF_QUEUE_LENGTH][TAPE_ROOM / 8];
+#if !FIELD_IS_BINARY
+    element candidates[XOF_LANES][TAPE_ROOM / ELEMENT_BYTES];
 #endif
-    uint8_t leaves[XOF_LANES][LEAF_STRIDE];
-    uint8_t commitments[XOF_LANES][DIGEST_BYTES];
-    uint32_t positions[XOF_LANES];
+#endif
+    lane_word seeds[XOF_QUEUE_LENGTH][LEAF_STRIDE / 8]; /* the leaves in lane order */
+    lane_word digests[XOF_QUEUE_LENGTH][DIGEST_WORDS];  /* and the commitments */
+    uint8_t leaves[HASHES_AT_ONCE][LEAF_STRIDE];
+    uint8_t commitments[HASHES_AT_ONCE][DIGEST_BYTES];
+    uint32_t positions[HASHES_AT_ONCE];
     unsigned count;
 };
 
@@ -32,8 +42,7 @@ static inline void batch_append(struct party_batch *batch, struct trees *trees, 
 
 /* Draws the first `share_bytes` of each share, and commits if asked to. */
 #define batch_derive ENGINE_NAMESPACE(batch_derive)
-void batch_derive(struct party_batch *batch, const struct tree_source *source, size_t share_bytes,
-                  int commit);
+void batch_derive(struct party_batch *batch, struct trees *trees, size_t share_bytes, int commit);
 
 /* Every party but the hidden ones, in order. Batches run on across repetitions. */
 struct party_stream {
@@ -51,8 +60,8 @@ static inline void stream_seek(struct party_stream *stream, size_t repetition, i
     stream->commit = commit;
 }
 
-/* Takes between one and `most` parties, returns how many, and gives the first one's lane. */
+/* Takes between one and `most` parties, returns how many, and gives the first one's place. */
 #define stream_take ENGINE_NAMESPACE(stream_take)
-unsigned stream_take(struct party_stream *stream, uint32_t most, unsigned *lane);
+unsigned stream_take(struct party_stream *stream, uint32_t most, unsigned *first);
 
 #endif

@@ -15,11 +15,22 @@
 #define SHARE_A_AT DRAWN_BYTES(UNKNOWNS)
 #define SHARE_C_AT (SHARE_A_AT + DRAWN_BYTES(EQUATIONS))
 #define SHARE_BYTES (SHARE_C_AT + DRAWN_BYTES(EQUATIONS))
-#define SHARE_LENGTH PADDED(CEIL_DIV(SHARE_BYTES, ELEMENT_BYTES))
+#define SHARE_LENGTH PADDED(ROUND_UP(SHARE_BYTES, 8) / ELEMENT_BYTES)
 
 struct share {
     WORD_ALIGNED element drawn[SHARE_LENGTH];
 };
+
+/* They can even be summed as they lie in a bit-interleaved state. share_decode() then puts them in
+ * order, before the first share_read(). */
+#define SHARES_INTERLEAVED (FIELD_IS_BINARY && XOF_INTERLEAVED)
+
+static inline void share_decode(struct share *share) {
+    if (SHARES_INTERLEAVED) {
+        void *words = share->drawn;
+        state_read_words(words, words, sizeof *share / 8);
+    }
+}
 
 static inline void share_read(element *out, const struct share *share, size_t at, size_t count) {
     const uint8_t *bytes = (const uint8_t *)share->drawn + at;
@@ -32,6 +43,23 @@ static inline void share_read(element *out, const struct share *share, size_t at
 
 static inline void share_add(struct share *sum, const struct share *term) {
     vector_add(sum->drawn, sum->drawn, term->drawn, SHARE_LENGTH);
+}
+
+/* Adds `term` to `total`, and the new total to `sum`. */
+static inline void share_add_twice(struct share *restrict sum, struct share *restrict total,
+                                   const struct share *restrict term) {
+#if FIELD_IS_BINARY
+#pragma GCC unroll 8
+    for (size_t k = 0; k < SHARE_LENGTH; k += WORD_ELEMENTS) {
+        const field_word word = word_load(total->drawn + k) ^ word_load(term->drawn + k);
+        const field_word earlier = word_load(sum->drawn + k);
+        word_store(total->drawn + k, word);
+        word_store(sum->drawn + k, earlier ^ word);
+    }
+#else
+    share_add(total, term);
+    share_add(sum, total);
+#endif
 }
 
 static inline void share_subtract(struct share *out, const struct share *a, const struct share *b) {

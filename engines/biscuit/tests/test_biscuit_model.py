@@ -196,6 +196,8 @@ CORNERS = {
     "smallest-prime": ("lambda=512,q=3,n=1,m=1,N=3,tau=11", None),
     "largest-prime": ("q=65521,n=300,m=5,N=4,tau=2", None),
     "most-rejections": ("q=32771,n=70,m=71,N=3,tau=2", None),
+    "tapes-that-run-short": ("lambda=8,q=257,n=25,m=9,N=999,tau=2", None),
+    "sums-in-the-signature": ("q=32,n=3,m=13,N=2,tau=23", None),
     "prime-in-two-passes": ("q=251,n=600,m=3,N=6,tau=2,canonical=false", None),
     "largest-lambda": ("lambda=512,n=64,m=64,N=17,tau=9,hypercube=false", None),
     "most-parties": ("lambda=16,q=16,n=1,m=2,N=65536,tau=1", None),

@@ -1,14 +1,16 @@
 /* The repetitions' seed trees, under either memory strategy:
  *
- * - stored: whole trees are grown XOF_LANES at a time, level by level, with every lane busy;
+ * - stored: whole trees are grown several at a time, level by level, with every lane busy;
  * - walked (BISCUIT_RAM_BUDGET defined): only the path to the latest leaf exists. */
 #ifndef BISCUIT_TREES_H
 #define BISCUIT_TREES_H
 
 #include "params.h"
-#include "xof_lanes.h"
+#include "xof_queue.h"
 
 #define NOBODY UINT32_MAX
+#define HASHES_AT_ONCE ((size_t)XOF_LANES * XOF_QUEUE_LENGTH)
+#define DIGEST_WORDS WORDS_FOR_BYTES(DIGEST_BYTES)
 
 /* What the trees grow from: a signer's roots, or the openings in a signature. */
 struct tree_source {
@@ -20,20 +22,6 @@ struct tree_source {
 static inline uint32_t hidden_party(const struct tree_source *source, size_t repetition) {
     return source->hidden != NULL ? source->hidden[repetition] : NOBODY;
 }
-
-/* Starts the hash of a node or a leaf, whose lanes differ only in what follows the salt. */
-ALWAYS_INLINE void start_salted(struct xof_lanes *xof, enum hash_domain domain,
-                                const struct tree_source *source, unsigned active) {
-    xof_lanes_init(xof, active);
-    xof_lanes_absorb_u8(xof, (uint8_t)domain);
-    xof_lanes_absorb_shared(xof, source->signature + SALT_AT, DIGEST_BYTES);
-}
-
-/* Each lane's two children, end to end. */
-#define tree_hash_nodes ENGINE_NAMESPACE(tree_hash_nodes)
-void tree_hash_nodes(lane_word children[WORDS_FOR_BYTES(DIGEST_BYTES)],
-                     const lane_word parents[WORDS_FOR_BYTES(SEED_BYTES)],
-                     const lane_word *positions, const struct tree_source *source, unsigned active);
 
 /* What is hashed with a node, as six bytes. */
 ALWAYS_INLINE uint64_t node_position(size_t repetition, size_t depth, size_t index) {
@@ -54,11 +42,14 @@ struct tree {
     uint8_t nodes[(1 << DEPTH) + ROUND_UP(PARTIES, 2)][SEED_BYTES]; /* (d, j) is 2^d + j */
 };
 #define SIGNER_TREES REPETITIONS
-#define VERIFIER_TREES MIN_OF(XOF_LANES, REPETITIONS)
+/* Only the top levels need more trees to fill a queue, and they matter only in small trees. */
+#define GROWN_TOGETHER (PARTIES > 64 ? XOF_LANES : HASHES_AT_ONCE)
+#define VERIFIER_TREES MIN_OF(GROWN_TOGETHER, REPETITIONS)
 
 #endif
 
 struct trees {
+    struct xof_queue queue; /* for the leaves' hashes too, and empty between uses */
     struct tree_source source;
     struct tree *storage; /* SIGNER_TREES or VERIFIER_TREES of them, which may start undefined */
     uint32_t grown;       /* stored: the repetitions grown; walked: the path's, plus one */
@@ -67,7 +58,39 @@ struct trees {
 
 static inline void trees_start(struct trees *trees, struct tree_source source,
                                struct tree *storage) {
-    *trees = (struct trees){.source = source, .storage = storage};
+    xof_queue_init(&trees->queue);
+    trees->source = source;
+    trees->storage = storage;
+    trees->grown = trees->leaf = 0;
+}
+
+/* Starts the hash of a node or a leaf with all its input. A position has up to six bytes. */
+ALWAYS_INLINE struct xof_lanes *absorb_seeds(struct trees *trees, enum hash_domain domain,
+                                             lane_word positions, unsigned position_bytes,
+                                             const lane_word *seeds, unsigned active) {
+    struct xof_lanes *xof = xof_queue_start(&trees->queue, active);
+    const uint8_t *salt = trees->source.signature + SALT_AT;
+#if XOF_LANES == 1 /* whose sponge is not inline, and pays for each piece */
+    uint8_t input[1 + DIGEST_BYTES + 6 + SEED_BYTES];
+    input[0] = (uint8_t)domain;
+    memcpy(input + 1, salt, DIGEST_BYTES);
+    store_short(input + 1 + DIGEST_BYTES, positions, position_bytes);
+    memcpy(input + 1 + DIGEST_BYTES + position_bytes, seeds, SEED_BYTES);
+    xof_lanes_absorb_shared(xof, input, 1 + DIGEST_BYTES + position_bytes + SEED_BYTES);
+#else
+    xof_lanes_absorb_u8(xof, (uint8_t)domain);
+    xof_lanes_absorb_shared(xof, salt, DIGEST_BYTES);
+    xof_lanes_absorb_word(xof, positions, position_bytes);
+    xof_lanes_absorb(xof, seeds, SEED_BYTES);
+#endif
+    return xof;
+}
+
+/* Queues each lane's two children, end to end. */
+ALWAYS_INLINE void queue_children(lane_word children[DIGEST_WORDS], struct trees *trees,
+                                  lane_word positions, const lane_word *parents, unsigned active) {
+    struct xof_lanes *xof = absorb_seeds(trees, DOMAIN_TREE, positions, 6, parents, active);
+    xof_queue_output(&trees->queue, xof, children, DIGEST_WORDS);
 }
 
 /* Valid until the next call. A verifier asks in ascending order, and never for a hidden leaf. */

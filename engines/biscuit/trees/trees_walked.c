@@ -20,12 +20,13 @@ static void derive_pair(struct trees *trees, size_t repetition, size_t depth, ui
         return;
     }
     lane_word parent[WORDS_FOR_BYTES(SEED_BYTES)];
-    lane_word children[WORDS_FOR_BYTES(DIGEST_BYTES)];
+    lane_word children[DIGEST_WORDS];
     const lane_word position = node_position(repetition, depth, index);
     memcpy(parent,
            depth > 0 ? path_node(trees, depth, party, 0) : source->roots + repetition * SEED_BYTES,
            SEED_BYTES);
-    tree_hash_nodes(children, parent, &position, source, 1);
+    queue_children(children, trees, position, parent, 1);
+    xof_queue_flush(&trees->queue);
     memcpy(trees->storage->pairs[depth], children, DIGEST_BYTES);
 }
 

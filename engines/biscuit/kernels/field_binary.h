@@ -1,0 +1,32 @@
+/* The sizes of field_binary.c, which multiplies in any GF(2^w). field.h describes the interface. */
+#ifndef BISCUIT_FIELD_BINARY_H
+#define BISCUIT_FIELD_BINARY_H
+
+#define KERNEL_BINARY
+#define OCTETS CEIL_DIV(UNKNOWNS, 8)
+
+/* More tables, of more words, are faster. A budget allows them if it has this much to spare. */
+#ifdef BISCUIT_RAM_BUDGET
+#define LARGE_ITEMS_BYTES                                                                          \
+    (SIGNATURE_BYTES + MATRIX_ROWS * PACKED_BYTES(8 * OCTETS) +                                    \
+     (GROUPS + 1) * (size_t)(UNKNOWNS + 2 * EQUATIONS) * ELEMENT_BYTES)
+enum { ROOMY = LARGE_ITEMS_BYTES + 16384 + (size_t)32 * MATRIX_ROWS <= BISCUIT_RAM_BUDGET };
+#else
+enum { ROOMY = 1 };
+#endif
+
+enum {
+    BATCH_WORDS = ROOMY && GROUPS > WORD_ELEMENTS && sizeof(field_word) <= 8 ? 2 : 1,
+    TABLES = ROOMY ? 4 / BATCH_WORDS : 1,
+};
+
+#define MATRIX_BATCH (BATCH_WORDS * WORD_ELEMENTS)
+#define KERNEL_SCRATCH field_word sums[MATRIX_ROWS * BATCH_WORDS];
+#define KERNEL_EARLY_SCRATCH field_word subsets[TABLES][BATCH_WORDS][256];
+
+/* A strip is as many octets of columns as there are tables. Bit j of [octet][b] in one of its rows
+ * is bit b of that octet's entry j. */
+typedef uint8_t strip_row[TABLES][ELEMENT_BITS];
+#define MATRIX_ENTRIES strip_row strips[CEIL_DIV(OCTETS, TABLES)][MATRIX_ROWS];
+
+#endif
