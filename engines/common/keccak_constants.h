@@ -1,8 +1,6 @@
 #ifndef KECCAK_CONSTANTS_H
 #define KECCAK_CONSTANTS_H
 
-#include <stdint.h>
-
 /* Iota's constants (FIPS 202, algorithms 5 and 6). */
 #define KECCAK_CONSTANTS(each)                                                                     \
     each(0x0000000000000001), each(0x0000000000008082), each(0x800000000000808A),                  \
@@ -14,7 +12,11 @@
         each(0x000000000000800A), each(0x800000008000000A), each(0x8000000080008081),              \
         each(0x8000000000008080), each(0x0000000080000001), each(0x8000000080008008)
 
+#ifndef __ASSEMBLER__
+#include <stdint.h>
+
 static const uint64_t round_constants[24] = {KECCAK_CONSTANTS(UINT64_C)};
+#endif
 
 /* Rho and pi (FIPS 202, algorithms 2 and 3). For each row y of their output, row(y, ...) is given
  * the five words that land in it, each with its rotation. */

@@ -60,7 +60,7 @@ def build(tmp_path_factory):
         command = ["gcc", "-std=c11", "-O1", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
         command += [*instruction_set(lanes), f"-I{folder}", f"-I{COMMON}", f"-I{HOOKS}"]
         for backend in (COMMON / "backends" / name for name in FOLDERS[lanes]):
-            command += [f"-I{backend}", *backend.glob("*.c")]
+            command += [f"-I{backend}", *backend.glob("*.[cS]")]
         command += [*COMMON.glob("*.c"), COMMON / "tests" / "probe.c", "-o", folder / "probe.so"]
         subprocess.run(command, check=True)
         return ctypes.CDLL(str(folder / "probe.so"))
