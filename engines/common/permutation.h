@@ -25,6 +25,7 @@
 #elif XOF_KIND == XOF_SHAKE || XOF_KIND == XOF_TURBOSHAKE
 #define XOF_STATE_WORDS 25
 #define XOF_RATE (200 - (XOF_STRENGTH) / 4)
+#define KECCAK_PLANES 5
 #define KECCAK_ROUNDS (XOF_KIND == XOF_SHAKE ? 24 : 12)
 #else
 #error "XOF_KIND must be 1 (SHAKE), 2 (TurboSHAKE) or 3 (Haraka)."
@@ -41,7 +42,7 @@
 /* A state is reached only through these, since it may be interleaved. */
 #if XOF_INTERLEAVED
 ALWAYS_INLINE void permute_one(uint64_t state[XOF_STATE_WORDS]) {
-    interleaved_permute((uint32_t *)state, KECCAK_ROUNDS);
+    interleaved_permute((uint32_t *)state, KECCAK_ROUNDS, KECCAK_PLANES);
 }
 
 ALWAYS_INLINE void state_xor_words(uint64_t *words, const uint8_t *in, size_t count) {

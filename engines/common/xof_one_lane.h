@@ -5,6 +5,8 @@
 #include "xof.h"
 
 #define XOF_UNROLLED_WORDS 0
+/* A seed or a salt of constant length is stored inline, where the sponge has room for it. */
+#define XOF_IS_SHORT(length) (__builtin_constant_p(length) && (length) <= 64 && (length) % 4 == 0)
 
 struct xof_lanes {
     struct xof one;
@@ -21,31 +23,42 @@ ALWAYS_INLINE void xof_lanes_set_active(struct xof_lanes *xof, unsigned active) 
 }
 
 ALWAYS_INLINE void xof_lanes_absorb_word(struct xof_lanes *xof, lane_word word, unsigned length) {
-    xof_absorb_word(&xof->one, word, length);
+    uint8_t *room = xof_take_room(&xof->one, length);
+    if (room != NULL) {
+        store64(room, word); /* as xof_absorb_word() does */
+    } else {
+        xof_absorb_word(&xof->one, word, length);
+    }
 }
 
 ALWAYS_INLINE void xof_lanes_absorb_u8(struct xof_lanes *xof, uint8_t value) {
-    xof_absorb_u8(&xof->one, value);
+    xof_lanes_absorb_word(xof, value, 1);
 }
 
 ALWAYS_INLINE void xof_lanes_absorb_u16(struct xof_lanes *xof, lane_word values) {
-    xof_absorb_u16(&xof->one, (uint32_t)values);
-}
-
-ALWAYS_INLINE void xof_lanes_absorb(struct xof_lanes *xof, const lane_word *in, size_t length) {
-    xof_absorb(&xof->one, (const uint8_t *)in, length);
+    xof_lanes_absorb_word(xof, values & 0xFFFF, 2);
 }
 
 ALWAYS_INLINE void xof_lanes_absorb_shared(struct xof_lanes *xof, const uint8_t *in,
                                            size_t length) {
-    xof_absorb(&xof->one, in, length);
+    uint8_t *room = XOF_IS_SHORT(length) ? xof_take_room(&xof->one, length) : NULL;
+    if (room != NULL) {
+        UNROLLED
+        for (size_t done = 0; done < length; done += 4) {
+            store32(room + done, load32(in + done));
+        }
+    } else {
+        xof_absorb(&xof->one, in, length);
+    }
+}
+
+ALWAYS_INLINE void xof_lanes_absorb(struct xof_lanes *xof, const lane_word *in, size_t length) {
+    xof_lanes_absorb_shared(xof, (const uint8_t *)in, length);
 }
 
 ALWAYS_INLINE void xof_lanes_absorb_swapped(struct xof_lanes *xof, const lane_word *in,
                                             size_t count) {
-    for (size_t index = 0; index < count; index++) {
-        xof_lanes_absorb_word(xof, lanes_swap_bytes(in[index]), 8);
-    }
+    xof_absorb_swapped(&xof->one, in, count);
 }
 
 ALWAYS_INLINE void xof_lanes_absorb_each(struct xof_lanes *xof, const uint8_t *const in[1],
@@ -71,8 +84,7 @@ ALWAYS_INLINE lane_word xof_lanes_squeeze_word(struct xof_lanes *xof, unsigned l
 }
 
 ALWAYS_INLINE void xof_lanes_output(struct xof_lanes *xof, lane_word *out, size_t count) {
-    xof_lanes_finish(xof);
-    xof_lanes_squeeze(xof, out, 8 * count);
+    xof_output(&xof->one, (uint8_t *)out, count);
 }
 
 ALWAYS_INLINE void xof_lanes_output_swapped(struct xof_lanes *xof, lane_word *out, size_t count) {

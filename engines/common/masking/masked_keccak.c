@@ -17,11 +17,11 @@ void masked_chi_iota(uint64_t state[SHARES][XOF_STATE_WORDS], const uint32_t *ma
 
 #if MASKS_HALF
 void plain_first_half(uint64_t state[XOF_STATE_WORDS]) {
-    interleaved_first_rounds((uint32_t *)state, 12);
+    interleaved_first_rounds((uint32_t *)state, 12, KECCAK_PLANES);
 }
 
 void plain_second_half(uint64_t state[XOF_STATE_WORDS]) {
-    interleaved_permute((uint32_t *)state, 12);
+    interleaved_permute((uint32_t *)state, 12, KECCAK_PLANES);
 }
 #endif
 

@@ -21,12 +21,13 @@ static uint32_t state[52];
 static uint8_t bytes[208];
 
 /* Sends what a permutation changed among the registers that it must keep, all or-ed together. */
-__attribute__((naked)) static uint32_t permute_and_check(uint32_t *state, unsigned rounds) {
+__attribute__((naked)) static uint32_t permute_and_check(uint32_t *state, unsigned rounds,
+                                                         unsigned planes, void *permute) {
     __asm__("push {r3-r11, lr}; vpush {s16-s31}\n"
             ".irp n, 4,5,6,7,8,9,10,11; mov r\\n, #\\n; .endr\n"
             ".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
-            "mov r2, #\\n; vmov s\\n, r2; .endr\n"
-            "bl tested_keccak_m4_permute; mov r0, #0\n"
+            "mov r12, #\\n; vmov s\\n, r12; .endr\n"
+            "blx r3; mov r0, #0\n"
             ".irp n, 4,5,6,7,8,9,10,11; eor r2, r\\n, #\\n; orr r0, r2; .endr\n"
             ".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
             "vmov r2, s\\n; eor r2, #\\n; orr r0, r2; .endr\n"
@@ -36,13 +37,17 @@ __attribute__((naked)) static uint32_t permute_and_check(uint32_t *state, unsign
 void run(void) {
     for (;;) {
         const unsigned rounds = receive_byte(), shift = receive_byte(), split = receive_byte();
+        const unsigned planes = receive_byte(), is_short = receive_byte();
         for (volatile uint32_t *word = state; word < state + 52; word++) *word = 0;
-        for (int block = 0; block < 2; block++) {
-            for (int i = 0; i < 200; i++) bytes[shift + i] = receive_byte();
-            keccak_m4_xor_lanes(state + 1, bytes + shift, split);
-            keccak_m4_xor_lanes(state + 1 + 2 * split, bytes + shift + 8 * split, 25 - split);
-        }
-        const uint32_t damage = permute_and_check(state + 1, rounds);
+        for (int i = 0; i < 200; i++) ((uint8_t *)(state + 1))[i] = receive_byte();
+        keccak_m4_interleave_lanes(state + 1, split);
+        keccak_m4_interleave_lanes(state + 1 + 2 * split, 25 - split);
+        for (int i = 0; i < 200; i++) bytes[shift + i] = receive_byte();
+        keccak_m4_xor_lanes(state + 1, bytes + shift, split);
+        keccak_m4_xor_lanes(state + 1 + 2 * split, bytes + shift + 8 * split, 25 - split);
+        void (*permute)(uint32_t *, unsigned, unsigned) =
+            is_short ? keccak_m4_permute_short : keccak_m4_permute;
+        const uint32_t damage = permute_and_check(state + 1, rounds, planes, permute);
         bytes[shift + 200] = 0;
         keccak_m4_extract_lanes(state + 1 + 2 * split, bytes + shift + 8 * split, 25 - split);
         keccak_m4_extract_lanes(state + 1, bytes + shift, split);
@@ -50,7 +55,7 @@ void run(void) {
         send_word(damage | state[0] | state[51] | bytes[shift + 200]);
 
         const uint32_t before = cycles(), start = cycles();
-        keccak_m4_permute(state + 1, rounds);
+        permute(state + 1, rounds, planes);
         send_word(cycles() - start - (start - before));
     }
 }
@@ -98,9 +103,11 @@ def permute(rig, tmp_path_factory):
         for target, top in [(rig.F407, 0x2001C000), (rig.L4R5, None)]
     }
 
-    def on_board(state, rounds=24, other=bytes(200), shift=0, split=0, target=rig.F407):
+    def on_board(
+        state, rounds=24, other=bytes(200), shift=0, split=0, target=rig.F407, planes=5, short=False
+    ):
         board = boards[target.name]
-        board.send(bytes([rounds, shift, split]) + state + other)
+        board.send(bytes([rounds, shift, split, planes, short]) + state + other)
         assert board.run(10**6) is Stop.WAITING
         result, damage, cycles = struct.unpack("<200sII", board.receive())
         assert damage == 0
@@ -130,6 +137,20 @@ def test_any_state_rounds_alignment_and_lane_count(permute, chance, pairs, shift
     one, other = chance.randbytes(200), chance.randbytes(200)
     both = bytes(a ^ b for a, b in zip(one, other, strict=True))
     assert permute(one, 2 * pairs, other, shift, split)[0] == keccak_p(both, 2 * pairs)
+
+
+@settings(max_examples=30)
+@given(st.randoms(use_true_random=False), st.sampled_from([12, 24]), st.integers(1, 5))
+def test_a_short_message_and_the_planes_wanted(permute, chance, rounds, planes):
+    state = bytearray(chance.randbytes(80).ljust(200, b"\0"))
+    state[chance.choice([135, 167])] = 0x80
+    expected = keccak_p(state, rounds)[: 40 * planes]
+    for short in (False, True):
+        assert permute(state, rounds, planes=planes, short=short)[0].startswith(expected)
+
+
+def test_skipped_words_save_cycles(permute):
+    assert permute(bytes(200), planes=1, short=True)[1] <= permute(bytes(200))[1] - 300
 
 
 @pytest.mark.parametrize(("rounds", "on_f407", "on_l4r5"), [(24, 8_650, 9_000), (12, 4_400, 4_600)])

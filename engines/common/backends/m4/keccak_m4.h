@@ -6,15 +6,24 @@
 #include "../../common.h"
 
 #define keccak_m4_permute ENGINE_NAMESPACE(keccak_m4_permute)
+#define keccak_m4_permute_short ENGINE_NAMESPACE(keccak_m4_permute_short)
 #define keccak_m4_first_rounds ENGINE_NAMESPACE(keccak_m4_first_rounds)
+#define keccak_m4_interleave_lanes ENGINE_NAMESPACE(keccak_m4_interleave_lanes)
 #define keccak_m4_xor_lanes ENGINE_NAMESPACE(keccak_m4_xor_lanes)
 #define keccak_m4_extract_lanes ENGINE_NAMESPACE(keccak_m4_extract_lanes)
 
-/* Applies the last `rounds` rounds: an even number from 4 to 24. */
-void keccak_m4_permute(uint32_t state[50], unsigned rounds);
+/* Applies the last `rounds` rounds: an even number from 4 to 24. Only the first `planes` planes of
+ * the result, five lanes each, are valid. */
+void keccak_m4_permute(uint32_t state[50], unsigned rounds, unsigned planes);
+
+/* The same where all but the first ten lanes are zero, apart from bit 63 of lanes 16 and 20. */
+void keccak_m4_permute_short(uint32_t state[50], unsigned rounds, unsigned planes);
 
 /* Applies the first 12 rounds, which `rounds` must say. In masking/masked_keccak_m4.S. */
-void keccak_m4_first_rounds(uint32_t state[50], unsigned rounds);
+void keccak_m4_first_rounds(uint32_t state[50], unsigned rounds, unsigned planes);
+
+/* Turns the plain bytes of `count` lanes into a state's form, in place. */
+void keccak_m4_interleave_lanes(uint32_t *lanes, size_t count);
 
 /* These move `count` whole lanes, 8 bytes each at any alignment, into and out of a state. */
 void keccak_m4_xor_lanes(uint32_t *lanes, const uint8_t *bytes, size_t count);

@@ -9,7 +9,7 @@ chi, and adds its results to the column parities of the next round before it sto
 word is loaded once and stored once.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from itertools import product
 
@@ -25,6 +25,8 @@ POSITIONS: list[Position] = [(x, y, half) for y, x, half in product(range(5), ra
 # As (y, half). One half comes after the other, so that only five parities are open at a time.
 # A search of such orders found none that parks and fetches fewer values than this.
 ROWS = [(y, 0) for y in (1, 0, 2, 4, 3)] + [(y, 1) for y in (1, 2, 4, 3, 0)]
+# The last round needs no parities, and finishes the planes in order so that it can stop early.
+LAST_ROWS = [(y, half) for y in range(5) for half in range(2)]
 
 
 def _rho_offsets() -> dict[tuple[int, int], int]:
@@ -66,6 +68,8 @@ class Buffer:
     offsets: Mapping[Position, int]
     pointer: Value | None = None
     """None for the stack."""
+    zeros: Container[Position] = ()
+    """Words that are known to be zero, and so are never loaded."""
 
     def address(self, position: Position) -> tuple[str, tuple[Value, ...]]:
         base, operands = ("{}", (self.pointer,)) if self.pointer else ("sp", ())
@@ -129,21 +133,32 @@ class Round(Code):
         """For the caller's state, whose parities no earlier round has left."""
         parities = {}
         for half, x in product(range(2), range(5)):
-            parity, *others = [self.load(buffer, (x, y, half), 0) for y in range(5)]
+            column = ((x, y, half) for y in range(5))
+            parity, *others = [self.load(buffer, at, 0) for at in column if at not in buffer.zeros]
             for word in others:
                 parity = self.combine("eor", parity, word)
             parities[x, half] = parity
         return State(buffer, dict.fromkeys(POSITIONS, 0), self.theta_effects(parities))
 
     def run(
-        self, state: State, output: Buffer, constant: Mapping[int, Value], is_last: bool = False
+        self,
+        state: State,
+        output: Buffer,
+        constant: Mapping[int, Value],
+        stops: Mapping[int, str] | None = None,
     ) -> State:
-        """`constant` has iota's halves. The last round leaves no lags and no parities."""
+        """`constant` has iota's halves. Only the last round has `stops`, the branches that follow
+        its planes. It leaves no lags and no parities."""
+        is_last = stops is not None
         lags: dict[Position, int] = {}
         parities: dict[Column, Word] = {}
         held: tuple[Position, Word] | None = None
-        for y, half in ROWS:
-            loaded = [self.load(state.buffer, at, state.lags[at]) for at, _ in sources(y, half)]
+        for y, half in LAST_ROWS if is_last else ROWS:
+            loaded = {
+                at: self.load(state.buffer, at, state.lags[at])
+                for at, _ in sources(y, half)
+                if at not in state.buffer.zeros
+            }
             if held:
                 self.store(output, *held)  # a store straight after a load takes no time
             row = self._theta_and_rho(state, loaded, y, half)
@@ -159,18 +174,25 @@ class Round(Code):
                 held = (x, y, half), word
                 if not is_last:
                     parities[x, half] = self._add_to_parity(parities.get((x, half)), word, x, y)
+            if stops and half == 1 and y in stops:
+                self.store(output, (4, y, half), word)
+                self.act(stops[y])
+                held = None
         assert held
         self.store(output, *held)
         return State(output, lags, {} if is_last else self.theta_effects(parities))
 
-    def _theta_and_rho(self, state: State, loaded: list[Word], y: int, half: int) -> list[Word]:
+    def _theta_and_rho(
+        self, state: State, loaded: Mapping[Position, Word], y: int, half: int
+    ) -> list[Word]:
         row = []
-        for word, ((column, plane, source_half), turn) in zip(
-            loaded, sources(y, half), strict=True
-        ):
-            effect = state.effects[column, source_half]
-            pair = (word, effect) if (column, plane) == (0, 0) else (effect, word)
-            row.append(self.combine("eor", *pair).rotated_left(turn))
+        for at, turn in sources(y, half):
+            column, plane, source_half = at
+            word = state.effects[column, source_half]
+            if at in loaded:
+                pair = (loaded[at], word) if (column, plane) == (0, 0) else (word, loaded[at])
+                word = self.combine("eor", *pair)
+            row.append(word.rotated_left(turn))
         return row
 
     def _chi(self, row: list[Word], x: int, takes_lag_of_own_word: bool) -> Word:

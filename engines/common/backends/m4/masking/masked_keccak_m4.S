@@ -1809,11 +1809,12 @@ CRYPTO_NAMESPACE(masked_chi_iota):
 CRYPTO_NAMESPACE(keccak_m4_first_rounds):
     push.w {r4-r11, lr}
     vpush {s16-s19}
-    sub.w sp, sp, #224
-    adr.w r2, .Lconstants_end
-    sub.w r2, r2, r1, lsl #3
+    sub.w sp, sp, #228
+    adr.w r3, .Lconstants_end
+    str.w r2, [sp, #224]
+    sub.w r3, r3, r1, lsl #3
     sub.w r1, r1, #2
-    vldr d0, [r2, #8]
+    vldr d0, [r3, #8]
     vmov s4, r1
     vmov s5, r0
     ldr.w r2, [r0, #0]
@@ -2972,298 +2973,315 @@ CRYPTO_NAMESPACE(keccak_m4_first_rounds):
     eor.w r8, r11, r9, ror #26
     eor.w r9, r9, r10, ror #4
     bne.w .Ltwo_rounds
+    ldr.w r10, [sp, #224]
+    cmp.w r10, #2
     ldr.w r10, =0x8003
-    ldr.w r11, [sp, #24]
-    ldr.w r12, [sp, #72]
-    ldr.w lr, [sp, #84]
+    ldr.w r11, [sp, #0]
+    ldr.w r12, [sp, #48]
+    ldr.w lr, [sp, #100]
     vmov s6, r10
-    ldr.w r10, [sp, #132]
+    ldr.w r10, [sp, #148]
     vmov s7, r7
-    ldr.w r7, [sp, #180]
-    eor.w r11, r4, r11, ror #21
-    eor.w r12, r2, r12, ror #2
-    eor.w lr, r5, lr, ror #1
+    ldr.w r7, [sp, #192]
+    eor.w r11, r11, r0, ror #31
+    eor.w r12, r8, r12, ror #31
+    eor.w lr, r1, lr, ror #5
+    eor.w r10, r9, r10, ror #8
+    eor.w r7, r2, r7, ror #22
+    ror.w r12, r12, #10
+    ror.w lr, lr, #20
+    vmov s8, r8
+    bic.w r8, lr, r12
+    eor.w r8, r11, r8
+    vmov s9, r0
+    vmov r0, s5
+    str.w r8, [r0, #0]
+    bic.w r8, r10, lr, ror #16
+    eor.w r8, r12, r8, ror #16
+    str.w r8, [r0, #8]
+    bic.w r8, r7, r10, ror #14
+    eor.w r8, lr, r8, ror #2
+    str.w r8, [r0, #16]
+    bic.w r8, r11, r7, ror #2
+    eor.w r8, r8, r10, ror #16
+    str.w r8, [r0, #24]
+    bic.w r8, r12, r11
+    eor.w r7, r8, r7, ror #2
+    ldr.w r8, [sp, #4]
+    ldr.w r10, [sp, #52]
+    ldr.w r11, [sp, #96]
+    ldr.w r12, [sp, #144]
+    ldr.w lr, [sp, #196]
+    str.w r7, [r0, #32]
+    eor.w r7, r8, r5, ror #31
+    eor.w r8, r3, r10
+    eor.w r10, r6, r11, ror #4
+    eor.w r11, r4, r12, ror #7
+    vmov r12, s7
+    eor.w r12, r12, lr, ror #21
+    ror.w r8, r8, #10
+    ror.w r10, r10, #21
+    vmov s10, r6
+    bic.w r6, r10, r8
+    eor.w r6, r7, r6
+    vmov lr, s6
+    eor.w r6, r6, lr
+    str.w r6, [r0, #4]
+    bic.w r6, r11, r10, ror #15
+    eor.w r6, r8, r6, ror #17
+    str.w r6, [r0, #12]
+    bic.w r6, r12, r11, ror #14
+    eor.w r6, r10, r6, ror #3
+    str.w r6, [r0, #20]
+    bic.w r6, r7, r12, ror #3
+    eor.w r6, r6, r11, ror #17
+    str.w r6, [r0, #28]
+    bic.w r6, r8, r7
+    eor.w r6, r6, r12, ror #3
+    str.w r6, [r0, #36]
+    blo.w .Ldone
+    ldr.w r6, [sp, #24]
+    ldr.w r7, [sp, #72]
+    ldr.w r8, [sp, #84]
+    ldr.w r10, [sp, #132]
+    ldr.w r11, [sp, #180]
+    eor.w r6, r4, r6, ror #21
+    eor.w r7, r2, r7, ror #2
+    eor.w r8, r5, r8, ror #1
     eor.w r10, r3, r10, ror #13
-    eor.w r7, r1, r7, ror #12
-    ror.w r11, r11, #13
-    ror.w r12, r12, #31
-    ror.w lr, lr, #29
-    vmov s8, r4
-    bic.w r4, lr, r12
-    eor.w r4, r11, r4
-    vmov s9, r5
-    vmov r5, s5
-    str.w r4, [r5, #40]
-    bic.w r4, r10, lr, ror #23
-    eor.w r4, r12, r4, ror #9
-    str.w r4, [r5, #48]
-    bic.w r4, r7, r10, ror #30
-    eor.w r4, lr, r4, ror #11
-    str.w r4, [r5, #56]
-    bic.w r4, r11, r7, ror #11
-    eor.w r4, r4, r10, ror #9
-    str.w r4, [r5, #64]
-    bic.w r4, r12, r11
-    eor.w r4, r4, r7, ror #11
-    ldr.w r7, [sp, #0]
-    ldr.w r10, [sp, #48]
-    ldr.w r11, [sp, #100]
-    ldr.w r12, [sp, #148]
-    ldr.w lr, [sp, #192]
-    str.w r4, [r5, #72]
-    eor.w r4, r7, r0, ror #31
-    eor.w r7, r8, r10, ror #31
-    eor.w r10, r1, r11, ror #5
-    eor.w r11, r9, r12, ror #8
-    eor.w r12, r2, lr, ror #22
-    ror.w r7, r7, #10
-    ror.w r10, r10, #20
-    bic.w lr, r10, r7
-    eor.w lr, r4, lr
-    str.w lr, [r5, #0]
-    bic.w lr, r11, r10, ror #16
-    eor.w lr, r7, lr, ror #16
-    str.w lr, [r5, #8]
-    bic.w lr, r12, r11, ror #14
-    eor.w r10, r10, lr, ror #2
-    str.w r10, [r5, #16]
-    bic.w r10, r4, r12, ror #2
-    eor.w r10, r10, r11, ror #16
-    str.w r10, [r5, #24]
-    bic.w r4, r7, r4
-    eor.w r4, r4, r12, ror #2
-    ldr.w r7, [sp, #12]
-    ldr.w r10, [sp, #56]
-    ldr.w r11, [sp, #108]
-    ldr.w r12, [sp, #152]
-    ldr.w lr, [sp, #160]
-    str.w r4, [r5, #32]
-    eor.w r4, r3, r7, ror #10
-    eor.w r7, r6, r10, ror #19
-    eor.w r10, r9, r11, ror #11
-    eor.w r11, r2, r12, ror #22
-    eor.w r12, r0, lr, ror #12
-    ror.w r4, r4, #31
-    ror.w r7, r7, #7
-    ror.w r10, r10, #14
-    bic.w lr, r10, r7
-    eor.w lr, r4, lr
-    str.w lr, [r5, #80]
-    bic.w lr, r11, r10, ror #27
-    eor.w lr, r7, lr, ror #5
-    str.w lr, [r5, #88]
-    bic.w lr, r12, r11, ror #15
-    eor.w r10, r10, lr, ror #22
-    str.w r10, [r5, #96]
-    bic.w r10, r4, r12, ror #22
-    eor.w r10, r10, r11, ror #5
-    str.w r10, [r5, #104]
-    bic.w r4, r7, r4
-    eor.w r4, r4, r12, ror #22
-    ldr.w r7, [sp, #16]
-    ldr.w r10, [sp, #68]
-    ldr.w r11, [sp, #116]
-    ldr.w r12, [sp, #124]
-    ldr.w lr, [sp, #168]
-    str.w r4, [r5, #112]
-    eor.w r4, r6, r7, ror #10
-    eor.w r7, r9, r10, ror #15
-    vmov r10, s7
-    eor.w r11, r10, r11, ror #12
-    vmov s7, r3
-    vmov r3, s9
-    eor.w r3, r3, r12, ror #29
-    eor.w r12, r8, lr, ror #31
-    ror.w r4, r4, #11
+    eor.w r11, r1, r11, ror #12
+    ror.w r6, r6, #13
     ror.w r7, r7, #31
-    ror.w r11, r11, #22
-    vmov s10, r2
-    bic.w r2, r11, r7
-    eor.w r2, r4, r2
-    str.w r2, [r5, #160]
-    bic.w r2, r3, r11, ror #22
-    eor.w r2, r7, r2, ror #10
-    str.w r2, [r5, #168]
-    bic.w r2, r12, r3, ror #11
-    eor.w r2, r11, r2, ror #31
-    str.w r2, [r5, #176]
-    bic.w r2, r4, r12, ror #31
-    eor.w r2, r2, r3, ror #10
-    str.w r2, [r5, #184]
-    bic.w r2, r7, r4
-    eor.w r2, r2, r12, ror #31
-    ldr.w r3, [sp, #36]
-    ldr.w r4, [sp, #40]
-    ldr.w r7, [sp, #88]
+    ror.w r8, r8, #29
+    bic.w r12, r8, r7
+    eor.w r12, r6, r12
+    str.w r12, [r0, #40]
+    bic.w r12, r10, r8, ror #23
+    eor.w r12, r7, r12, ror #9
+    str.w r12, [r0, #48]
+    bic.w r12, r11, r10, ror #30
+    eor.w r8, r8, r12, ror #11
+    str.w r8, [r0, #56]
+    bic.w r8, r6, r11, ror #11
+    eor.w r8, r8, r10, ror #9
+    str.w r8, [r0, #64]
+    bic.w r6, r7, r6
+    eor.w r6, r6, r11, ror #11
+    ldr.w r7, [sp, #28]
+    ldr.w r8, [sp, #76]
+    ldr.w r10, [sp, #80]
+    ldr.w r11, [sp, #128]
+    ldr.w r12, [sp, #176]
+    str.w r6, [r0, #72]
+    eor.w r6, r9, r7, ror #22
+    vmov r7, s7
+    eor.w r7, r7, r8, ror #2
+    vmov r8, s9
+    eor.w r10, r8, r10
+    vmov s6, r5
+    vmov r5, s8
+    eor.w r11, r5, r11, ror #13
+    vmov lr, s10
+    eor.w r12, lr, r12, ror #12
+    ror.w r6, r6, #13
+    ror.w r10, r10, #30
+    vmov s8, r4
+    bic.w r4, r10, r7
+    eor.w r4, r6, r4
+    str.w r4, [r0, #44]
+    bic.w r4, r11, r10, ror #22
+    eor.w r4, r7, r4, ror #10
+    str.w r4, [r0, #52]
+    bic.w r4, r12, r11, ror #30
+    eor.w r4, r10, r4, ror #12
+    str.w r4, [r0, #60]
+    bic.w r4, r6, r12, ror #12
+    eor.w r4, r4, r11, ror #10
+    str.w r4, [r0, #68]
+    bic.w r4, r7, r6
+    eor.w r4, r4, r12, ror #12
+    str.w r4, [r0, #76]
+    beq.w .Ldone
+    ldr.w r4, [sp, #12]
+    ldr.w r6, [sp, #56]
+    ldr.w r7, [sp, #108]
+    ldr.w r10, [sp, #152]
+    ldr.w r11, [sp, #160]
+    eor.w r4, r3, r4, ror #10
+    eor.w r6, lr, r6, ror #19
+    eor.w r7, r9, r7, ror #11
+    eor.w r10, r2, r10, ror #22
+    eor.w r11, r8, r11, ror #12
+    ror.w r4, r4, #31
+    ror.w r6, r6, #7
+    ror.w r7, r7, #14
+    bic.w r12, r7, r6
+    eor.w r12, r4, r12
+    str.w r12, [r0, #80]
+    bic.w r12, r10, r7, ror #27
+    eor.w r12, r6, r12, ror #5
+    str.w r12, [r0, #88]
+    bic.w r12, r11, r10, ror #15
+    eor.w r7, r7, r12, ror #22
+    str.w r7, [r0, #96]
+    bic.w r7, r4, r11, ror #22
+    eor.w r7, r7, r10, ror #5
+    str.w r7, [r0, #104]
+    bic.w r4, r6, r4
+    eor.w r4, r4, r11, ror #22
+    ldr.w r6, [sp, #8]
+    ldr.w r7, [sp, #60]
+    ldr.w r10, [sp, #104]
+    ldr.w r11, [sp, #156]
+    ldr.w r12, [sp, #164]
+    str.w r4, [r0, #112]
+    eor.w r4, r5, r6, ror #10
+    eor.w r6, r1, r7, ror #20
+    vmov r7, s8
+    eor.w r10, r7, r10, ror #10
+    vmov s8, r9
+    vmov r9, s7
+    eor.w r11, r9, r11, ror #21
+    vmov lr, s6
+    eor.w r12, lr, r12, ror #12
+    ror.w r6, r6, #7
+    ror.w r10, r10, #15
+    vmov s6, r3
+    bic.w r3, r10, r6
+    eor.w r3, r4, r3
+    str.w r3, [r0, #84]
+    bic.w r3, r11, r10, ror #26
+    eor.w r3, r6, r3, ror #6
+    str.w r3, [r0, #92]
+    bic.w r3, r12, r11, ror #16
+    eor.w r3, r10, r3, ror #22
+    str.w r3, [r0, #100]
+    bic.w r3, r4, r12, ror #22
+    eor.w r3, r3, r11, ror #6
+    str.w r3, [r0, #108]
+    bic.w r3, r6, r4
+    eor.w r3, r3, r12, ror #22
+    ldr.w r4, [sp, #36]
+    ldr.w r6, [sp, #40]
+    ldr.w r10, [sp, #88]
     ldr.w r11, [sp, #140]
     ldr.w r12, [sp, #184]
-    str.w r2, [r5, #192]
-    eor.w r2, r10, r3, ror #25
-    eor.w r3, r0, r4, ror #14
-    eor.w r4, r8, r7, ror #7
-    eor.w r7, r1, r11, ror #17
-    vmov r11, s8
-    eor.w r12, r11, r12, ror #15
-    ror.w r2, r2, #28
-    ror.w r3, r3, #13
-    ror.w r4, r4, #27
-    bic.w lr, r4, r3
-    eor.w lr, r2, lr
-    str.w lr, [r5, #120]
-    bic.w lr, r7, r4, ror #30
-    eor.w lr, r3, lr, ror #2
-    str.w lr, [r5, #128]
-    bic.w lr, r12, r7, ror #3
-    eor.w r4, r4, lr, ror #31
-    str.w r4, [r5, #136]
-    bic.w r4, r2, r12, ror #31
-    eor.w r4, r4, r7, ror #2
-    str.w r4, [r5, #144]
-    bic.w r2, r3, r2
-    eor.w r2, r2, r12, ror #31
-    ldr.w r3, [sp, #28]
-    ldr.w r4, [sp, #76]
-    ldr.w r7, [sp, #80]
-    ldr.w r12, [sp, #128]
-    ldr.w lr, [sp, #176]
-    str.w r2, [r5, #152]
-    eor.w r2, r9, r3, ror #22
-    eor.w r3, r10, r4, ror #2
-    eor.w r4, r0, r7
-    eor.w r7, r8, r12, ror #13
-    eor.w r12, r6, lr, ror #12
-    ror.w r2, r2, #13
-    ror.w r4, r4, #30
-    bic.w lr, r4, r3
-    eor.w lr, r2, lr
-    str.w lr, [r5, #44]
-    bic.w lr, r7, r4, ror #22
-    eor.w lr, r3, lr, ror #10
-    str.w lr, [r5, #52]
-    bic.w lr, r12, r7, ror #30
-    eor.w r4, r4, lr, ror #12
-    str.w r4, [r5, #60]
-    bic.w r4, r2, r12, ror #12
-    eor.w r4, r4, r7, ror #10
-    str.w r4, [r5, #68]
-    bic.w r2, r3, r2
-    eor.w r2, r2, r12, ror #12
-    ldr.w r3, [sp, #8]
-    ldr.w r4, [sp, #60]
-    ldr.w r7, [sp, #104]
-    ldr.w r12, [sp, #156]
-    ldr.w lr, [sp, #164]
-    str.w r2, [r5, #76]
+    str.w r3, [r0, #116]
+    eor.w r3, r9, r4, ror #25
+    eor.w r4, r8, r6, ror #14
+    eor.w r6, r5, r10, ror #7
+    eor.w r8, r1, r11, ror #17
+    eor.w r10, r7, r12, ror #15
+    ror.w r3, r3, #28
+    ror.w r4, r4, #13
+    ror.w r6, r6, #27
+    bic.w r11, r6, r4
+    eor.w r11, r3, r11
+    str.w r11, [r0, #120]
+    bic.w r11, r8, r6, ror #30
+    eor.w r11, r4, r11, ror #2
+    str.w r11, [r0, #128]
+    bic.w r11, r10, r8, ror #3
+    eor.w r6, r6, r11, ror #31
+    str.w r6, [r0, #136]
+    bic.w r6, r3, r10, ror #31
+    eor.w r6, r6, r8, ror #2
+    str.w r6, [r0, #144]
+    bic.w r3, r4, r3
+    eor.w r3, r3, r10, ror #31
+    ldr.w r4, [sp, #32]
+    ldr.w r6, [sp, #44]
+    ldr.w r8, [sp, #92]
+    ldr.w r10, [sp, #136]
+    ldr.w r11, [sp, #188]
+    str.w r3, [r0, #152]
+    eor.w r3, r2, r4, ror #25
+    eor.w r4, lr, r6, ror #14
+    vmov r6, s6
+    eor.w r6, r6, r8, ror #7
+    vmov r8, s10
+    eor.w r10, r8, r10, ror #17
+    vmov r12, s8
+    eor.w r11, r12, r11, ror #16
+    ror.w r3, r3, #28
+    ror.w r4, r4, #13
+    ror.w r6, r6, #27
+    vmov s7, r2
+    bic.w r2, r6, r4
+    eor.w r2, r3, r2
+    str.w r2, [r0, #124]
+    bic.w r2, r10, r6, ror #29
+    eor.w r2, r4, r2, ror #3
+    str.w r2, [r0, #132]
+    bic.w r2, r11, r10, ror #4
+    eor.w r2, r6, r2, ror #31
+    str.w r2, [r0, #140]
+    bic.w r2, r3, r11, ror #31
+    eor.w r2, r2, r10, ror #3
+    str.w r2, [r0, #148]
+    bic.w r2, r4, r3
+    eor.w r2, r2, r11, ror #31
+    ldr.w r3, [sp, #16]
+    ldr.w r4, [sp, #68]
+    ldr.w r6, [sp, #116]
+    ldr.w r10, [sp, #124]
+    ldr.w r11, [sp, #168]
+    str.w r2, [r0, #156]
     eor.w r2, r8, r3, ror #10
-    eor.w r3, r1, r4, ror #20
-    eor.w r4, r11, r7, ror #10
-    eor.w r7, r10, r12, ror #21
-    vmov r8, s9
-    eor.w r12, r8, lr, ror #12
-    ror.w r3, r3, #7
-    ror.w r4, r4, #15
-    bic.w lr, r4, r3
-    eor.w lr, r2, lr
-    str.w lr, [r5, #84]
-    bic.w lr, r7, r4, ror #26
-    eor.w lr, r3, lr, ror #6
-    str.w lr, [r5, #92]
-    bic.w lr, r12, r7, ror #16
-    eor.w r4, r4, lr, ror #22
-    str.w r4, [r5, #100]
-    bic.w r4, r2, r12, ror #22
-    eor.w r4, r4, r7, ror #6
-    str.w r4, [r5, #108]
+    eor.w r3, r12, r4, ror #15
+    eor.w r4, r9, r6, ror #12
+    eor.w r6, lr, r10, ror #29
+    eor.w r5, r5, r11, ror #31
+    ror.w r2, r2, #11
+    ror.w r3, r3, #31
+    ror.w r4, r4, #22
+    bic.w r8, r4, r3
+    eor.w r8, r2, r8
+    str.w r8, [r0, #160]
+    bic.w r8, r6, r4, ror #22
+    eor.w r8, r3, r8, ror #10
+    str.w r8, [r0, #168]
+    bic.w r8, r5, r6, ror #11
+    eor.w r4, r4, r8, ror #31
+    str.w r4, [r0, #176]
+    bic.w r4, r2, r5, ror #31
+    eor.w r4, r4, r6, ror #10
+    str.w r4, [r0, #184]
     bic.w r2, r3, r2
-    eor.w r2, r2, r12, ror #22
+    eor.w r2, r2, r5, ror #31
     ldr.w r3, [sp, #20]
     ldr.w r4, [sp, #64]
-    ldr.w r7, [sp, #112]
-    ldr.w r12, [sp, #120]
-    ldr.w lr, [sp, #172]
-    str.w r2, [r5, #116]
+    ldr.w r5, [sp, #112]
+    ldr.w r6, [sp, #120]
+    ldr.w r8, [sp, #172]
+    str.w r2, [r0, #192]
     eor.w r1, r1, r3, ror #11
-    eor.w r2, r11, r4, ror #14
-    vmov r3, s10
-    eor.w r4, r3, r7, ror #13
-    eor.w r0, r0, r12, ror #29
-    vmov r7, s7
-    eor.w r12, r7, lr
+    eor.w r2, r7, r4, ror #14
+    vmov r3, s7
+    eor.w r3, r3, r5, ror #13
+    vmov r4, s9
+    eor.w r4, r4, r6, ror #29
+    vmov r5, s6
+    eor.w r5, r5, r8
     ror.w r1, r1, #11
-    ror.w r4, r4, #22
-    bic.w lr, r4, r2
-    eor.w lr, r1, lr
-    str.w lr, [r5, #164]
-    bic.w lr, r0, r4, ror #21
-    eor.w lr, r2, lr, ror #11
-    str.w lr, [r5, #172]
-    bic.w lr, r12, r0, ror #12
-    eor.w r4, r4, lr, ror #31
-    str.w r4, [r5, #180]
-    bic.w r4, r1, r12, ror #31
-    eor.w r0, r4, r0, ror #11
-    str.w r0, [r5, #188]
-    bic.w r0, r2, r1
-    eor.w r0, r0, r12, ror #31
-    ldr.w r1, [sp, #32]
-    ldr.w r2, [sp, #44]
-    ldr.w r4, [sp, #92]
-    ldr.w r12, [sp, #136]
-    ldr.w lr, [sp, #188]
-    str.w r0, [r5, #196]
-    eor.w r0, r3, r1, ror #25
-    eor.w r1, r8, r2, ror #14
-    eor.w r2, r7, r4, ror #7
-    eor.w r3, r6, r12, ror #17
-    eor.w r4, r9, lr, ror #16
-    ror.w r0, r0, #28
-    ror.w r1, r1, #13
-    ror.w r2, r2, #27
-    bic.w r9, r2, r1
-    eor.w r9, r0, r9
-    str.w r9, [r5, #124]
-    bic.w r9, r3, r2, ror #29
-    eor.w r9, r1, r9, ror #3
-    str.w r9, [r5, #132]
-    bic.w r9, r4, r3, ror #4
-    eor.w r2, r2, r9, ror #31
-    str.w r2, [r5, #140]
-    bic.w r2, r0, r4, ror #31
-    eor.w r2, r2, r3, ror #3
-    str.w r2, [r5, #148]
-    bic.w r0, r1, r0
-    eor.w r0, r0, r4, ror #31
-    ldr.w r1, [sp, #4]
-    ldr.w r2, [sp, #52]
-    ldr.w r3, [sp, #96]
-    ldr.w r4, [sp, #144]
-    ldr.w r9, [sp, #196]
-    str.w r0, [r5, #156]
-    eor.w r0, r1, r8, ror #31
-    eor.w r1, r7, r2
-    eor.w r2, r6, r3, ror #4
-    eor.w r3, r11, r4, ror #7
-    eor.w r4, r10, r9, ror #21
-    ror.w r1, r1, #10
-    ror.w r2, r2, #21
-    bic.w r6, r2, r1
-    eor.w r6, r0, r6
-    vmov r7, s6
-    eor.w r6, r6, r7
-    str.w r6, [r5, #4]
-    bic.w r6, r3, r2, ror #15
-    eor.w r6, r1, r6, ror #17
-    str.w r6, [r5, #12]
-    bic.w r6, r4, r3, ror #14
-    eor.w r2, r2, r6, ror #3
-    str.w r2, [r5, #20]
-    bic.w r2, r0, r4, ror #3
-    eor.w r2, r2, r3, ror #17
-    str.w r2, [r5, #28]
-    bic.w r0, r1, r0
-    eor.w r0, r0, r4, ror #3
-    str.w r0, [r5, #36]
-    add.w sp, sp, #224
+    ror.w r3, r3, #22
+    bic.w r6, r3, r2
+    eor.w r6, r1, r6
+    str.w r6, [r0, #164]
+    bic.w r6, r4, r3, ror #21
+    eor.w r6, r2, r6, ror #11
+    str.w r6, [r0, #172]
+    bic.w r6, r5, r4, ror #12
+    eor.w r3, r3, r6, ror #31
+    str.w r3, [r0, #180]
+    bic.w r3, r1, r5, ror #31
+    eor.w r3, r3, r4, ror #11
+    str.w r3, [r0, #188]
+    bic.w r1, r2, r1
+    eor.w r1, r1, r5, ror #31
+    str.w r1, [r0, #196]
+.Ldone:
+    add.w sp, sp, #228
     vpop {s16-s19}
     pop.w {r4-r11, pc}
     .ltorg
