@@ -8,7 +8,7 @@
  *     BACKEND_KECCAK       its folder also supplies Keccak's permute_one()
  *     BACKEND_HARAKA       its folder supplies both of Haraka's permutations
  *     BACKEND_INTERLEAVED  its Keccak keeps a state bit-interleaved, behind interleaved_*()
- *     BACKEND_SLICED       its keccak_sliced.h permutes several groups of lanes, for xof_queue.h
+ *     BACKEND_SLICED       its keccak_sliced.h permutes several groups of lanes at once
  *     BACKEND_GADGETS      its folder supplies the parts of masking/gadgets.c that see both shares
  */
 #ifndef LANES_H

@@ -39,6 +39,12 @@
 #define XOF_INTERLEAVED 0
 #endif
 
+#if defined(BACKEND_SLICED) && XOF_KIND != XOF_HARAKA
+#define XOF_SLICED 1
+#else
+#define XOF_SLICED 0
+#endif
+
 /* A state is reached only through these, since it may be interleaved. */
 #if XOF_INTERLEAVED
 ALWAYS_INLINE void permute_one(uint64_t state[XOF_STATE_WORDS]) {

@@ -211,4 +211,15 @@ ALWAYS_INLINE void xof_lanes_squeeze_strided(struct xof_lanes *xof, uint8_t *out
 void xof_lanes_squeeze_each(struct xof_lanes *xof, uint8_t *const out[XOF_LANES], size_t length);
 
 #endif
+
+/* `length` bytes from words whose bytes are reversed. Spare bytes of the last word are ignored. */
+ALWAYS_INLINE void xof_lanes_absorb_swapped_bytes(struct xof_lanes *xof, const lane_word *in,
+                                                  size_t length) {
+    xof_lanes_absorb_swapped(xof, in, length / 8);
+    if (length % 8 != 0) {
+        const lane_word last = lanes_swap_bytes(in[length / 8]);
+        xof_lanes_absorb_word(xof, last & first_bytes_mask(length % 8), length % 8);
+    }
+}
+
 #endif

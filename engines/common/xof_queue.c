@@ -1,9 +1,6 @@
 #include "xof_queue.h"
 
-#if XOF_QUEUE_LENGTH > 1
-
-/* The sliced permutation costs between two and three of permute_lanes(). */
-#define FEWEST_SLICED 3
+#if XOF_SLICED
 
 static void run_singly(struct xof_lanes *xof, const struct xof_output *output) {
     xof->state[XOF_RATE_WORDS - 1] ^= XOF_LAST_BIT;
@@ -39,14 +36,8 @@ static void slice_sponges(struct xof_queue *queue) {
             sliced[k][quarter] = words[quarter];
         }
     }
-    for (size_t k = filled; k < XOF_STATE_WORDS; k++) {
-        const lane_word zero = lanes_in_register(lanes_broadcast(0));
-        UNROLLED
-        for (size_t quarter = 0; quarter < SLICED_GROUPS; quarter++) {
-            sliced[k][quarter] = zero;
-        }
-    }
-    sliced_flip_top_bit(sliced[XOF_RATE_WORDS - 1]);
+    sliced_clear(&queue->sliced, filled);
+    sliced_flip_top_bit(&queue->sliced, XOF_RATE_WORDS - 1);
 }
 
 /* Gives each output its part of the block that starts at its word `done`. */
@@ -58,11 +49,7 @@ static void unslice_block(const struct xof_queue *queue, size_t done, size_t cou
     }
     for (size_t k = 0; k < count; k++) {
         lane_word words[SLICED_GROUPS];
-        UNROLLED
-        for (size_t quarter = 0; quarter < SLICED_GROUPS; quarter++) {
-            words[quarter] = queue->sliced.current.word[k][quarter];
-        }
-        unslice(words);
+        unslice(words, &queue->sliced, k);
         UNROLLED
         for (size_t group = 0; group < SLICED_GROUPS; group++) {
             if (done + k < outputs[group].words) {
@@ -73,14 +60,15 @@ static void unslice_block(const struct xof_queue *queue, size_t done, size_t cou
     }
 }
 
-/* For the profile's count. */
-ALWAYS_INLINE unsigned lanes_wanting(const struct xof_queue *queue, size_t word) {
+#ifdef MPCBENCH_PROFILE
+static unsigned lanes_wanting(const struct xof_queue *queue, size_t word) {
     unsigned count = 0;
     for (size_t group = 0; group < queue->count; group++) {
         count += word < queue->outputs[group].words ? queue->sponges[group].active : 0;
     }
     return count;
 }
+#endif
 
 static void run_sliced(struct xof_queue *queue) {
     size_t longest = 0;
@@ -101,7 +89,7 @@ static void run_sliced(struct xof_queue *queue) {
 }
 
 void xof_queue_flush(struct xof_queue *queue) {
-    if (queue->count >= FEWEST_SLICED) {
+    if (queue->count >= FEWEST_SLICED_GROUPS) {
         run_sliced(queue);
     } else {
         for (size_t group = 0; group < queue->count; group++) {

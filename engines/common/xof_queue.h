@@ -15,7 +15,7 @@
 
 #include "xof_lanes.h"
 
-#if defined(BACKEND_SLICED) && XOF_KIND != XOF_HARAKA
+#if XOF_SLICED
 
 #include "keccak_sliced.h"
 

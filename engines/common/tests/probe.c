@@ -2,9 +2,11 @@
  * build. Lane strings lie end to end. */
 #include "constant_time.h"
 #include "workspace.h"
+#include "xof_groups.h"
 #include "xof_queue.h"
 
 #define LONGEST 1024
+#define STRIDE ((size_t)4096)
 #define MOST_JOBS 9
 #define INLINE_LENGTH 27 /* constant lengths take a path of their own */
 
@@ -122,6 +124,36 @@ unsigned probe_queue(uint8_t *out, const struct job *jobs, size_t count, const u
     xof_queue_flush(&queue);
     for (size_t i = 0; i < count; out += (size_t)XOF_LANES * LONGEST, i++) {
         lanes_to_strided(out, LONGEST, outputs[i], LONGEST, XOF_LANES);
+    }
+    return permutations;
+}
+
+/* Strings are STRIDE bytes apart, in and out. A route other than ROUTE_WORDS absorbs swapped. */
+unsigned probe_groups(uint8_t *out, size_t words, const uint8_t *in, const struct step *writes,
+                      size_t write_count, unsigned count) {
+    static struct xof_groups xof;
+    static lane_word strings[XOF_GROUPS][LONGEST / 8];
+    permutations = 0;
+    memset(&xof, 0xA5, sizeof xof);
+    xof_groups_init(&xof, count, count * XOF_LANES);
+    for (size_t i = 0; i < write_count; in += writes[i++].length) {
+        for (size_t group = 0; group < count; group++) {
+            lanes_from_strided(strings[group], in + group * XOF_LANES * STRIDE, STRIDE, LONGEST,
+                               XOF_LANES);
+            for (size_t k = 0; writes[i].route != ROUTE_WORDS && k < LONGEST / 8; k++) {
+                strings[group][k] = lanes_swap_bytes(strings[group][k]);
+            }
+        }
+        if (writes[i].route == ROUTE_WORDS) {
+            xof_groups_absorb(&xof, strings[0], sizeof strings[0], writes[i].length);
+        } else {
+            xof_groups_absorb_swapped(&xof, strings[0], sizeof strings[0], writes[i].length);
+        }
+    }
+    xof_groups_output(&xof, strings[0], sizeof strings[0], words);
+    for (size_t group = 0; group < count; group++) {
+        lanes_to_strided(out + group * XOF_LANES * STRIDE, STRIDE, strings[group], 8 * words,
+                         XOF_LANES);
     }
     return permutations;
 }

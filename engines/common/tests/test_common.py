@@ -146,6 +146,27 @@ def test_a_queue_gives_each_hash_what_a_single_sponge_would(build, lanes, kind, 
 
 
 @pytest.mark.parametrize(
+    ("lanes", "strength", "groups"), [(1, 256, 1), (4, 128, 4), *((4, 256, n) for n in range(1, 5))]
+)
+@settings(deadline=None, max_examples=40)
+@given(
+    writes=st.lists(st.tuples(st.sampled_from([EACH, WORDS]), lengths), max_size=7),
+    words=st.integers(1, 45),
+)
+def test_groups_in_step_are_hashlib(build, lanes, strength, groups, writes, words):
+    strings = random.Random(words).randbytes(groups * lanes * STRIDE)
+    out = ctypes.create_string_buffer(len(strings))
+    count = build(lanes, SHAKE, strength).probe_groups(
+        out, ctypes.c_size_t(words), strings, *as_steps(writes), groups
+    )
+    for start in range(0, len(strings), STRIDE):
+        expected = hashlib.new(f"shake_{strength}", strings[start : start + total(writes)])
+        assert out[start : start + 8 * words] == expected.digest(8 * words)
+    rate = 200 - strength // 4
+    assert count == groups * lanes * (total(writes) // rate + -(-8 * words // rate))
+
+
+@pytest.mark.parametrize(
     ("lanes", "kind", "strength"),
     [(1, TURBOSHAKE, 128), (4, TURBOSHAKE, 256), *((lanes, HARAKA, 128) for lanes in LANE_COUNTS)],
 )

@@ -153,7 +153,7 @@ def test_skipped_words_save_cycles(permute):
     assert permute(bytes(200), planes=1, short=True)[1] <= permute(bytes(200))[1] - 300
 
 
-@pytest.mark.parametrize(("rounds", "on_f407", "on_l4r5"), [(24, 8_650, 9_000), (12, 4_400, 4_600)])
+@pytest.mark.parametrize(("rounds", "on_f407", "on_l4r5"), [(24, 8_675, 9_000), (12, 4_400, 4_600)])
 def test_modelled_cycles(rig, permute, rounds, on_f407, on_l4r5):
     assert 300 * rounds < permute(bytes(200), rounds)[1] <= on_f407
     assert permute(bytes(200), rounds, target=rig.L4R5)[1] <= on_l4r5

@@ -12,6 +12,8 @@
 
 /* Groups of XOF_LANES states, and so also the quarters of a word. */
 #define SLICED_GROUPS 4
+/* permute_sliced() costs between two and three of permute_lanes(). */
+#define FEWEST_SLICED_GROUPS 3
 
 struct sliced_words {
     lane_word word[XOF_STATE_WORDS][SLICED_GROUPS];
@@ -67,7 +69,13 @@ ALWAYS_INLINE lane_word unzip_bytes(lane_word word) {
                                   ALTERNATE(17));
 }
 
-ALWAYS_INLINE void unslice(lane_word words[SLICED_GROUPS]) {
+/* Word `index` of each group. */
+ALWAYS_INLINE void unslice(lane_word words[SLICED_GROUPS], const struct sliced_state *state,
+                           size_t index) {
+    UNROLLED
+    for (int quarter = 0; quarter < SLICED_GROUPS; quarter++) {
+        words[quarter] = state->current.word[index][quarter];
+    }
     exchange_low_bits(words);
     UNROLLED
     for (int k = 0; k < SLICED_GROUPS; k += 2) {
@@ -80,9 +88,20 @@ ALWAYS_INLINE void unslice(lane_word words[SLICED_GROUPS]) {
 }
 
 /* Flips bit 63 of a word, in every state. */
-ALWAYS_INLINE void sliced_flip_top_bit(lane_word quarters[SLICED_GROUPS]) {
+ALWAYS_INLINE void sliced_flip_top_bit(struct sliced_state *state, size_t index) {
     const uint64_t last_byte = (uint64_t)0xFF << 56;
-    quarters[3] ^= (lane_word){0, last_byte, 0, last_byte};
+    state->current.word[index][3] ^= (lane_word){0, last_byte, 0, last_byte};
+}
+
+/* Zeroes the words from `first` on. */
+ALWAYS_INLINE void sliced_clear(struct sliced_state *state, size_t first) {
+    for (size_t index = first; index < XOF_STATE_WORDS; index++) {
+        const lane_word zero = lanes_in_register(lanes_broadcast(0));
+        UNROLLED
+        for (int quarter = 0; quarter < SLICED_GROUPS; quarter++) {
+            state->current.word[index][quarter] = zero;
+        }
+    }
 }
 
 #undef NIBBLES
