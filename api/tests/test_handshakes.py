@@ -81,6 +81,32 @@ def test_handshakes_are_routed_stored_joined_and_reused(service, agent):
     assert ask(service, rtt_ms=[20])["reused"] == ask(service, again=True)["reused"] == 0
 
 
+def test_the_warnings_on_the_implementation_go_with_its_handshakes(service, agent):
+    ask(service)
+    job, warning = agent.claim(), {"id": "slow", "text": "It recomputes."}
+    answer(upload(agent, job, implementation_warnings=[warning]))
+
+    assert service.get(f"{PATH}/{job['job_id']}")["report"]["warnings"] == [warning]
+    [table] = service.get("/handshakes")["tables"]
+    assert [entry["notes"] for entry in table["entries"]] == [[], [], [], ["It recomputes."]]
+
+
+def test_a_trial_of_other_sources_does_not_pass_for_the_latest(service, agent):
+    def sent(**query):
+        [table] = service.get("/handshakes", **query)["tables"]
+        return [entry["server_bytes"] for entry in table["entries"]]
+
+    earlier = service.add_toy()["digest"]
+    service.add_toy(source="// changed")
+    ask(service, baselines=False)
+    answer(upload(agent, agent.claim()))
+    answer(service.admin.post(PATH, json=request(baselines=False) | {"snapshot": earlier}))
+    trial = agent.claim()
+    answer(upload(agent, trial, figures=figures(900)))
+
+    assert (sent(), sent(job_id=trial["job_id"])) == ([17_000], [900])
+
+
 def announce(agent, **changes):
     able = agent.record["capabilities"] | changes
     agent.http.put(f"/agents/{agent.record['id']}/capabilities", json=able).raise_for_status()

@@ -9,12 +9,14 @@ from mpcbench.design.limits import enforce_limits
 from mpcbench.results.measurement import Build, Observation, Status
 from mpcbench.results.options import RunOptions
 from mpcbench.results.targets import Target, find_target
+from mpcbench.sets.manifest import SchemeWarning
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_runner.build.builder import EngineBuild, compiler_flags
 from mpcbench_runner.build.harnesses import harness_digest
 from mpcbench_runner.build.recipe import Recipe
 from mpcbench_runner.build.rust import find_rust, rust_options
 from mpcbench_runner.build.selection import choose_implementation
+from mpcbench_runner.build.supplied import supplied_warnings
 from mpcbench_runner.build.toolchains import Toolchain, toolchain_for
 from mpcbench_runner.system.failures import BlamedError
 from mpcbench_runner.system.sandbox import Sandbox, open_sandbox
@@ -77,6 +79,13 @@ class Attempt:
     @property
     def status(self) -> str:
         return self.failure.status if self.failure else Status.OK
+
+    @property
+    def warnings(self) -> list[SchemeWarning]:
+        """On the implementation and its build. Those on the set are the server's to add."""
+        build, job = self.build, self.job
+        supplied = supplied_warnings(build.recipe, build.subroutines) if build else []
+        return [*job.parameter_set.warnings_of(job.implementation), *supplied]
 
     def observation(self) -> Observation:
         """The part of the report that all kinds share."""

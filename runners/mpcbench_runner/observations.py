@@ -19,7 +19,6 @@ from mpcbench.results.measurement import (
     Testbed,
 )
 from mpcbench_runner.build.builder import NAMESPACE, EngineBuild
-from mpcbench_runner.build.supplied import supplied_warnings
 from mpcbench_runner.job import Attempt, Job
 
 
@@ -54,9 +53,6 @@ class Observations(Attempt):
         footprint = self.build.footprint if self.build else Footprint()
         figures = vars(self.figures) | self._without_framing(self.figures) if self.figures else {}
         needed = {"needed_bytes": self.failure.needed_bytes if self.failure else None}
-        supplied = (
-            supplied_warnings(self.build.recipe, self.build.subroutines) if self.build else []
-        )
         measurement = Measurement(
             **dict(self.observation()) | dict(footprint) | needed | figures,
             status=self.status,
@@ -68,7 +64,7 @@ class Observations(Attempt):
             unmasked_implementation=parameter_set.unmasked_counterpart(
                 implementation, self.job.target.platform
             ),
-            warnings=[*parameter_set.warnings_of(implementation), *supplied],
+            warnings=self.warnings,
         )
         return held_to_claimed_sizes(parameter_set, measurement)
 

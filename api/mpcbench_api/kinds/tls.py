@@ -9,7 +9,14 @@ from mpcbench.design.describe import describe_set
 from mpcbench.design.tls import other_ca
 from mpcbench.protocol.tls import TLS_JOBS, TlsJob, TlsRequest
 from mpcbench.results.kinds import Kind
-from mpcbench.results.tls import TlsObservation, TlsOptions, TlsReport, baselines_for, tls_command
+from mpcbench.results.tls import (
+    TlsObservation,
+    TlsOptions,
+    TlsReport,
+    baselines_for,
+    make_tls_report,
+    tls_command,
+)
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_api.kinds.reporting import ReportKind
 from mpcbench_api.postgres.schema import AssessmentRow, JobRow
@@ -26,7 +33,9 @@ def _plan_set(wanted: TlsOptions, planner: Planner, entry: ParameterSet) -> Plan
     spelt = planner.options.model_dump(include={"implementation", "toolchain"})
     options = wanted.with_ca(other_ca(entry, wanted)).model_copy(update=spelt)
     needs = planner.needs(Kind.TLS, entry, planner.options)
-    return Plan(describe_set(entry), planner.options, needs, in_series=False, kind_options=options)
+    return Plan(
+        describe_set(entry), planner.options, needs, planner.in_series, kind_options=options
+    )
 
 
 def _is_current(worker: Worker) -> ColumnElement[bool]:
@@ -66,9 +75,9 @@ def _objections(held: HeldJob, seen: TlsObservation) -> Iterator[Objection]:
 
 def _report(held: HeldJob, seen: TlsObservation) -> TlsReport:
     options = TlsOptions.model_validate(held.kind_options)
-    labels = {"testbed": seen.testbed.model_copy(update={"name": held.testbed.name})}
-    observed = dict(seen) | labels
-    return TlsReport(**dict(held.subject), **observed, snapshot=held.snapshot, options=options)
+    testbed = seen.testbed.model_copy(update={"name": held.testbed.name})
+    labelled = seen.model_copy(update={"testbed": testbed})
+    return make_tls_report(held.subject, held.snapshot, options, labelled)
 
 
 TLS = ReportKind(

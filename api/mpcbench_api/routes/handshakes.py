@@ -12,7 +12,7 @@ from mpcbench.protocol.tls import HandshakeTables
 from mpcbench.results.kinds import Kind
 from mpcbench.results.tls import TlsReport
 from mpcbench_api.measured.comparison import resolve_specs
-from mpcbench_api.postgres.schema import AssessmentRow, JobRow
+from mpcbench_api.postgres.schema import AssessmentRow, JobRow, SnapshotRow
 from mpcbench_api.serving.access import READERS
 from mpcbench_api.serving.dependencies import Transaction
 
@@ -33,6 +33,9 @@ def compare_handshakes(
         query = query.where(JobRow.subject["set_fingerprint"].as_string().in_(sets))
     if job_id:
         query = query.where(JobRow.id.in_(job_id))
+    else:
+        # As with results, a trial of other sources must not pass for the set's latest figures.
+        query = query.join(JobRow.snapshot).where(JobRow.in_series | SnapshotRow.current)
     found = session.scalars(query.limit(MAX_REPORT_JOBS + 1)).all()
     reports = [TlsReport.model_validate(each) for each in reversed(found[:MAX_REPORT_JOBS])]
     return HandshakeTables(

@@ -8,12 +8,19 @@ from typing import Any, get_args
 import click
 
 from mpcbench.comparison.handshakes import reported_by
-from mpcbench.design.describe import describe_implementation
+from mpcbench.design.describe import describe_set
 from mpcbench.design.tls import other_ca
 from mpcbench.protocol.client import Client
 from mpcbench.protocol.tls import TlsRequest
 from mpcbench.results.options import DEFAULT_MESSAGE_BYTES
-from mpcbench.results.tls import BASELINES, Baseline, TlsOptions, TlsReport, baseline_named
+from mpcbench.results.tls import (
+    BASELINES,
+    Baseline,
+    TlsOptions,
+    TlsReport,
+    baseline_named,
+    make_tls_report,
+)
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_cli.local.reported import keep_reported
@@ -208,6 +215,5 @@ def _measure(
         )
     if not (seen.figures or seen.limit):
         print_log(seen.log)
-    subject = describe_implementation(parameter_set, seen.implementation)
     snapshot = parameter_set.engine.sources.digest
-    return TlsReport(**dict(subject), **dict(seen), snapshot=snapshot, options=options)
+    return make_tls_report(describe_set(parameter_set), snapshot, options, seen)

@@ -46,6 +46,7 @@ class Handshake(Document):
     flags: list[str] = []
     """The known weaknesses of its sets."""
     notes: list[str] = []
+    """The warnings on its set and implementation, and then what qualifies its figures."""
     ranking: str
     """Its conditions in words. Entries can fairly be compared only where this is equal."""
     testbed: str
@@ -97,7 +98,7 @@ def _ranking(report: TlsReport, network: Network | None) -> str:
     return " · ".join(parts + ["client certificates"] * options.client_certificates)
 
 
-def _figures(figures: HandshakeFigures, fetches: Fetches) -> dict[str, Any]:
+def _figures(figures: HandshakeFigures, fetches: Fetches, warnings: list[str]) -> dict[str, Any]:
     spread: dict[str, Spread] = {name: getattr(fetches, name) for name in _SPREAD}
     doubts = [_CPU_DISTURBED] * figures.cpu_disturbed + [LINE_DISTURBED] * fetches.disturbed
     return {
@@ -107,7 +108,7 @@ def _figures(figures: HandshakeFigures, fetches: Fetches) -> dict[str, Any]:
         "round_trips": round(fetches.round_trips.median),
         "spread": spread,
         "handshakes_per_second": round(1000 / max(figures.server_cpu_ms, 1e-3), 2),
-        "notes": [*figures.notes, *doubts],
+        "notes": [*warnings, *figures.notes, *doubts],
     }
 
 
@@ -130,7 +131,9 @@ def _entries(
     if figures is None:
         yield Handshake(**shared)
     else:
-        yield from (Handshake(**shared, **_figures(figures, each)) for each in figures.fetches)
+        warnings = [] if own["baseline"] else [warning.text for warning in report.warnings]
+        for each in figures.fetches:
+            yield Handshake(**shared, **_figures(figures, each, warnings))
 
 
 def _current(reports: Sequence[TlsReport]) -> list[TlsReport]:

@@ -40,9 +40,7 @@ def describe_set(
 
 def describe_implementation(parameter_set: ParameterSet, implementation: str) -> SetDescription:
     """The set, with the warnings on this implementation of it too."""
-    subject = describe_set(parameter_set)
-    own = as_shown(parameter_set.warnings_of(implementation))
-    return subject.model_copy(update={"warnings": [*subject.warnings, *own]})
+    return describe_set(parameter_set).with_warnings(parameter_set.warnings_of(implementation))
 
 
 def verdict_on(parameter_set: ParameterSet, meets: bool | None) -> Verdict:

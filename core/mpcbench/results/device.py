@@ -12,7 +12,7 @@ from mpcbench.results.measurement import Counter, Gate, Observation, Status, Tes
 from mpcbench.results.options import DEFAULT_TOOLCHAIN, MAX_SEED, FixedToolchain, RunOptions
 from mpcbench.results.statistics import half_width
 from mpcbench.results.targets import DEFAULT_BOARD, TARGETS, find_target
-from mpcbench.sets.description import SetDescription, as_shown
+from mpcbench.sets.description import SetDescription
 from mpcbench.sets.manifest import SchemeWarning
 
 MESSAGE_BYTES = (100, 1024, 10_240)
@@ -177,6 +177,5 @@ def make_device_report(
 ) -> DeviceReport:
     """Identity comes from the caller's own record."""
     chosen = options.model_copy(update={"implementation": seen.implementation})
-    warnings = [*subject.warnings, *as_shown(seen.implementation_warnings)]
-    described = dict(subject) | {"warnings": warnings}
-    return DeviceReport(**described, **dict(seen), snapshot=snapshot, options=chosen)
+    described = subject.with_warnings(seen.implementation_warnings)
+    return DeviceReport(**dict(described), **dict(seen), snapshot=snapshot, options=chosen)

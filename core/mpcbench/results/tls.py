@@ -9,6 +9,7 @@ from mpcbench.documents import Amount, Count, Digest, Document, Line, Name, Stri
 from mpcbench.results.measurement import Observation, Status, Testbed
 from mpcbench.results.options import ANY_TOOLCHAIN, RunOptions
 from mpcbench.sets.description import SetDescription
+from mpcbench.sets.manifest import SchemeWarning
 from mpcbench.sets.parameter_sets import ParameterSet
 
 Baseline = Literal["ECDSA-P256", "RSA-2048", "ML-DSA-44", "ML-DSA-65", "ML-DSA-87"]
@@ -181,6 +182,8 @@ class TlsObservation(Observation):
     testbed: Testbed
     toolchain: Name
     """The one that built the set."""
+    implementation_warnings: list[SchemeWarning] = Field([], max_length=100)
+    """A report has them among its `warnings` too."""
     openssl: Line
     ca_snapshot: Digest | None = None
     """The sources of another set that signed the certificates."""
@@ -205,3 +208,11 @@ class TlsReport(TlsObservation, SetDescription):
     def is_disturbed(self) -> bool:
         measured = filter(None, [self.figures, *(each.figures for each in self.baselines)])
         return any(f.cpu_disturbed or any(each.disturbed for each in f.fetches) for f in measured)
+
+
+def make_tls_report(
+    subject: SetDescription, snapshot: str, options: TlsOptions, seen: TlsObservation
+) -> TlsReport:
+    """Identity comes from the caller's own record."""
+    described = subject.with_warnings(seen.implementation_warnings)
+    return TlsReport(**dict(described), **dict(seen), snapshot=snapshot, options=options)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, computed_field
 
@@ -89,6 +89,10 @@ class SetDescription(Document):
     def level_text(self) -> str:
         """The verdict and the level, short enough for a table."""
         return format_level(self.level, self.meets_level, self.verdict)
+
+    def with_warnings(self, further: list[SchemeWarning]) -> Self:
+        """With those on one implementation or build of the set."""
+        return self.model_copy(update={"warnings": [*self.warnings, *as_shown(further)]})
 
 
 def as_shown(declared: list[SchemeWarning]) -> list[SetWarning]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from statistics import median, quantiles
 
-from mpcbench.design.describe import describe_set
+from mpcbench.design.describe import describe_implementation
 from mpcbench.design.schemes import predict_work
 from mpcbench.documents import Document
 from mpcbench.errors import InputError
@@ -162,7 +162,7 @@ def ratio(above: Sequence[float], below: Sequence[float], of_minima: float) -> R
 def _entry(contestant: _Contestant, memory: MemoryUse) -> Entry:
     build = contestant.program.build
     signing = list(memory.operations.values())[_PROVE]
-    described = describe_set(build.recipe.parameter_set)
+    described = describe_implementation(build.recipe.parameter_set, build.recipe.name)
     working = (signing.stack_bytes or 0) + (signing.heap_bytes or 0)
     static = build.footprint.static_bytes
     return Entry(

@@ -13,8 +13,9 @@ from mpcbench.results.device import (
     Exchange,
     Signing,
 )
-from mpcbench.results.measurement import Gate, Status
-from mpcbench_runner.build.supplied import supplied_warnings
+from mpcbench.results.document import GENERATOR_WAIT
+from mpcbench.results.measurement import Counter, Gate, Status
+from mpcbench.sets.manifest import SchemeWarning
 from mpcbench_runner.choosing.boards import BoardBench
 from mpcbench_runner.choosing.choices import as_run_would
 from mpcbench_runner.device.hosting import Signed, host_engine, open_board
@@ -61,16 +62,18 @@ def time_device(
         checks = hosting.pass_gate()
         found, signatures = hosting.run(board, lambda device: _time(device, job, options))
         gate = Gate(name="board", checks=[*checks, hosting.verify(signatures)])
-        supplied = supplied_warnings(attempt.build.recipe, attempt.build.subroutines)
-        notes = [*found.notes, *(warning.text for warning in supplied)]
-        findings = found.model_copy(update={"notes": notes})
+        findings = found
+    warnings = attempt.warnings
+    masked = job.parameter_set.unmasked_counterpart(job.implementation, job.target.platform)
+    if masked and board.counter is Counter.MODELLED_CYCLES:
+        warnings.append(SchemeWarning(**dict(GENERATOR_WAIT)))
     return DeviceObservation(
         **dict(attempt.observation()),
         status=attempt.status,
         testbed=board.testbed,
         counter=board.counter,
         counter_version=board.counter_version,
-        implementation_warnings=job.parameter_set.warnings_of(job.implementation),
+        implementation_warnings=warnings,
         gate=gate,
         needed_bytes=attempt.failure.needed_bytes if attempt.failure else None,
         findings=findings,

@@ -75,6 +75,7 @@ def measure_handshakes(
         limit=attempt.failure.limit if isinstance(attempt.failure, LimitError) else None,
         testbed=machine.host_testbed(),
         toolchain=job.options.first_toolchain,
+        implementation_warnings=attempt.warnings,
         openssl=driver.openssl.name,
         ca_snapshot=ca_set.engine.sources.digest if ca_set else None,
         ca_flags=flags_of(ca.verdict, ca.meets_level) if ca else [],

@@ -4096,6 +4096,7 @@ export interface components {
             flags: string[];
             /**
              * Notes
+             * @description The warnings on its set and implementation, and then what qualifies its figures.
              * @default []
              */
             notes: string[];
@@ -8454,6 +8455,12 @@ export interface components {
              * @description The one that built the set.
              */
             toolchain: string;
+            /**
+             * Implementation Warnings
+             * @description A report has them among its `warnings` too.
+             * @default []
+             */
+            implementation_warnings?: components["schemas"]["SchemeWarning-Input"][];
             /** Openssl */
             openssl: string;
             /**
@@ -8677,6 +8684,12 @@ export interface components {
              * @description The one that built the set.
              */
             toolchain: string;
+            /**
+             * Implementation Warnings
+             * @description A report has them among its `warnings` too.
+             * @default []
+             */
+            implementation_warnings: components["schemas"]["SchemeWarning-Output"][];
             /** Openssl */
             openssl: string;
             /**

@@ -117,7 +117,10 @@ function Plot({ table }: { table: Table }): ReactNode {
 
 function Figures({ table }: { table: Table }): ReactNode {
   const { entries } = table;
-  const notes = entries.flatMap(({ label, notes: own }) => own.map((note) => `${label}: ${note}`));
+  const noted = new Map<string, Set<string>>();
+  for (const { label, notes } of entries) {
+    for (const note of notes) noted.set(note, (noted.get(note) ?? new Set()).add(label));
+  }
   return (
     <>
       <DataTable
@@ -132,9 +135,9 @@ function Figures({ table }: { table: Table }): ReactNode {
         columns={TIMES}
         itemKey={({ label, rtt_ms, page_bytes }) => [label, rtt_ms, page_bytes].join()}
       />
-      {[...new Set(notes)].map((note) => (
+      {[...noted].map(([note, labels]) => (
         <p key={note} className="muted small">
-          {note}
+          {[...labels].join("; ")}: {note}
         </p>
       ))}
     </>
