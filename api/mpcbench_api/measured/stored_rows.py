@@ -5,22 +5,26 @@ differ makes it again before it starts.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import (
+    ARRAY,
+    BigInteger,
     Engine,
     Text,
+    any_,
     cast,
     insert,
+    literal,
     or_,
     select,
-    text,
     update,
 )
 from sqlalchemy.orm import Session
 
 from mpcbench.comparison.caveats import NOT_CONSTANT_TIME, retracted
 from mpcbench.comparison.columns import cost_of
+from mpcbench.comparison.failed_checks import Checked, shared_failures, with_failure
 from mpcbench.comparison.labels import naming_of
 from mpcbench.comparison.making import measured_row, rules_digest
 from mpcbench.comparison.masking import with_overheads
@@ -39,23 +43,6 @@ from mpcbench_api.postgres.schema import DerivedRow, ResultRow, RetractionRow, S
 logger = logging.getLogger(__name__)
 _BATCH = 250
 _ADD = insert(DerivedRow)
-# The rows that lack a failed check of their binary, or bear one that has been retracted.
-_MISJUDGED = text("""
-    WITH judged AS (
-        SELECT id, series_id, retraction_id, :label = ANY(caveats) AS marked,
-            r.document->>'binary_digest' AS code, r.document->'constant_time' AS outcome,
-            r.document#>>'{constant_time,verdict}' IS NOT DISTINCT FROM 'failed' AS failed
-        FROM results r JOIN derived_rows ON result_id = id
-        WHERE series_id IN (
-            SELECT series_id FROM results JOIN derived_rows ON result_id = id
-            WHERE series_id = ANY(CAST(:series AS bigint[])) AND :label = ANY(caveats))),
-    failures AS (
-        SELECT DISTINCT ON (series_id, code) series_id, code, outcome FROM judged
-        WHERE failed AND retraction_id IS NULL ORDER BY series_id, code, id DESC)
-    SELECT id, series_id, (SELECT tracked_ref FROM series WHERE series.id = series_id),
-        (SELECT document::text FROM results WHERE results.id = judged.id), failures.outcome
-    FROM judged LEFT JOIN failures USING (series_id, code)
-    WHERE NOT failed AND marked <> (failures.outcome IS NOT NULL)""")
 
 
 def read_result(document: str | bytes) -> Result:
@@ -91,15 +78,37 @@ def store_row(
     session.connection().execute(_ADD, row_values(result, result_id, series_id, tracked_ref))
 
 
-def share_failed_checks(session: Session, series_ids: Sequence[int]) -> None:
-    """A failed constant-time check is a fact about the binary, so all its rows bear the caveat."""
-    found = session.execute(_MISJUDGED, {"series": list(series_ids), "label": NOT_CONSTANT_TIME})
-    for key, series_id, ref, document, failure in found.all():
+def _derive_again(session: Session, failures: Mapping[int, ConstantTime | None]) -> None:
+    """Makes these results' rows again, each with the failed check that it is to bear."""
+    sources = select(
+        cast(ResultRow.document, Text), ResultRow.id, ResultRow.series_id, SeriesRow.tracked_ref
+    ).join(ResultRow.series)
+    rows = []
+    for document, key, series_id, ref in session.execute(sources.where(ResultRow.id.in_(failures))):
         result = read_result(document)
         current = {"result_is_current": result.model_dump_json() == document}
-        if failure:
-            result = result.model_copy(update={"constant_time": ConstantTime(**failure)})
-        session.execute(update(DerivedRow), [row_values(result, key, series_id, ref) | current])
+        rows.append(row_values(with_failure(result, failures[key]), key, series_id, ref) | current)
+    session.execute(update(DerivedRow), rows)
+
+
+def share_failed_checks(session: Session, series_ids: Sequence[int]) -> None:
+    """Mends the rows that lack a failed check of their binary, or bear a retracted one."""
+    marked = literal(NOT_CONSTANT_TIME) == any_(DerivedRow.caveats)
+    among = ResultRow.series_id == any_(literal(list(series_ids), ARRAY(BigInteger)))
+    with_row = DerivedRow.result_id == ResultRow.id
+    affected = select(ResultRow.series_id).join(DerivedRow, with_row).where(among, marked)
+    facts = select(
+        *(ResultRow.id, ResultRow.series_id, ResultRow.document["binary_digest"].as_string()),
+        *(ResultRow.document["constant_time"], ResultRow.retraction_id.is_not(None), marked),
+    ).join(DerivedRow, with_row)
+    found = session.execute(facts.where(ResultRow.series_id.in_(affected.correlate(None)))).all()
+    failures = shared_failures(
+        Checked(key, series_id, binary, check and ConstantTime(**check), withdrawn)
+        for key, series_id, binary, check, withdrawn, _ in found
+    )
+    for key, *_, is_marked in found:
+        if is_marked != (key in failures):
+            _derive_again(session, {key: failures.get(key)})
 
 
 def derive_stale_rows(database: Engine) -> None:
@@ -107,23 +116,13 @@ def derive_stale_rows(database: Engine) -> None:
     # Unlike <>, this is answered from the index.
     stale = or_(DerivedRow.rules < rules_digest(), DerivedRow.rules > rules_digest())
     chosen = select(DerivedRow.result_id).where(stale).order_by(DerivedRow.rules).limit(_BATCH)
-    sources = select(
-        cast(ResultRow.document, Text), ResultRow.id, ResultRow.series_id, SeriesRow.tracked_ref
-    ).join(ResultRow.series)
     done = 0
     while True:
         with Session(database) as session, session.begin():
             take_turns(session, "deriving rows")
             if not (ids := session.scalars(chosen).all()):
                 return
-            rows = []
-            for document, key, series_id, ref in session.execute(
-                sources.where(ResultRow.id.in_(ids))
-            ):
-                result = read_result(document)
-                current = {"result_is_current": result.model_dump_json() == document}
-                rows.append(row_values(result, key, series_id, ref) | current)
-            session.execute(update(DerivedRow), rows)
+            _derive_again(session, dict.fromkeys(ids))
             if session.scalar(chosen.limit(1)) is None:
                 refresh_series(session, SeriesRow.latest_result_id.is_not(None))
                 share_failed_checks(session, session.scalars(select(SeriesRow.id)).all())

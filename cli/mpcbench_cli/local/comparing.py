@@ -5,6 +5,7 @@ from functools import cached_property
 
 from pydantic_core import to_json
 
+from mpcbench.comparison.failed_checks import Checked, shared_failures, with_failure
 from mpcbench.comparison.making import measured_row, quoted_row
 from mpcbench.comparison.masking import with_overheads
 from mpcbench.comparison.quoted_rows import QuotedRow, quoted_rows, with_our_remarks
@@ -32,15 +33,12 @@ def _shown(kept: Iterable[KeptResult]) -> list[KeptResult]:
 
 
 def _rows(points: Iterable[KeptResult], kept: Iterable[KeptResult]) -> Iterator[Row]:
-    """A failed constant-time check is a fact about the binary, so all its rows bear the caveat."""
-    failed = {
-        (each.result.series_fingerprint(), each.result.binary_digest): {"constant_time": check}
-        for each in kept
-        if (check := each.result.failed_constant_time)
-    }
+    failures = shared_failures(
+        Checked(key, result.series_fingerprint(), result.binary_digest, result.constant_time)
+        for key, result in ((each.id, each.result) for each in kept)
+    )
     for each in points:
-        binary = each.result.series_fingerprint(), each.result.binary_digest
-        yield measured_row(each.result.model_copy(update=failed.get(binary)), each.id, each.id)
+        yield measured_row(with_failure(each.result, failures.get(each.id)), each.id, each.id)
 
 
 def _is_named(quoted: QuotedRow, text: str) -> bool:
