@@ -97,6 +97,19 @@ def test_bisection_keeps_the_culprit_and_leaves_only_what_does_not_build(builds,
     assert not all(builds) or tried <= len(builds).bit_length() + 1
 
 
+@given(st.lists(st.sampled_from([0, 0.2, 0.4, 0.6, 1]), min_size=1, max_size=20))
+def test_the_search_for_other_contributors_blames_no_commit_that_was_undone(middle):
+    changes = [0, *middle, 1]
+    search = Search(commits=[BisectionCommit(commit="", subject="") for _ in changes])
+    search.mark(0, verdict="good")
+    while at := search.next_commit() or search.next_contributor(0.1):
+        search.mark(at, verdict="bad" if changes[at] > 0.5 else "good", change=changes[at])
+    good, bad = bounds(search.commits)
+    assert bad == good + 1
+    assert "good" not in [commit.verdict for commit in search.commits[bad:]]
+    assert sum(each.share for each in search.find_contributions(0.1)) == pytest.approx(1)
+
+
 def test_a_culprit_behind_a_broken_build_is_not_guessed_at(board):
     suspects = [board.commit("Break", status="build-failed")]
     suspects.append(board.commit("Mend, slowly", status="ok", cost=1.2))

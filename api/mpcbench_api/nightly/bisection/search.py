@@ -23,10 +23,14 @@ _NOT_BUILT = (Status.BUILD_FAILED, UNAVAILABLE)
 
 
 def bounds(commits: Sequence[BisectionCommit]) -> tuple[int, int]:
-    """The places of the last good commit and of the first bad one."""
+    """The places of the last good commit and of the first bad one after it.
+
+    A bad commit before a good one was undone since, so the alert is not its doing.
+    """
     verdicts = [commit.verdict for commit in commits]
-    bad = verdicts.index("bad") if "bad" in verdicts else len(commits) - 1
-    return max((at for at in range(bad) if verdicts[at] == "good"), default=0), bad
+    last = len(commits) - 1
+    good = max((at for at in range(last) if verdicts[at] == "good"), default=0)
+    return good, next((at for at in range(good + 1, last) if verdicts[at] == "bad"), last)
 
 
 class Search(BaseModel):
@@ -109,7 +113,7 @@ class Search(BaseModel):
         return [
             each
             for outer in self.outer.find_contributions(negligible)
-            for each in (own if outer.commit == merge else [outer])
+            for each in (own if own and outer.commit == merge else [outer])
         ]
 
     @property
