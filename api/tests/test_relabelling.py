@@ -76,8 +76,9 @@ def test_our_own_results_move_as_imported_figures(service):
         assert (row["testbed"], row["counter"]) == ("bench", result["counter"])
         assert row["operations"]["sign"]["median"] == result["operations"]["sign"]["median"]
         assert row["sizes"]["signature"]["mean"] == result["sizes"]["signature"]["mean"]
-    assert rows["picnic2-L5-FS"]["level"] is None
-    assert "below its level" in rows["picnic2-L5-FS"]["notes"][0]
+    quoted = rows["picnic2-L5-FS"]
+    assert (quoted["level"], quoted["meets_level"], quoted["weakness"]) == (5, False, "exposes-key")
+    assert rows["picnic3-L1"]["meets_level"] is None
 
 
 def test_timings_that_did_not_settle_are_not_imported(service):

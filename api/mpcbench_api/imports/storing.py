@@ -40,7 +40,9 @@ def stage(session: Session, token_id: int) -> ImportRow:
 
 def _content_hash(figure: Figure) -> int:
     """A file that was renamed, or saved again with other lines above, holds the same figures."""
-    incidental = {"source", "place", "licence"} if figure.origin == "imported" else None
+    incidental = {"source", "place", "licence"} if figure.origin == "imported" else set()
+    # The note says these too, and the stored hashes are without them.
+    incidental |= {"below_level", "weakness"}
     digest = hashlib.sha256(figure.model_dump_json(exclude=incidental).encode()).digest()
     return int.from_bytes(digest[:8], signed=True)
 

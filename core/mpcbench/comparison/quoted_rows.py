@@ -15,7 +15,7 @@ from mpcbench.imports.model import Figure, Statistic
 from mpcbench.results.kinds import Kind, MeasuredKind, measured_kind
 from mpcbench.results.measurement import OPERATIONS
 from mpcbench.sets.catalogue import Catalogue
-from mpcbench.sets.description import SetWarning, Verdict
+from mpcbench.sets.description import SetWarning, Verdict, Weakness, verdict_of
 
 _CENTRAL: tuple[Statistic | None, ...] = ("median", "stabilised-median", "mean", "single", None)
 # The papers' KB may be 1000 or 1024 bytes, so such figures stay out of rows.
@@ -80,6 +80,8 @@ class QuotedRow(Document):
     version: str | None
     level: int | None
     meets_level: bool | None = None
+    weakness: Weakness | None = None
+    """One that the source states."""
     warnings: list[SetWarning] = []
     implementation: str | None
     our_implementation: str | None = None
@@ -102,8 +104,10 @@ class QuotedRow(Document):
 
     @property
     def verdict(self) -> Verdict:
-        """That of our set, where the row is linked to one."""
-        return verdict_on_ours(self.spec if self.set_fingerprint else None, self.meets_level)
+        """That of our set, where the row is linked to one. Else what its source admits."""
+        if self.set_fingerprint:
+            return verdict_on_ours(self.spec, self.meets_level)
+        return self.weakness or verdict_of([], self.meets_level)
 
     @property
     def kind(self) -> MeasuredKind:
@@ -280,6 +284,8 @@ def _row(timed: list[Figure], untimed: list[Figure]) -> QuotedRow:
         scheme=first.scheme,
         version=first.version,
         level=first.level,
+        meets_level=False if first.below_level else None,
+        weakness=first.weakness,
         implementation=first.implementation,
         our_implementation=first.our_implementation,
         masking_overhead=_as_printed(untimed, "masking_overhead"),

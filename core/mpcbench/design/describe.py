@@ -51,11 +51,10 @@ def verdict_on(parameter_set: ParameterSet, meets: bool | None) -> Verdict:
 
 
 @lru_cache(maxsize=1024)
-def verdict_on_ours(spec: str | None, meets: bool | None) -> Verdict:
-    """For a set that is known only by its spec, if it has one that our engines still offer."""
+def verdict_on_ours(spec: str, meets: bool | None) -> Verdict:
+    """For a set that is known only by its spec, which our engines may no longer offer."""
     with suppress(InputError):
-        if spec:
-            return verdict_on(Catalogue(built_in_engines()).resolve(spec), meets)
+        return verdict_on(Catalogue(built_in_engines()).resolve(spec), meets)
     return verdict_of([], meets)
 
 

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field
 
 from mpcbench.documents import Amount, Count, Digest, Document, Line, Name, StrictDocument
 from mpcbench.files.text import printable
+from mpcbench.sets.description import Weakness
 from mpcbench.sets.manifest import Level
 
 Text = Annotated[Line, AfterValidator(printable)]
@@ -55,6 +56,9 @@ class Figure(Document):
     """As the source names it."""
     version: Text | None = None
     level: Level | None = None
+    below_level: bool = False
+    """The source itself says that the set does not reach `level`."""
+    weakness: Weakness | None = None
     implementation: Text | None = None
     compiler: Text | None = None
     operation: Text | None = None

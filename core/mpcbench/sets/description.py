@@ -12,7 +12,8 @@ from mpcbench.sets.engines import installed_engine
 from mpcbench.sets.expressions import Value, holds
 from mpcbench.sets.manifest import SchemeWarning
 
-Verdict = Literal["exposes-key", "weakened", "below-level", "meets-level", "claimed"]
+Weakness = Literal["exposes-key", "weakened"]
+Verdict = Literal[Weakness, "below-level", "meets-level", "claimed"]
 """The gravest known weakness, in this order. Of a `claimed` set, mpcbench knows none."""
 WEAKNESSES: dict[Verdict, str] = {
     "exposes-key": "exposes its key",

@@ -12,6 +12,7 @@ from mpcbench.imports.model import Figure
 from mpcbench.imports.reader import Reader
 from mpcbench.results.document import Result
 from mpcbench.results.measurement import Status
+from mpcbench.sets.description import WEAKNESSES
 
 
 class _Exported(Result):
@@ -64,18 +65,16 @@ def _results(text: str, reader: Reader) -> Iterator[tuple[str, _Exported]]:
 
 
 def _labels(result: _Exported) -> dict[str, Any]:
-    doubts = []
-    if result.failed_constant_time:
-        doubts.append("The code failed the constant-time check.")
-    if result.meets_level is False:
-        doubts.append(f"The set is below its level, {result.level}.")
+    doubts = ["The code failed the constant-time check."] if result.failed_constant_time else []
     marks = [f"Marked as: {', '.join(result.caveats)}."] if result.caveats else []
     remarks = [*doubts, *marks, *(warning.text for warning in result.warnings)]
     return {
         "platform": result.testbed,
         "set_name": result.spec,
         "version": result.version,
-        "level": None if result.meets_level is False else result.level,
+        "level": result.level,
+        "below_level": result.meets_level is False,
+        "weakness": result.verdict if result.verdict in WEAKNESSES else None,
         "compiler": f"{result.compiler}, toolchain {result.toolchain}",
         "note": " ".join(remarks)[:2000],
         "flag": "suspect" if doubts else None,
