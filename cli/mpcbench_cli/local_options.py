@@ -9,7 +9,7 @@ from mpcbench.design.sweeps import expand_specs
 from mpcbench.results.targets import DEFAULT_BOARD, TARGETS, find_target
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.parameter_sets import ParameterSet
-from mpcbench_cli.terminal.output import stderr
+from mpcbench_cli.terminal.output import stderr, tell_of_skipped
 from mpcbench_runner.build.compiler import BuildError
 from mpcbench_runner.host.harness import EngineError
 
@@ -32,8 +32,7 @@ unsandboxed_option = click.option(
 def expand(catalogue: Catalogue, specs: Iterable[str], message_bytes: int) -> list[ParameterSet]:
     """The sets that the specs name. A sweep's impossible corners are reported and left out."""
     expansion = expand_specs(catalogue, specs, message_bytes)
-    for problem in expansion.skipped:
-        stderr.print(f"skipped {problem.place}: {problem.message}", soft_wrap=True)
+    tell_of_skipped(expansion.skipped)
     return expansion.sets
 
 

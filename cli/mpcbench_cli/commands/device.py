@@ -24,6 +24,7 @@ from mpcbench_cli.local.reported import keep_reported
 from mpcbench_cli.local_options import board_option, expand, print_log, unsandboxed_option
 from mpcbench_cli.options import implementation_option, json_option, toolchain_option
 from mpcbench_cli.remote import devices, reporting
+from mpcbench_cli.remote.submit_options import submit_options
 from mpcbench_cli.terminal.device_report import show_devices
 from mpcbench_cli.terminal.progress import progress_bar
 from mpcbench_runner.build.selection import choose_implementation
@@ -60,10 +61,7 @@ from mpcbench_runner.system.watch import Watch
     default=0,
     help="Fixes the messages, and an emulated board's keys.",
 )
-@click.option("--submit", is_flag=True, help="Queue it on the service at MPCBENCH_URL.")
-@click.option("--wait", is_flag=True, help="With --submit: wait for the reports and show them.")
-@click.option("--again", is_flag=True, help="With --submit: even what has been measured already.")
-@click.option("--testbed", help="With --submit: only on this board.")
+@submit_options(testbed="board")
 @unsandboxed_option
 @json_option
 def command(
@@ -80,10 +78,6 @@ def command(
 
     Each round trip over its serial line is split into computing and transfer.
     """
-    if (wait or again or testbed) and not submit:
-        raise click.UsageError("--wait, --again and --testbed go only with --submit")
-    if submit and allow_unsandboxed:
-        raise click.UsageError("with --submit, --allow-unsandboxed is for the agent to give")
     options = DeviceOptions(**chosen)
     building = options.run_options()
     if not submit:

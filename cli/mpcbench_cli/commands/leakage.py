@@ -22,6 +22,7 @@ from mpcbench.sets.catalogue import Catalogue
 from mpcbench_cli.local_options import print_log, unsandboxed_option
 from mpcbench_cli.options import implementation_option, json_option, toolchain_option
 from mpcbench_cli.remote.assessing import assess_on_service
+from mpcbench_cli.remote.submit_options import submit_options
 from mpcbench_cli.terminal.leakage_report import print_leakage_report, require_expected_verdict
 from mpcbench_cli.terminal.output import print_json
 from mpcbench_cli.terminal.progress import progress_bar
@@ -72,9 +73,7 @@ _DEFAULTS = LeakageOptions()
     type=click.Choice(["none-found", "leaks"]),
     help="Exit with 1 unless this is the verdict on registers' values, in mean and variance.",
 )
-@click.option("--submit", is_flag=True, help="Queue it on the service at MPCBENCH_URL.")
-@click.option("--wait", is_flag=True, help="With --submit: wait for the report and show it.")
-@click.option("--again", is_flag=True, help="With --submit: even if it has been assessed already.")
+@submit_options(testbed=None)
 @unsandboxed_option
 @json_option
 def command(
@@ -91,12 +90,8 @@ def command(
 
     The traces are register values on an emulated board, and no evidence about a physical chip.
     """
-    if (wait or again) and not submit:
-        raise click.UsageError("--wait and --again go only with --submit")
     if submit and expect and not wait:
         raise click.UsageError("--expect needs a report, so give --wait with --submit")
-    if submit and allow_unsandboxed:
-        raise click.UsageError("with --submit, --allow-unsandboxed is for the agent to give")
     options = LeakageOptions(**chosen)
     if submit:
         request = AssessmentRequest(spec=spec, options=options, again=again)

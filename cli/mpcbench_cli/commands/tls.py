@@ -27,6 +27,7 @@ from mpcbench_cli.local.reported import keep_reported
 from mpcbench_cli.local_options import expand, print_log, unsandboxed_option
 from mpcbench_cli.options import implementation_option, json_option, searched_toolchain_option
 from mpcbench_cli.remote import handshaking, reporting
+from mpcbench_cli.remote.submit_options import submit_options
 from mpcbench_cli.terminal.handshake_tables import HandshakeFormat, show_handshakes
 from mpcbench_cli.terminal.progress import progress_bar
 from mpcbench_runner.build.selection import choose_implementation
@@ -114,10 +115,7 @@ def _numbers(units: dict[str, int], example: str) -> Callable[..., list[float] |
     type=click.Choice(get_args(HandshakeFormat)),
     help="svg and pdf plot handshake time against round-trip time.  [default: table]",
 )
-@click.option("--submit", is_flag=True, help="Queue it on the service at MPCBENCH_URL.")
-@click.option("--wait", is_flag=True, help="With --submit: wait for the reports and show them.")
-@click.option("--again", is_flag=True, help="With --submit: even what has been measured already.")
-@click.option("--testbed", help="With --submit: only on this machine.")
+@submit_options(testbed="machine")
 @unsandboxed_option
 @json_option
 def command(
@@ -135,10 +133,6 @@ def command(
 
     The chain has a root, an intermediate and a leaf, and the key exchange is X25519MLKEM768.
     """
-    if (wait or again or testbed) and not submit:
-        raise click.UsageError("--wait, --again and --testbed go only with --submit")
-    if submit and allow_unsandboxed:
-        raise click.UsageError("with --submit, --allow-unsandboxed is for the agent to give")
     if as_json and form not in (None, "json"):
         raise click.UsageError("give --json or --format, not both")
     form = form or ("json" if as_json else "table")

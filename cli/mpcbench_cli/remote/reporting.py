@@ -3,30 +3,23 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-import click
-
 from mpcbench.protocol import API_PREFIX
 from mpcbench.protocol.client import Client
 from mpcbench.protocol.reports import ReportJob, ReportJobs, ReportRequest
 from mpcbench.protocol.submissions import UNFINISHED_STATES, Job, JobState, Submission
 from mpcbench_cli.remote import submitting
-from mpcbench_cli.terminal.output import print_json, print_line, printable
+from mpcbench_cli.terminal.output import print_json, print_line, tell, tell_of_skipped
 
 Answer = TypeVar("Answer", bound=ReportJob)
 
 
-def _tell(line: str) -> None:
-    click.echo(printable(line), err=True)
-
-
 def queue_jobs(client: Client, path: str, request: ReportRequest) -> list[Job]:
     asked = client.ask(ReportJobs, "POST", path, request)
-    for finding in asked.skipped:
-        _tell(f"skipped {finding.place}: {finding.message}")
+    tell_of_skipped(asked.skipped)
     if asked.reused:
-        _tell(f"{asked.reused:,} measured already and reused; --again measures anew")
+        tell(f"{asked.reused:,} measured already and reused; --again measures anew")
     if asked.joined:
-        _tell(f"{asked.joined:,} under way already; --again queues them anew")
+        tell(f"{asked.joined:,} under way already; --again queues them anew")
     return asked.jobs
 
 
@@ -54,14 +47,14 @@ def wait_for_reports(
     for each in found:
         job, again = each.job, f"mpcbench submit --%s {each.job.submission_id}"
         if each.retraction:
-            _tell(f"{job.spec}: its report was retracted: {each.retraction.reason}")
+            tell(f"{job.spec}: its report was retracted: {each.retraction.reason}")
         elif job.state in UNFINISHED_STATES:
-            _tell(f"{job.spec}: no agent can take it; `{again % 'status'} --wait` waits again")
+            tell(f"{job.spec}: no agent can take it; `{again % 'status'} --wait` waits again")
         elif job.state is not JobState.DONE:
             fault = f" ({job.fault})" if job.fault else ""
-            _tell(f"{job.spec}: {job.state}{fault}; `{again % 'retry'}` queues it again")
+            tell(f"{job.spec}: {job.state}{fault}; `{again % 'retry'}` queues it again")
     return [each for each in found if each.job.state is JobState.DONE and not each.retraction]
 
 
 def tell_of_log(client: Client, path: str, job: Job) -> None:
-    _tell(f"{job.spec}: its log is at {client.url}{API_PREFIX}{path}/{job.id}/log")
+    tell(f"{job.spec}: its log is at {client.url}{API_PREFIX}{path}/{job.id}/log")

@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from mpcbench.comparison.masking import with_overheads
-from mpcbench.documents import Finding
 from mpcbench.errors import MpcbenchError
 from mpcbench.protocol import API_PREFIX
 from mpcbench.protocol.client import Client
@@ -31,21 +30,12 @@ from mpcbench.results.measurement import Status
 from mpcbench.results.options import RunOptions
 from mpcbench.sets.description import flags_of
 from mpcbench_cli.remote.polling import polling
-from mpcbench_cli.terminal.output import print_json, print_line, printable
+from mpcbench_cli.terminal.output import print_json, print_line, tell, tell_of_skipped
 from mpcbench_cli.terminal.progress import progress_bar
 from mpcbench_cli.terminal.results import print_results
 
 _BLOCKED_SECONDS = 30
 _JOBS_WATCHED = 20
-
-
-def _tell(lines: Iterable[str]) -> None:
-    for line in lines:
-        click.echo(printable(line), err=True)
-
-
-def _tell_of_skipped(skipped: list[Finding]) -> None:
-    _tell(f"skipped {finding.place}: {finding.message}" for finding in skipped)
 
 
 def make_request(
@@ -57,7 +47,7 @@ def make_request(
 
 def preview(client: Client, request: SubmissionRequest, *, as_json: bool) -> None:
     plan = client.ask(SubmissionPreview, "POST", "/submissions/preview", request)
-    _tell_of_skipped(plan.skipped)
+    tell_of_skipped(plan.skipped)
     if as_json:
         print_json(plan)
         return
@@ -75,25 +65,24 @@ def preview(client: Client, request: SubmissionRequest, *, as_json: bool) -> Non
 
 def send(client: Client, request: SubmissionRequest) -> Submission:
     submission = client.ask(NewSubmission, "POST", "/submissions", request)
-    _tell_of_skipped(submission.skipped)
+    tell_of_skipped(submission.skipped)
     if reused := submission.progress.done:
-        _tell([f"{reused:,} measured already and reused; --again measures anew"])
+        tell(f"{reused:,} measured already and reused; --again measures anew")
     return submission
 
 
 def retry(client: Client, submission_id: int) -> Submission:
     submission = client.ask(RetriedSubmission, "POST", f"/submissions/{submission_id}/retry")
     if count := submission.retried:
-        _tell([f"queued {count:,} failed or cancelled {'job' if count == 1 else 'jobs'} again"])
+        tell(f"queued {count:,} failed or cancelled {'job' if count == 1 else 'jobs'} again")
     else:
-        _tell(["queued nothing, since none of its jobs has failed or been cancelled"])
-    done = _jobs(client, submission, JobState.DONE)
-    _tell(
-        f"{job.spec} is not retried: {job.result_status} is its result; "
-        "submitting the set again measures it anew"
-        for job in done
-        if job.result_status not in (None, Status.OK)
-    )
+        tell("queued nothing, since none of its jobs has failed or been cancelled")
+    for job in _jobs(client, submission, JobState.DONE):
+        if job.result_status not in (None, Status.OK):
+            tell(
+                f"{job.spec} is not retried: {job.result_status} is its result; "
+                "submitting the set again measures it anew"
+            )
     return submission
 
 
@@ -123,7 +112,7 @@ def _obstacles(jobs: Iterable[Job]) -> set[str]:
 
 
 def tell_of_blocked_jobs(client: Client, submission: Submission) -> None:
-    _tell(sorted(_obstacles(_unfinished(client, submission).items)))
+    tell(*sorted(_obstacles(_unfinished(client, submission).items)))
 
 
 def _watch(client: Client, submission: Submission) -> Iterator[Page[Job]]:
@@ -144,7 +133,7 @@ def _wait(client: Client, submission: Submission) -> int:
     with progress_bar() as show:
         for unfinished in _watch(client, submission):
             obstacles = _obstacles(unfinished.items)
-            _tell(sorted(obstacles - told))
+            tell(*sorted(obstacles - told))
             told |= obstacles
             running = [job for job in unfinished.items if job.state is JobState.RUNNING]
             show(_activity(running), total - unfinished.total, total)
@@ -160,11 +149,11 @@ def _wait(client: Client, submission: Submission) -> int:
 
 def wait_for(client: Client, submission: Submission) -> int:
     """The number of jobs that are left because no agent can take them."""
-    _tell([summary(submission)])
+    tell(summary(submission))
     try:
         return _wait(client, submission)
     except KeyboardInterrupt:
-        _tell([f"\nits jobs go on; `mpcbench submit --cancel {submission.id}` stops them"])
+        tell("", f"its jobs go on; `mpcbench submit --cancel {submission.id}` stops them")
         raise
 
 
@@ -179,8 +168,10 @@ def wait_and_show(client: Client, submission: Submission, *, as_json: bool) -> N
         rows = [result.row() for result in results]
         print_results(results, with_overheads(rows, rows))
     failures = [result for result in results if result.status is not Status.OK]
-    _tell(f"{r.spec}: its log is at {client.url}{API_PREFIX}/results/{r.id}/log" for r in failures)
-    _tell(f"{job.spec}: {job.state}{f' ({job.fault})' if job.fault else ''}" for job in lost)
+    for r in failures:
+        tell(f"{r.spec}: its log is at {client.url}{API_PREFIX}/results/{r.id}/log")
+    for job in lost:
+        tell(f"{job.spec}: {job.state}{f' ({job.fault})' if job.fault else ''}")
     if stuck:
         raise MpcbenchError(
             f"no agent can take the remaining jobs ({stuck:,}); they stay queued, and "

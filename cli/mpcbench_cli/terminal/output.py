@@ -11,6 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from mpcbench.documents import Finding
+
 _UNLIMITED_WIDTH = 10_000
 
 
@@ -39,6 +41,16 @@ def print_json(document: Any) -> None:
 
 def print_line(text: str = "", style: str | None = None) -> None:
     _stdout.print(printable(text), style=style, soft_wrap=True)
+
+
+def tell(*lines: str) -> None:
+    """On standard error, where they do not mix with the figures."""
+    for line in lines:
+        click.echo(printable(line), err=True)
+
+
+def tell_of_skipped(skipped: Iterable[Finding]) -> None:
+    tell(*(f"skipped {finding.place}: {finding.message}" for finding in skipped))
 
 
 def new_table(left: Sequence[str], right: Sequence[str] = ()) -> Table:
