@@ -7,8 +7,17 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, func, select, text, update
 from sqlalchemy.orm import Session
 
+from mpcbench.comparison.rankings import is_x86, plain_title
 from mpcbench.protocol.submissions import UNFINISHED_STATES, Job, JobState, Lane
-from mpcbench_api.postgres.schema import JobRow, Json, LeaseRow, QueueRow, ResultRow, SubmissionRow
+from mpcbench_api.postgres.schema import (
+    JobRow,
+    Json,
+    LeaseRow,
+    QueueRow,
+    ResultRow,
+    SubmissionRow,
+    TestbedRow,
+)
 from mpcbench_api.queueing import joining
 from mpcbench_api.queueing.queue import Queue
 from mpcbench_api.queueing.routing import Fleet, Needs, waiting_queues
@@ -134,6 +143,13 @@ def describe_jobs(session: Session, settings: Settings, rows: Sequence[JobRow]) 
     statuses = {result.id: result.status for result in found}
     # An engine need not say in its manifest that it is an identification scheme.
     kinds = {result.id: result.kind for result in found}
+    testbeds = {row.id: row.testbed_name or needs[row.queue_name].testbed for row in rows}
+    titles: dict[str | None, str] = {
+        each.name: plain_title(each.name, each.target, x86=is_x86(each.description))
+        for each in session.scalars(
+            select(TestbedRow).where(TestbedRow.name.in_({*testbeds.values()}))
+        )
+    }
     waiting = any(row.state == JobState.QUEUED for row in rows)
     fleet = Fleet(session, settings) if waiting else None
     return [
@@ -144,7 +160,8 @@ def describe_jobs(session: Session, settings: Settings, rows: Sequence[JobRow]) 
             state=row.state,
             **task_fields(kinds.get(row.result_id, row.kind), row.options, row.kind_options),
             snapshot=row.snapshot_digest,
-            testbed=row.testbed_name or needs[row.queue_name].testbed,
+            testbed=testbeds[row.id],
+            testbed_title=titles.get(testbeds[row.id]),
             stage=row.stage if row.state == JobState.RUNNING else None,
             blocked=(
                 row.stage or fleet.blocked(needs[row.queue_name])

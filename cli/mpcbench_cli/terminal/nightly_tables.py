@@ -62,7 +62,7 @@ def print_report(report: RunReport) -> None:
     if report.cells:
         print_line()
         print_rows(
-            ["Set", "Implementation", "Testbed", "Outcome", "Signing", "Detail"],
+            ["Set", "Implementation", "Testbed", "Outcome", "Median signing", "Detail"],
             [],
             (
                 [

@@ -64,9 +64,13 @@ def plain_title(testbed: str, target: str | None, *, x86: bool) -> str:
     return f"{platforms[TARGETS[target].kind]} ({testbed})"
 
 
+def is_x86(description: str, counter: str | None = None) -> bool:
+    """A testbed names its processor and a result its counter, but neither the architecture."""
+    return counter == Counter.TSC_TICKS or bool(_X86_MAKER.search(description))
+
+
 def _testbed_title(row: Row) -> str:
-    # A result names its processor and counter, but not its architecture.
-    x86 = row.counter == Counter.TSC_TICKS or bool(_X86_MAKER.search(row.testbed_description))
+    x86 = is_x86(row.testbed_description, row.counter)
     target = row.target if row.origin == "measured" else None
     return plain_title(row.testbed or "platform not stated", target, x86=x86)
 

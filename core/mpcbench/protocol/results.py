@@ -1,10 +1,11 @@
 """Stored results, their series and comparisons."""
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, computed_field
 
 from mpcbench.comparison.caveats import retracted
 from mpcbench.comparison.making import measured_row
 from mpcbench.comparison.masking import MaskingCost
+from mpcbench.comparison.rankings import is_x86, plain_title
 from mpcbench.comparison.row import Row
 from mpcbench.documents import Document
 from mpcbench.protocol.common import Page
@@ -39,6 +40,13 @@ class ResultDetail(StoredResult):
     options: RunOptions
     command: str
     """Repeats the measurement without a server."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def testbed_title(self) -> str:
+        """Its testbed in plain words."""
+        x86 = is_x86(self.testbed_description, self.counter)
+        return plain_title(self.testbed, self.target, x86=x86)
 
 
 class RawOperation(Document):

@@ -115,6 +115,8 @@ class Job(Task, SetDescription):
     snapshot: str
     testbed: str | None
     """Where it runs or ran, or else where it was asked to run."""
+    testbed_title: str | None = None
+    """That testbed in plain words, once an agent has announced it."""
     stage: str | None
     """What the agent is doing, while it runs."""
     blocked: str | None

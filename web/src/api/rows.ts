@@ -37,11 +37,11 @@ export function useRows(wanted: Wanted) {
   });
 }
 
-/** Why an answer lacks some of the rows that were asked for. */
 /** A link also pins the reports that gave its rows figures, as `r` and a number. */
 export const pinnedRows = (pinned: readonly string[]): number =>
   new Set(pinned.filter((id) => !id.startsWith("r"))).size;
 
+/** Why an answer lacks some of the rows that were asked for. */
 export function describeMissing({ total }: Rows, pinned: readonly string[]): string | undefined {
   if (total > MOST_ROWS) return `Only the first ${formatWhole(MOST_ROWS)} rows are loaded.`;
   const missing = pinnedRows(pinned) - total;

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-import { MOST_PINNED } from "../api/rows";
+import { MOST_PINNED, pinnedRows } from "../api/rows";
 import { CopyButton, Popover } from "../components/controls";
 import type { Row } from "../figures/row";
 import { counted } from "../text/units";
@@ -26,7 +26,7 @@ function Links({ shown, rows, view, change }: Props): ReactNode {
         <CopyButton label="Copy link" text={() => location.href} />
         {view.pinned.length === 0 && (
           <button disabled={ids.length > MOST_PINNED} onClick={() => change({ pinned: ids })}>
-            Pin {counted(ids.length, "row")}
+            Pin {counted(pinnedRows(ids), "row")}
           </button>
         )}
       </div>

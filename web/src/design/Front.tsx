@@ -12,7 +12,7 @@ import { Empty } from "../components/states";
 import { useQueryState } from "../shell/useQueryState";
 import { all, toggled } from "../text/query";
 import { counted, formatCount, formatShare, formatWhole } from "../text/units";
-import { counterName } from "../text/words";
+import { counterName, hasWeakness } from "../text/words";
 
 type Exploration = Schemas["Exploration"];
 type Point = Schemas["Point"];
@@ -55,14 +55,16 @@ function toScatter(
     y: { name: `Sign (${unit})`, log: true, format: formatCount },
     points,
     fronts: [points.toSorted((a, b) => a.x - b.x)],
-    mark: ({ spec }) =>
+    mark: ({ spec, verdict, level_text }) =>
       picked.includes(spec)
         ? { name: "picked", colour: 1, shape: "rect" }
-        : {
-            name: exploration.claimed ? "claims the level" : "meets the level",
-            colour: 0,
-            shape: "circle",
-          },
+        : hasWeakness({ verdict })
+          ? { name: level_text, colour: 2, shape: "triangle" }
+          : {
+              name: exploration.claimed ? "claims the level" : "meets the level",
+              colour: 0,
+              shape: "circle",
+            },
     label: ({ parameters }) =>
       Object.keys(exploration.searched)
         .map((name) => `${name}=${String(parameters[name])}`)

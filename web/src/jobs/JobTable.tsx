@@ -46,11 +46,11 @@ const COLUMNS: Column<Job>[] = [
   {
     id: "where",
     label: "Where",
-    cell: ({ options, testbed }) => (
-      <span className="unbroken">
-        {[options.target, options.implementation].filter(Boolean).join(", ")}
-        <span className="under">{testbed !== options.target && testbed}</span>
-      </span>
+    cell: ({ options, testbed, testbed_title }) => (
+      <>
+        {testbed_title ?? testbed ?? options.target}
+        <span className="under">{options.implementation}</span>
+      </>
     ),
   },
 ];

@@ -3,14 +3,14 @@ import { Link, useParams } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 
 import { allPages, answer, api, type Schemas } from "../api/client";
-import { LIVE_MILLISECONDS, queryClient, useWrite } from "../api/queries";
+import { queryClient, useWrite } from "../api/queries";
 import { fetchRows, MOST_PINNED } from "../api/rows";
 import { Card, Page } from "../components/layout";
 import { RowTables } from "../components/RowTables";
 import { Loaded, Refusal } from "../components/states";
 import { formatMoment } from "../text/units";
 import { JobTable, RESULT_COLUMN } from "./JobTable";
-import { describeProgress, submissionQuery, unfinished, useMayChange } from "./progress";
+import { describeProgress, unfinished, useFollowedSubmission, useMayChange } from "./progress";
 
 type Submission = Schemas["Submission"];
 
@@ -111,11 +111,7 @@ function Followed({ submission }: { submission: Submission }): ReactNode {
 
 export function SubmissionPage(): ReactNode {
   const id = Number(useParams({ from: "/submissions/$id" }).id);
-  const query = useQuery({
-    ...submissionQuery(id),
-    refetchInterval: ({ state }) =>
-      state.data && unfinished(state.data.progress) ? LIVE_MILLISECONDS : false,
-  });
+  const query = useFollowedSubmission(id);
   return (
     <Loaded query={query} what="the submission">
       {(submission) => <Followed submission={submission} />}

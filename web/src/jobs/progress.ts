@@ -1,7 +1,7 @@
-import { queryOptions } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 
 import { answer, api, type Schemas } from "../api/client";
-import { useToken } from "../api/queries";
+import { LIVE_MILLISECONDS, useToken } from "../api/queries";
 
 const STATES = ["running", "queued", "failed", "cancelled"] as const;
 
@@ -36,3 +36,12 @@ export const submissionQuery = (id: number) =>
         api.GET("/api/v1/submissions/{submission_id}", { params: { path: { submission_id: id } } }),
       ),
   });
+
+/** Asks again until its jobs have ended. */
+export function useFollowedSubmission(id: number) {
+  return useQuery({
+    ...submissionQuery(id),
+    refetchInterval: ({ state }) =>
+      state.data && unfinished(state.data.progress) ? LIVE_MILLISECONDS : false,
+  });
+}

@@ -1,15 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 
 import { answer, api, findingAt, type Schemas } from "../api/client";
-import { LIVE_MILLISECONDS, useToken, useWrite } from "../api/queries";
+import { useToken, useWrite } from "../api/queries";
 import { SelectField, TextField } from "../components/controls";
 import { FileField } from "../components/FileField";
 import { Card } from "../components/layout";
 import { Loaded, Refusal } from "../components/states";
 import { JobTable, RESULT_COLUMN } from "../jobs/JobTable";
-import { describeProgress, submissionQuery, unfinished } from "../jobs/progress";
+import { describeProgress, unfinished, useFollowedSubmission } from "../jobs/progress";
 
 const SOURCES = [
   { value: "archive", label: "An archive" },
@@ -43,11 +42,7 @@ function addEngines(draft: Draft, file: File | undefined): Promise<Schemas["Adde
 }
 
 function Check({ id }: { id: number }): ReactNode {
-  const query = useQuery({
-    ...submissionQuery(id),
-    refetchInterval: ({ state }) =>
-      state.data && unfinished(state.data.progress) ? LIVE_MILLISECONDS : false,
-  });
+  const query = useFollowedSubmission(id);
   return (
     <Loaded query={query} what="the check">
       {(submission) => {

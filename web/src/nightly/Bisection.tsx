@@ -54,7 +54,7 @@ export function Bisection({ bisection }: { bisection: Schemas["Bisection"] }): R
     {
       id: "change",
       label: "Change",
-      unit: "from the last good",
+      unit: "from the first commit",
       numeric: true,
       cell: ({ change }) => formatChange(change),
     },

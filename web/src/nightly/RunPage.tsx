@@ -33,6 +33,7 @@ const CELL_COLUMNS: Column<Schemas["Cell"]>[] = [
   {
     id: "cost",
     label: "Sign or prove",
+    unit: "median",
     numeric: true,
     cell: ({ cost, counter }) => (
       <>

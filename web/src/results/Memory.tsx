@@ -5,7 +5,7 @@ import { targetsQuery } from "../api/queries";
 import { SaveBars } from "../charts/SaveBars";
 import { type Bar, Bars, Card, type Fact, Facts } from "../components/layout";
 import { formatShare, formatWhole } from "../text/units";
-import { operationsOf, type Result } from "./operations";
+import { operationsOf, type Result, testbedOf } from "./operations";
 import { aboutResult } from "./picture";
 
 const inBytes = (label: string, value: number | null): Fact => [
@@ -43,7 +43,7 @@ export function Memory({ result }: { result: Result }): ReactNode {
   return (
     <Card
       title="Memory"
-      lead={`Of ${result.implementation} on ${result.testbed}.`}
+      lead={`Of ${result.implementation} on ${testbedOf(result)}.`}
       actions={
         need &&
         !onHost && (

@@ -31,7 +31,7 @@ export function Method({ result }: { result: Detail }): ReactNode {
           ["Counter", `${counterName(result.counter)}: ${COUNTER_MEANINGS[result.counter]}`],
           ["Cycle model", result.counter_version && `version ${result.counter_version}`],
           ["Target", result.target],
-          ["Testbed", `${result.testbed}: ${result.testbed_description}`],
+          ["Testbed", `${result.testbed_title}: ${result.testbed_description}`],
           ["Engine", `${result.engine}, specification ${result.version}`],
           ["Implementation", result.implementation],
           ["Toolchain", `${result.toolchain}: ${result.compiler}`],

@@ -51,7 +51,7 @@ function Figures({ result }: { result: Detail }): ReactNode {
   return (
     <Card
       title="Figures"
-      lead={`In ${unit} on ${result.testbed}, which is ranked by the ${statistic}.`}
+      lead={`In ${unit} on ${result.testbed_title}, which is ranked by the ${statistic}.`}
     >
       <Tiles
         tiles={[
@@ -62,7 +62,7 @@ function Figures({ result }: { result: Detail }): ReactNode {
             value: formatWhole(size?.mean),
             note:
               size && size.min < size.max
-                ? `bytes on average; ${span(size.min, size.max)} seen`
+                ? `bytes on average; ${span(size.min, size.max)} ${size.exact ? "possible" : "seen"}`
                 : "bytes",
           },
         ]}
@@ -104,7 +104,7 @@ function Shown({ result }: { result: Detail }): ReactNode {
       lead={
         <>
           <StatusBadge status={status} /> <LevelBadge set={result} /> {result.implementation} on{" "}
-          {result.testbed}, {formatMoment(result.measured_at)}
+          {result.testbed_title}, {formatMoment(result.measured_at)}
         </>
       }
       actions={

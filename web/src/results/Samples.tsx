@@ -13,7 +13,7 @@ import { Loaded } from "../components/states";
 import { useTheme } from "../shell/theme";
 import { counted, formatWhole } from "../text/units";
 import { counterName } from "../text/words";
-import { operationsOf, type Result } from "./operations";
+import { operationsOf, type Result, testbedOf } from "./operations";
 import { aboutResult } from "./picture";
 
 register(BarChart);
@@ -99,7 +99,7 @@ export function Samples({ result }: { result: Result }): ReactNode {
   return (
     <Card
       title="Distribution of samples"
-      lead={`On ${result.testbed}. Each sample has a fresh key and message.`}
+      lead={`On ${testbedOf(result)}. Each sample has a fresh key and message.`}
       actions={<a href={`/api/v1/results/${result.id}/samples`}>Raw samples</a>}
     >
       <Loaded query={query} what="the samples">

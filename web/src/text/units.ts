@@ -87,6 +87,12 @@ export function formatDay(timestamp: string): string {
   return day.format(new Date(timestamp));
 }
 
+const oneDigit = new Intl.NumberFormat("en-GB", { style: "percent", maximumSignificantDigits: 1 });
+
+/** A change too small for one decimal still shows its first digit. */
 export function formatChange(fraction: Known): string {
-  return fraction == null ? UNKNOWN : (fraction < 0 ? "−" : "+") + formatShare(Math.abs(fraction));
+  if (fraction == null) return UNKNOWN;
+  if (fraction === 0) return "0%";
+  const size = Math.abs(fraction);
+  return (fraction < 0 ? "−" : "+") + (size < 0.0005 ? oneDigit.format(size) : formatShare(size));
 }
