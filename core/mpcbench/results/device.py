@@ -1,6 +1,5 @@
 """A signing device's request and its report. docs/how-to/signing-device.md has the method."""
 
-import shlex
 from statistics import fmean, stdev
 from typing import Annotated, Literal, Self
 
@@ -8,6 +7,7 @@ from pydantic import Field, computed_field, field_validator, model_validator
 
 from mpcbench.documents import Amount, Count, Document, Line, Name, StrictDocument
 from mpcbench.errors import InputError
+from mpcbench.results.command_lines import command_line
 from mpcbench.results.measurement import Counter, Gate, Observation, Status, Testbed
 from mpcbench.results.options import DEFAULT_TOOLCHAIN, MAX_SEED, FixedToolchain, RunOptions
 from mpcbench.results.statistics import half_width
@@ -62,15 +62,7 @@ class DeviceOptions(StrictDocument):
 
 def device_command(spec: str, options: DeviceOptions) -> str:
     """The command line that measures this without a server."""
-    words = ["mpcbench", "device", spec]
-    for name, value in options.model_dump(exclude_defaults=True).items():
-        flag = "--impl" if name == "implementation" else f"--{name.replace('_', '-')}"
-        if name == "streaming":
-            words.append("--no-streaming")
-        else:
-            for each in value if isinstance(value, list) else [value]:
-                words += [flag, str(each)]
-    return shlex.join(words)
+    return command_line(["device", spec], options.model_dump(exclude_defaults=True))
 
 
 def line_seconds(line_bytes: int, baud: int) -> float:
@@ -158,8 +150,7 @@ class DeviceObservation(Observation):
             raise ValueError("a device has findings exactly when its status is ok")
         if self.findings is None:
             return self
-        outcomes = {check.outcome for check in self.gate.checks} if self.gate else set()
-        if "passed" not in outcomes or "failed" in outcomes:
+        if not (self.gate and self.gate.was_passed):
             raise ValueError("findings need a gate that was passed")
         if (self.findings.transfer == "modelled") != (self.counter is Counter.MODELLED_CYCLES):
             raise ValueError("transfer is modelled exactly where cycles are")

@@ -1,6 +1,5 @@
 """A leakage assessment's request and its report. docs/how-to/leakage.md has the method."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Annotated, Literal, Self, get_args
@@ -9,6 +8,7 @@ from pydantic import Field, computed_field, model_validator
 
 from mpcbench.documents import Count, Document, Line, Name, StrictDocument
 from mpcbench.errors import InputError
+from mpcbench.results.command_lines import command_line
 from mpcbench.results.measurement import Observation
 from mpcbench.results.options import DEFAULT_TOOLCHAIN, MAX_SEED, FixedToolchain, RunOptions
 from mpcbench.results.targets import DEFAULT_BOARD, TARGETS, find_target
@@ -91,10 +91,7 @@ class LeakageOptions(StrictDocument):
 
 def leakage_command(spec: str, options: LeakageOptions) -> str:
     """The command line that assesses this without a server."""
-    words = ["mpcbench", "leakage", spec]
-    for name, value in options.model_dump(exclude_defaults=True).items():
-        words += ["--impl" if name == "implementation" else f"--{name}", str(value)]
-    return shlex.join(words)
+    return command_line(["leakage", spec], options.model_dump(exclude_defaults=True))
 
 
 class LeakageStatus(StrEnum):

@@ -76,6 +76,11 @@ class Gate(Document):
     name: Literal["full", "board"]
     checks: list[Check]
 
+    @property
+    def was_passed(self) -> bool:
+        outcomes = {check.outcome for check in self.checks}
+        return "passed" in outcomes and "failed" not in outcomes
+
 
 class ConstantTime(Document):
     verdict: Literal["passed", "failed", "not-checkable"]
@@ -217,8 +222,7 @@ class Measurement(Observation, Provenance):
             if self.operations or self.signature_bytes:
                 raise ValueError("only a measurement whose status is ok carries figures")
             return self
-        outcomes = {check.outcome for check in self.gate.checks} if self.gate else set()
-        if "passed" not in outcomes or "failed" in outcomes:
+        if not (self.gate and self.gate.was_passed):
             raise ValueError("an ok measurement needs a gate that it passed")
         if set(self.operations) not in ({*SIGNATURE_OPERATIONS}, {*IDENTIFICATION_OPERATIONS}):
             raise ValueError("operations are keygen with sign and verify, or prover and verifier")

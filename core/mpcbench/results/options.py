@@ -1,6 +1,5 @@
 """How a set is to be measured: the same choices for `run`, `submit` and an agent's job."""
 
-import shlex
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from pydantic import AfterValidator, Field
 
 from mpcbench.documents import Name, StrictDocument
 from mpcbench.errors import InputError, suggestion
+from mpcbench.results.command_lines import command_line
 from mpcbench.results.targets import find_target
 from mpcbench.sets.manifest import Implementation
 from mpcbench.sets.parameter_sets import ParameterSet
@@ -63,12 +63,7 @@ class RunOptions(StrictDocument):
 
 def repeat_command(spec: str, options: RunOptions) -> str:
     """The command line that measures this without a server."""
-    words = ["mpcbench", "run", spec]
-    for name, value in options.model_dump(exclude_defaults=True).items():
-        words.append("--impl" if name == "implementation" else f"--{name.replace('_', '-')}")
-        if value is not True:
-            words.append(str(value))
-    return shlex.join(words)
+    return command_line(["run", spec], options.model_dump(exclude_defaults=True))
 
 
 def candidate_implementations(

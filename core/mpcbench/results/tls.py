@@ -1,11 +1,11 @@
 """What a scheme costs in a TLS 1.3 handshake: the options of such a job, and its report."""
 
-import shlex
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from mpcbench.documents import Amount, Count, Digest, Document, Line, Name, StrictDocument
+from mpcbench.results.command_lines import as_word, command_line
 from mpcbench.results.measurement import Observation, Status, Testbed
 from mpcbench.results.options import ANY_TOOLCHAIN, RunOptions
 from mpcbench.sets.description import SetDescription
@@ -97,24 +97,12 @@ class TlsOptions(StrictDocument):
         return self
 
 
-_FLAGS = {
-    "implementation": "impl",
-    "rtt_ms": "rtt",
-    "bandwidth_mbit": "bandwidth",
-    "page_bytes": "page",
-    "baselines": "no-baselines",
-}
-
-
 def tls_command(spec: str, options: TlsOptions) -> str:
     """The command line that measures this without a server."""
-    words = ["mpcbench", "tls", *([options.leaf, "--ca", spec] if options.leaf else [spec])]
-    for name, value in options.model_dump(exclude_defaults=True, exclude={"leaf"}).items():
-        words.append(f"--{_FLAGS.get(name, name.replace('_', '-'))}")
-        if not isinstance(value, bool):
-            listed = value if isinstance(value, list) else [value]
-            words.append(",".join(f"{v:g}" if isinstance(v, float) else str(v) for v in listed))
-    return shlex.join(words)
+    given = options.model_dump(exclude_defaults=True, exclude={"leaf"})
+    lists = {name: ",".join(map(as_word, v)) for name, v in given.items() if isinstance(v, list)}
+    subject = [options.leaf, "--ca", spec] if options.leaf else [spec]
+    return command_line(["tls", *subject], given | lists)
 
 
 class Spread(Document):
