@@ -11,11 +11,10 @@ from mpcbench.design.describe import describe_set
 from mpcbench.errors import InputError
 from mpcbench.protocol.engines import ImplementationDescription, SetEntry
 from mpcbench.sets.catalogue import Catalogue
-from mpcbench.sets.engines import Engine, built_in_engines
+from mpcbench.sets.engines import Engine, built_in_engines, installed_engine
 from mpcbench.sets.manifest import (
     MANIFEST_FILE,
     Implementation,
-    Manifest,
     fold_name,
     parse_manifest,
 )
@@ -78,10 +77,6 @@ def describe_entry(parameter_set: ParameterSet) -> SetEntry:
     )
 
 
-def shipped_manifest(name: str) -> Manifest | None:
-    return next((e.manifest for e in built_in_engines() if e.manifest.name == name), None)
-
-
 def store_snapshot(session: Session, sources: SourceTree, commit: str | None = None) -> SnapshotRow:
     """Storing a tree again changes nothing. It is not yet its engine's current snapshot."""
     take_turns(session, "snapshots")
@@ -90,9 +85,11 @@ def store_snapshot(session: Session, sources: SourceTree, commit: str | None = N
         row.commit = row.commit or commit
         return row
     manifest = Engine.from_sources(sources).manifest
-    shipped = shipped_manifest(manifest.name)
+    shipped = installed_engine(manifest.name)
     # Our formulas read our parameters, so they cannot be applied to a tree that lacks some.
-    built_in = shipped is not None and shipped.parameters.keys() <= manifest.parameters.keys()
+    built_in = (
+        shipped is not None and shipped.manifest.parameters.keys() <= manifest.parameters.keys()
+    )
     for known in session.scalars(select(SnapshotRow.engine).distinct()):
         if known != manifest.name and fold_name(known) == fold_name(manifest.name):
             raise InputError(f"the engine's name is too like {known}; change it", "name")

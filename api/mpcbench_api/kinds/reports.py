@@ -9,7 +9,7 @@ from mpcbench.results.kinds import Kind
 from mpcbench.results.measurement import Status
 from mpcbench.results.options import candidate_implementations
 from mpcbench.sets.parameter_sets import ParameterSet
-from mpcbench_api.postgres.schema import AssessmentRow, JobRow, LogRow
+from mpcbench_api.postgres.schema import SET_OF_JOB, AssessmentRow, JobRow, LogRow
 from mpcbench_api.queueing.leases import HeldJob
 from mpcbench_api.queueing.planning import Plan, Planner
 from mpcbench_api.queueing.routing import Fleet
@@ -58,7 +58,7 @@ def earlier_job(
         select(JobRow, AssessmentRow.report["build"], AssessmentRow.report["toolchain"])
         .join(AssessmentRow)
         .where(JobRow.kind == plan.needs.kind, JobRow.snapshot_digest == plan.needs.snapshot)
-        .where(JobRow.subject["set_fingerprint"].as_string() == plan.subject.set_fingerprint)
+        .where(SET_OF_JOB == plan.subject.set_fingerprint)
         .where(AssessmentRow.outcome["status"].as_string() == Status.OK)
         .where(AssessmentRow.retraction_id.is_(None), *conditions)
         .order_by(JobRow.id.desc())

@@ -7,17 +7,19 @@ from sqlalchemy.orm import Session, aliased
 
 from mpcbench.comparison.reported import Reported
 from mpcbench.comparison.row import Row
-from mpcbench_api.postgres.schema import AssessmentRow, JobRow, ResultRow, SeriesRow
+from mpcbench_api.postgres.schema import SET_OF_JOB, AssessmentRow, JobRow, ResultRow, SeriesRow
 
 _REPORTED = AssessmentRow.outcome["reported"]
 _STANDING = and_(_REPORTED.as_string().is_not(None), AssessmentRow.retraction_id.is_(None))
-_SET = JobRow.subject["set_fingerprint"].as_string()
 _series = aliased(SeriesRow)
 
 MAY_HAVE_REPORTS = ResultRow.series_id.in_(
     select(_series.id).where(
         tuple_(_series.set_fingerprint, _series.testbed).in_(
-            select(_SET, JobRow.testbed_name).join(AssessmentRow).where(_STANDING).correlate(None)
+            select(SET_OF_JOB, JobRow.testbed_name)
+            .join(AssessmentRow)
+            .where(_STANDING)
+            .correlate(None)
         )
     )
 )

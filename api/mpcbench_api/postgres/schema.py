@@ -208,6 +208,9 @@ class JobRow(Row):
     queue: Mapped[QueueRow] = relationship()
 
 
+SET_OF_JOB = JobRow.subject["set_fingerprint"].as_string()
+
+
 class LeaseRow(Row):
     """One attempt at a job. Procrastinate does not check who finishes a job; this does."""
 

@@ -7,7 +7,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from mpcbench.protocol.submissions import UNFINISHED_STATES, JobState
-from mpcbench_api.postgres.schema import JobRow, SubmissionRow
+from mpcbench_api.postgres.schema import SET_OF_JOB, JobRow, SubmissionRow
 from mpcbench_api.queueing.planning import Plan
 from mpcbench_api.queueing.queue import Queue
 
@@ -24,7 +24,7 @@ def _joinable(lane: str, fingerprints: Collection[str]) -> Select[JobRow]:
         .join(SubmissionRow)
         .where(SubmissionRow.lane == lane, SubmissionRow.tracked_ref.is_(None))
         .where(JobRow.state.in_(UNFINISHED_STATES), JobRow.queue_entry_id.is_not(None))
-        .where(JobRow.subject["set_fingerprint"].as_string().in_(fingerprints))
+        .where(SET_OF_JOB.in_(fingerprints))
         # One that is held back for its own submitter's sake must not hold up another's.
         .where((JobRow.state == JobState.RUNNING) | JobRow.stage.is_(None))
         .order_by(JobRow.id)

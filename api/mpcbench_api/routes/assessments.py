@@ -25,7 +25,7 @@ from mpcbench_api.kinds import leakage
 from mpcbench_api.kinds.leakage import describe_assessments
 from mpcbench_api.kinds.reports import report_log
 from mpcbench_api.measured.comparison import resolve_specs
-from mpcbench_api.postgres.schema import AssessmentRow, JobRow
+from mpcbench_api.postgres.schema import SET_OF_JOB, AssessmentRow, JobRow
 from mpcbench_api.queueing import joining, leases, submissions
 from mpcbench_api.queueing.completion import complete
 from mpcbench_api.queueing.routing import Fleet
@@ -89,7 +89,7 @@ def list_assessments(
     query = select(JobRow).filter_by(kind=Kind.LEAKAGE).order_by(JobRow.id.desc())
     if spec:
         sets = resolve_specs(session, spec)
-        query = query.where(JobRow.subject["set_fingerprint"].as_string().in_(sets))
+        query = query.where(SET_OF_JOB.in_(sets))
     if implementation:
         query = query.where(JobRow.options["implementation"].as_string().in_(implementation))
     if retraction_id is not None:

@@ -12,7 +12,7 @@ from mpcbench.protocol.tls import HandshakeTables
 from mpcbench.results.kinds import Kind
 from mpcbench.results.tls import TlsReport
 from mpcbench_api.measured.comparison import resolve_specs
-from mpcbench_api.postgres.schema import AssessmentRow, JobRow, SnapshotRow
+from mpcbench_api.postgres.schema import SET_OF_JOB, AssessmentRow, JobRow, SnapshotRow
 from mpcbench_api.serving.access import READERS
 from mpcbench_api.serving.dependencies import Transaction
 
@@ -30,7 +30,7 @@ def compare_handshakes(
     query = query.where(AssessmentRow.retraction_id.is_(None)).order_by(JobRow.finished_at.desc())
     if spec:
         sets = resolve_specs(session, spec)
-        query = query.where(JobRow.subject["set_fingerprint"].as_string().in_(sets))
+        query = query.where(SET_OF_JOB.in_(sets))
     if job_id:
         query = query.where(JobRow.id.in_(job_id))
     else:

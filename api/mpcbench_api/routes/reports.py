@@ -18,7 +18,7 @@ from mpcbench_api.kinds.reporting import ReportKind, ask, describe
 from mpcbench_api.kinds.reports import report_log
 from mpcbench_api.kinds.tls import TLS
 from mpcbench_api.measured.comparison import resolve_specs
-from mpcbench_api.postgres.schema import JobRow
+from mpcbench_api.postgres.schema import SET_OF_JOB, JobRow
 from mpcbench_api.queueing import leases
 from mpcbench_api.queueing.completion import complete
 from mpcbench_api.serving.access import READERS, AgentToken, Caller, Submitter
@@ -81,7 +81,7 @@ def _routes_of(kind: ReportKind) -> APIRouter:
         query = select(JobRow).filter_by(kind=kind.kind).order_by(JobRow.id.desc())
         if spec:
             sets = resolve_specs(session, spec)
-            query = query.where(JobRow.subject["set_fingerprint"].as_string().in_(sets))
+            query = query.where(SET_OF_JOB.in_(sets))
         if job_id:
             query = query.where(JobRow.id.in_(job_id))
         if submission_id:

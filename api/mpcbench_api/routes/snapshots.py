@@ -23,6 +23,7 @@ from mpcbench.protocol.engines import (
     EngineRequest,
     Snapshot,
 )
+from mpcbench.sets.engines import installed_engine
 from mpcbench.sets.sources import unpack
 from mpcbench_api.kinds.engine_checks import plan_check
 from mpcbench_api.nightly.scheduling.schedules import check_url
@@ -34,7 +35,7 @@ from mpcbench_api.serving.bodies import Upload, raw_body
 from mpcbench_api.serving.dependencies import Configuration, Paging, Transaction
 from mpcbench_api.serving.problems import require
 from mpcbench_api.settings import Settings
-from mpcbench_api.snapshots import make_current, shipped_manifest, store_snapshot
+from mpcbench_api.snapshots import make_current, store_snapshot
 
 router = APIRouter(prefix="/snapshots", tags=["snapshots"], dependencies=[TOKEN_HOLDERS])
 _ARCHIVE = "application/gzip"
@@ -66,7 +67,7 @@ def upload_snapshot(
     """Takes a gzipped tar archive of regular files, with `engine.toml` at its top. A snapshot of a
     built-in engine never becomes current: a built-in name always means the shipped code."""
     row = store_snapshot(session, unpack(archive), commit)
-    if current and shipped_manifest(row.engine) is None:
+    if current and installed_engine(row.engine) is None:
         make_current(session, row)
     return _describe(row)
 

@@ -59,7 +59,7 @@ function toScatter(
       picked.includes(spec)
         ? { name: "picked", colour: 1, shape: "rect" }
         : hasWeakness({ verdict })
-          ? { name: level_text, colour: 2, shape: "triangle" }
+          ? { name: level_text, colour: 2, shape: "diamond" }
           : {
               name: exploration.claimed ? "claims the level" : "meets the level",
               colour: 0,

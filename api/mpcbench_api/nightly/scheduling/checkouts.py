@@ -16,13 +16,13 @@ from mpcbench.intake.origins import Origin, origin_within
 from mpcbench.protocol.schedules import ScheduleRequest, Suite
 from mpcbench.results.options import RunOptions
 from mpcbench.results.targets import find_target
-from mpcbench.sets.engines import Engine, is_in_built_in_snapshot
+from mpcbench.sets.engines import Engine, installed_engine, is_in_built_in_snapshot
 from mpcbench.sets.manifest import MANIFEST_FILE, parse_manifest
 from mpcbench.sets.sources import SourceTree
 from mpcbench_api.queueing.planning import Plan, Planner
 from mpcbench_api.queueing.routing import Fleet
 from mpcbench_api.settings import Settings
-from mpcbench_api.snapshots import engine_of, shipped_manifest, store_snapshot
+from mpcbench_api.snapshots import engine_of, store_snapshot
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def _trees(origin: Origin) -> list[SourceTree]:
     tree = origin.read("")
     file = tree.files.get(MANIFEST_FILE)
     manifest = parse_manifest(file.content) if file else None
-    if manifest is None or shipped_manifest(manifest.name) is None:
+    if manifest is None or installed_engine(manifest.name) is None:
         return [engine.sources for engine in take_in(origin)]
     # As they are shipped, so that the same code is the same snapshot.
     files = {
