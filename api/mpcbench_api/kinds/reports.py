@@ -58,7 +58,7 @@ def earlier_job(
         select(JobRow, AssessmentRow.report["build"], AssessmentRow.report["toolchain"])
         .join(AssessmentRow)
         .where(JobRow.kind == plan.needs.kind, JobRow.snapshot_digest == plan.needs.snapshot)
-        .where(SET_OF_JOB == plan.subject.set_fingerprint)
+        .where(plan.subject.set_fingerprint == SET_OF_JOB)
         .where(AssessmentRow.outcome["status"].as_string() == Status.OK)
         .where(AssessmentRow.retraction_id.is_(None), *conditions)
         .order_by(JobRow.id.desc())

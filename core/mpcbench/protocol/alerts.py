@@ -79,7 +79,7 @@ class Commit(Document):
 class BisectionCommit(Commit):
     verdict: Literal["good", "bad", "skipped", "testing"] | None = None
     change: float | None = None
-    """Against the last good commit."""
+    """Against the first of its bisection's commits."""
     detail: str | None = None
 
 

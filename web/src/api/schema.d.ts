@@ -3935,6 +3935,14 @@ export interface components {
             version: string | null;
             /** Level */
             level: number | null;
+            /**
+             * Below Level
+             * @description The source itself says that the set does not reach `level`.
+             * @default false
+             */
+            below_level: boolean;
+            /** Weakness */
+            weakness: ("exposes-key" | "weakened") | null;
             /** Implementation */
             implementation: string | null;
             /** Compiler */
@@ -4492,6 +4500,11 @@ export interface components {
              */
             testbed: string | null;
             /**
+             * Testbed Title
+             * @description That testbed in plain words, once an agent has announced it.
+             */
+            testbed_title: string | null;
+            /**
              * Stage
              * @description What the agent is doing, while it runs.
              */
@@ -4585,6 +4598,11 @@ export interface components {
              * @description Where it runs or ran, or else where it was asked to run.
              */
             testbed: string | null;
+            /**
+             * Testbed Title
+             * @description That testbed in plain words, once an agent has announced it.
+             */
+            testbed_title: string | null;
             /**
              * Stage
              * @description What the agent is doing, while it runs.
@@ -6599,6 +6617,11 @@ export interface components {
              * @description The verdict and the level, short enough for a table.
              */
             readonly level_text: string;
+            /**
+             * Testbed Title
+             * @description Its testbed in plain words.
+             */
+            readonly testbed_title: string;
         };
         /**
          * RetractionEntry
@@ -7830,6 +7853,11 @@ export interface components {
             level: number | null;
             /** Meets Level */
             meets_level: boolean | null;
+            /**
+             * Weakness
+             * @description One that the source states.
+             */
+            weakness: ("exposes-key" | "weakened") | null;
             /**
              * Warnings
              * @default []

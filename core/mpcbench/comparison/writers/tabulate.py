@@ -92,7 +92,7 @@ def _legend(table: Standings, columns: list[Column]) -> str:
     ]
     margins = _sentences(
         any(each.low is not None for each in shown) and "Percentages are 95% confidence intervals",
-        any(each.low is None for each in shown)
+        any(each.low is None and each.samples for each in shown)
         and "n is the number of samples, where they are too few for an interval",
     )
     texts = conditions_text(table), places_text(table), margins, baseline_text(table)
