@@ -57,7 +57,6 @@ def test_the_table_splits_each_round_trip_and_marks_what_is_streamed(command):
 
 
 @pytest.mark.full
-@pytest.mark.full
 def test_masked_code_on_an_emulated_device_says_what_its_times_leave_out(command):
     spec = "picnic3-L1-sep:N=4,M=4,tau=2,hedged=true"
     finished = command("device", spec, "--impl=masked-none", "--samples=1", "--message-bytes=100")
@@ -66,6 +65,7 @@ def test_masked_code_on_an_emulated_device_says_what_its_times_leave_out(command
     assert "leave out waiting for the chip's random number generator" in finished.stdout
 
 
+@pytest.mark.full
 def test_a_failure_still_gives_its_document_with_the_command_that_repeats_it(command):
     options = ("--message-bytes", "100", "--no-streaming")
     finished = command("device", STREAMING, *options, "--json")

@@ -23,7 +23,7 @@ def shared_failures(results: Iterable[Checked]) -> dict[int, ConstantTime]:
         for each in ordered
         if each.check and each.check.verdict == "failed"
     }
-    standing = {
+    standing: dict[Hashable, ConstantTime] = {
         (each.series, each.binary_digest): own[each.result_id]
         for each in ordered
         if each.result_id in own and each.binary_digest and not each.retracted
