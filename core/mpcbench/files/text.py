@@ -5,8 +5,6 @@ import tomllib
 import unicodedata
 from typing import Any
 
-import chardet
-
 from mpcbench.errors import InputError
 
 _ENCODINGS = (
@@ -16,10 +14,14 @@ _ENCODINGS = (
 _TERMINAL_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"
 # A terminal's colours and DOS's end of file stand in text, but count as signs of a binary file.
 _HARMLESS_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")
+_NOT_PLAIN_UTF_8 = re.compile("[\0-\x08\x0b-\x1f\ufeff\ufffd]")
 
 
 def encoding_of(content: bytes, origin: str) -> str:
     """`content` may be only the start of a file."""
+    # Imported late: with its first call it takes 0.1 s, and most commands read only plain TOML.
+    import chardet
+
     found = chardet.detect(
         content.translate(_HARMLESS_CONTROLS),
         include_encodings=_ENCODINGS,
@@ -57,8 +59,11 @@ def printable(text: str) -> str:
 
 
 def read_toml(content: bytes, origin: str) -> dict[str, Any]:
+    text = content.decode(errors="replace")
+    if _NOT_PLAIN_UTF_8.search(text):
+        text = decode_text(content, origin)
     try:
-        return tomllib.loads(as_if_typed(decode_text(content, origin)))
+        return tomllib.loads(as_if_typed(text))
     except RecursionError:
         raise InputError(f"{origin} is not valid TOML: it is nested too deeply") from None
     except ValueError as error:

@@ -4,15 +4,16 @@ import bisect
 import io
 import struct
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from elftools.common.exceptions import ELFError
 from elftools.construct import ConstructError
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
+from elftools.elf.sections import Section, SymbolTableSection
 
 from mpcbench.errors import InputError
 from mpcbench.results.targets import Target
@@ -22,7 +23,17 @@ RAM_START = 0x20000000
 MAX_FILE_BYTES = 256 * 2**20
 _SIDE_RAM = range(0x10000001, 0x10010001)
 _ALLOCATED = 2
-_DAMAGE = (ELFError, ConstructError, AssertionError, ValueError, OverflowError, RecursionError)
+_FUNCTION = 2
+_SYMBOL = struct.Struct("<3IB3x")
+_DAMAGE = (
+    ELFError,
+    ConstructError,
+    AssertionError,
+    ValueError,
+    OverflowError,
+    RecursionError,
+    struct.error,
+)
 
 
 @dataclass(frozen=True)
@@ -145,14 +156,34 @@ def _check_vectors(flash: bytes, ram_bytes: int) -> None:
         )
 
 
-def _functions(elf: ELFFile) -> tuple[tuple[range, str], ...]:
+class Symbol(NamedTuple):
+    address: int
+    size: int
+    name: str
+    is_function: bool
+
+
+def symbols_of(elf: ELFFile) -> Iterator[Symbol]:
+    """Of a 32-bit image. pyelftools takes longer over them than the linker does over the image."""
     table = elf.get_section_by_name(".symtab")
     if not isinstance(table, SymbolTableSection):
-        return ()
-    found = sorted(
-        (symbol["st_value"] & ~1, symbol["st_size"], symbol.name)
-        for symbol in table.iter_symbols()
-        if symbol["st_info"]["type"] == "STT_FUNC"
-    )
+        return
+    names = _content(elf, table.stringtable)
+    for start, address, size, kind in _SYMBOL.iter_unpack(_content(elf, table)):
+        name = names[start : names.index(0, start)].decode(errors="replace")
+        yield Symbol(address, size, name, is_function=kind & 0xF == _FUNCTION)
+
+
+def _content(elf: ELFFile, section: Section) -> bytes:
+    """As it stands in the file, whatever its header says of compression."""
+    elf.stream.seek(section["sh_offset"])
+    content = bytes(elf.stream.read(section["sh_size"]))
+    if len(content) < section["sh_size"]:
+        raise ELFError("a section lies beyond the end of the file")
+    return content
+
+
+def _functions(elf: ELFFile) -> tuple[tuple[range, str], ...]:
+    found = sorted((s.address & ~1, s.size, s.name) for s in symbols_of(elf) if s.is_function)
     # Assembly often leaves out the size; such a function lasts until the next.
     return tuple((range(start, start + (size or 2**32)), name) for start, size, name in found)

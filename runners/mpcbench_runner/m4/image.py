@@ -8,7 +8,6 @@ from pathlib import Path
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
 
 from mpcbench import locations
 from mpcbench.errors import InputError
@@ -18,7 +17,7 @@ from mpcbench_runner.build.builder import BuildError, EngineBuild
 from mpcbench_runner.build.linker import link_program
 from mpcbench_runner.build.variants import LEAKAGE
 from mpcbench_runner.emulator.board_headers import board_headers
-from mpcbench_runner.emulator.image import FLASH_START, RAM_START
+from mpcbench_runner.emulator.image import FLASH_START, RAM_START, symbols_of
 
 _FIRMWARE = "runners/m4/firmware"
 _IN_EVERY_IMAGE = (
@@ -106,7 +105,7 @@ def link_image(
         hook = symbols.get("mpcbench_adapter_stream")
         can_stream = hook is not None and any(program.flash[hook - FLASH_START :][:4])
         offset = symbols["firmware_identity"] - FLASH_START
-    except (InputError, ELFError, KeyError, struct.error) as error:
+    except (InputError, ELFError, KeyError, ValueError, struct.error) as error:
         raise BuildError(f"linking gave no usable image: {error}") from error
     identity = hashlib.sha256(program.flash).digest()
     flash = program.flash[:offset] + identity + program.flash[offset + len(identity) :]
@@ -148,9 +147,7 @@ def _link(build: EngineBuild, target: Target, role: Role, static_start: int) -> 
 
 
 def _symbols(elf: ELFFile) -> dict[str, int]:
-    table = elf.get_section_by_name(".symtab")
-    symbols = table.iter_symbols() if isinstance(table, SymbolTableSection) else ()
-    return {symbol.name: symbol["st_value"] for symbol in symbols}
+    return {symbol.name: symbol.address for symbol in symbols_of(elf)}
 
 
 def _static_bytes(path: Path) -> int:
