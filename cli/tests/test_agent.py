@@ -11,6 +11,7 @@ from service_processes import descendants, eventually, is_alive
 from mpcbench.sets.engines import Engine
 from mpcbench_runner.agent import testbeds
 from mpcbench_runner.m4.lab import load_lab
+from mpcbench_runner.system import parallel
 
 TOY = Path(__file__).parents[2] / "runners" / "tests" / "toy"
 ENDLESS = "toy:fault=loop"
@@ -92,6 +93,21 @@ def test_a_stopped_agent_hands_its_job_back_and_a_killed_one_loses_it(lab):
         )
         assert job["attempts"][-1]["outcome"] == outcome
         eventually(lambda family=family: not any(map(is_alive, family)), "the engine to end")
+
+
+@pytest.mark.skipif(parallel.CORES < 2, reason="one core runs one job")
+def test_an_emulated_board_runs_several_jobs_at_once_and_hands_them_all_back(lab):
+    options = {"target": "emu-stm32f407", "samples": 200}
+    specs = ("biscuit128f", "biscuit192f")
+    ids = [job["id"] for job in lab.service.jobs(lab.service.submit(*specs, options=options))]
+    agent = lab.start_agent("--target", "emu-stm32f407")
+
+    def jobs():
+        return [lab.service.get(f"/jobs/{job_id}") for job_id in ids]
+
+    eventually(lambda: [job["state"] for job in jobs()] == ["running"] * 2, "both to run")
+    assert agent.stop(signal.SIGTERM) == 0
+    assert [[each["outcome"] for each in job["attempts"]] for job in jobs()] == [["released"]] * 2
 
 
 def test_a_result_outlives_an_outage_and_the_agent_that_measured_it(lab):

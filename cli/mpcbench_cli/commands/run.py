@@ -1,5 +1,6 @@
 """`mpcbench run`"""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import click
@@ -15,6 +16,7 @@ from mpcbench.results.targets import find_target
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_cli.local.comparing import LocalSource
+from mpcbench_cli.local.measuring import measure_in_order
 from mpcbench_cli.local.store import KeptResult, LocalStore
 from mpcbench_cli.local_options import expand, print_log, unsandboxed_option
 from mpcbench_cli.options import json_option, run_options
@@ -22,7 +24,7 @@ from mpcbench_cli.presenting.arranging import arranged
 from mpcbench_cli.presenting.flags import Presentation, presentation_options
 from mpcbench_cli.presenting.printing import print_arrangement
 from mpcbench_cli.terminal.output import print_json
-from mpcbench_cli.terminal.progress import progress_bar
+from mpcbench_cli.terminal.progress import Show
 from mpcbench_cli.terminal.results import print_results
 from mpcbench_runner.build.selection import choose_implementation
 from mpcbench_runner.build.toolchains import find_tool, find_toolchain
@@ -56,7 +58,8 @@ def command(
         raise click.UsageError("give --json or --format, not both")
     parameter_sets = expand(Catalogue.local(), specs, options.message_bytes)
     # A mistake in the last spec must not show only after the others have run for minutes.
-    platform = find_target(options.target).platform
+    target = find_target(options.target)
+    platform = target.platform
     find_tool(find_toolchain(options.toolchain, platform).cc)
     for parameter_set in parameter_sets:
         chosen = choose_implementation(parameter_set, options)
@@ -66,17 +69,19 @@ def command(
                 f"names no unmasked one for {options.target}; choose another with --impl"
             )
 
+    def measure_one(parameter_set: ParameterSet, show: Show) -> Iterator[KeptResult]:
+        first = _measure(parameter_set, options, allow_unsandboxed, show)
+        yield first
+        if overhead and (masked := first.result).status is Status.OK:
+            twin = {"implementation": masked.unmasked_implementation, "toolchain": masked.toolchain}
+            yield _measure(parameter_set, options.model_copy(update=twin), allow_unsandboxed, show)
+
     store = LocalStore.opened()
     kept: list[KeptResult] = []
     try:
-        for parameter_set in parameter_sets:
-            kept.append(store.keep(_measure(parameter_set, options, allow_unsandboxed)))
-            if overhead and (masked := kept[-1].result).status is Status.OK:
-                twin = masked.unmasked_implementation
-                plain = options.model_copy(
-                    update={"implementation": twin, "toolchain": masked.toolchain}
-                )
-                kept.append(store.keep(_measure(parameter_set, plain, allow_unsandboxed)))
+        measure_in_order(
+            parameter_sets, target, measure_one, lambda new: kept.append(store.keep(new))
+        )
     except BaseException:
         # What was measured before a fault or an interruption is still printed.
         if kept:
@@ -109,15 +114,14 @@ def _print(kept: list[KeptResult], shown: Presentation, *, as_json: bool) -> Non
 
 
 def _measure(
-    parameter_set: ParameterSet, options: RunOptions, allow_unsandboxed: bool
+    parameter_set: ParameterSet, options: RunOptions, allow_unsandboxed: bool, show: Show
 ) -> KeptResult:
-    with progress_bar() as show:
-        measurement = measure(
-            parameter_set,
-            options,
-            progress=lambda now: show(f"{parameter_set.spec}: {now.stage}", now.done, now.total),
-            allow_unsandboxed=allow_unsandboxed,
-        )
+    measurement = measure(
+        parameter_set,
+        options,
+        progress=lambda now: show(f"{parameter_set.spec}: {now.stage}", now.done, now.total),
+        allow_unsandboxed=allow_unsandboxed,
+    )
     if measurement.status is not Status.OK:
         print_log(measurement.log)
     snapshot = parameter_set.engine.sources.digest

@@ -1,7 +1,9 @@
 """Progress on standard error: a bar on a terminal, and a line for each new stage elsewhere."""
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 from rich import progress as bars
 
@@ -11,15 +13,14 @@ Show = Callable[[str, int, int | None], None]
 
 
 @contextmanager
-def progress_bar() -> Iterator[Show]:
-    """Yields `show(label, done, total)`. A total of None means that it is not known."""
+def progress_bars() -> Iterator[Callable[[], AbstractContextManager[Show]]]:
+    """Yields what opens one more bar, which any thread may do."""
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeElapsedColumn(),
     )
-    current: str | None = None
     # Few redraws, since the terminal competes with the timed core for the machine.
     with bars.Progress(
         *columns,
@@ -28,17 +29,36 @@ def progress_bar() -> Iterator[Show]:
         refresh_per_second=4,
         disable=not stderr.is_terminal,
         redirect_stdout=False,
-    ) as bar:
+    ) as display:
+        yield partial(_bar, display)
 
-        def show(label: str, done: int, total: int | None) -> None:
-            nonlocal current
-            if label != current:
-                current = label
-                for task in bar.task_ids:
-                    bar.remove_task(task)
-                bar.add_task(label, total=total)
-                if bar.disable:
-                    stderr.print(label, soft_wrap=True)
-            bar.update(bar.task_ids[0], completed=done, total=total)
 
+@contextmanager
+def progress_bar() -> Iterator[Show]:
+    """Yields `show(label, done, total)`. A total of None means that it is not known."""
+    with progress_bars() as new_bar, new_bar() as show:
         yield show
+
+
+@contextmanager
+def _bar(display: bars.Progress) -> Iterator[Show]:
+    shown: dict[str, bars.TaskID] = {}
+    one_at_a_time = threading.Lock()
+
+    def clear() -> None:
+        while shown:
+            display.remove_task(shown.popitem()[1])
+
+    def show(label: str, done: int, total: int | None) -> None:
+        with one_at_a_time:
+            if label not in shown:
+                clear()
+                shown[label] = display.add_task(label, total=total)
+                if display.disable:
+                    stderr.print(label, soft_wrap=True)
+            display.update(shown[label], completed=done, total=total)
+
+    try:
+        yield show
+    finally:
+        clear()

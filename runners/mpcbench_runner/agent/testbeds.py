@@ -23,7 +23,7 @@ from mpcbench_runner.build.toolchains import (
 from mpcbench_runner.emulator import MODEL_VERSION
 from mpcbench_runner.m4.emulated import emulated_testbed
 from mpcbench_runner.m4.lab import LabBoard
-from mpcbench_runner.system import machine
+from mpcbench_runner.system import machine, parallel
 from mpcbench_runner.system.sandbox import sandbox_mode
 
 
@@ -39,6 +39,10 @@ class LocalTestbed:
     @property
     def quarantine(self) -> str | None:
         return self.board.quarantine if self.board else None
+
+    @property
+    def jobs_at_once(self) -> int:
+        return parallel.jobs_at_once(find_target(self.announced.capabilities.target))
 
     def admits(self, snapshot: str) -> bool:
         only = self.announced.capabilities.only_snapshots

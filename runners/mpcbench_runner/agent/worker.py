@@ -1,8 +1,8 @@
-"""Works through the jobs of one testbed, one at a time."""
+"""Works through the jobs of one testbed."""
 
 import logging
-import threading
 import time
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -51,29 +51,50 @@ class Worker:
     agent_id: int
     spool: Spool
     allow_unsandboxed: bool
-    _cancel: threading.Event = field(default_factory=threading.Event)
+    _in_hand: dict[Future[bool], LeaseKeeper] = field(default_factory=dict)
     _reported_quarantine: str | None = None
 
     def run(self) -> None:
         """Until the agent is stopped, or the server refuses its token."""
-        stopping = self.connection.stopping
-        claim = partial(self.connection.client.ask, Claim, "POST", f"/agents/{self.agent_id}/claim")
-        with suppress(StoppedError):
+        with suppress(StoppedError), ThreadPoolExecutor(self.testbed.jobs_at_once) as pool:
             for report in self.spool.waiting():
                 self._deliver(report)
-            idle = rest = _FIRST_PAUSE_SECONDS
-            while not stopping.is_set():
-                self._report_health()
-                assignment = self.connection.retrying(claim, may_give_up=False).assignment
-                if assignment is None:
-                    stopping.wait(idle)
-                    idle = min(2 * idle, _LONGEST_IDLE_SECONDS)
-                elif self._carry_out(assignment):
+            try:
+                self._take_jobs(pool)
+            finally:
+                self.connection.stopping.set()
+                self.interrupt()
+
+    def _take_jobs(self, pool: ThreadPoolExecutor) -> None:
+        stopping = self.connection.stopping
+        claim = partial(self.connection.client.ask, Claim, "POST", f"/agents/{self.agent_id}/claim")
+        idle = rest = _FIRST_PAUSE_SECONDS
+        while not stopping.is_set():
+            self._report_health()
+            if job := self.connection.retrying(claim, may_give_up=False).assignment:
+                keeper = LeaseKeeper(self.connection, job)
+                self._in_hand[pool.submit(self._carry_out, job, keeper)] = keeper
+                if stopping.is_set():
+                    # The interruption may have come before this job was noted.
+                    return
+            else:
+                stopping.wait(idle)
+                idle = min(2 * idle, _LONGEST_IDLE_SECONDS)
+            for went_well in self._ended_jobs():
+                if went_well:
                     idle = rest = _FIRST_PAUSE_SECONDS
                 else:
                     # A broken machine must not use up the attempts of the whole queue.
                     self._rest(rest)
                     rest = min(2 * rest, _LONGEST_REST_SECONDS)
+
+    def _ended_jobs(self) -> list[bool]:
+        """How each went. It waits until there is room for another."""
+        is_full = len(self._in_hand) == self.testbed.jobs_at_once
+        ended = wait(self._in_hand, None if is_full else 0, FIRST_COMPLETED).done
+        for future in ended:
+            del self._in_hand[future]
+        return [future.result() for future in ended]
 
     def _rest(self, seconds: float) -> None:
         until = time.monotonic() + seconds
@@ -82,7 +103,8 @@ class Worker:
             self.connection.stopping.wait(min(left, _LONGEST_IDLE_SECONDS))
 
     def interrupt(self) -> None:
-        self._cancel.set()
+        for keeper in list(self._in_hand.values()):
+            keeper.cancel.set()
 
     def _report_health(self, *, always: bool = False) -> None:
         reason = self.testbed.quarantine
@@ -98,10 +120,8 @@ class Worker:
             )
             self._reported_quarantine = reason
 
-    def _carry_out(self, job: Assignment) -> bool:
+    def _carry_out(self, job: Assignment, keeper: LeaseKeeper) -> bool:
         """False after a fault of the lab."""
-        keeper = LeaseKeeper(self.connection, job)
-        self._cancel = keeper.cancel
         title = f"job {job.job_id}, {job.spec} on {self.testbed.name}"
         with keeper.beating():
             try:

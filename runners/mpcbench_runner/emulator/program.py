@@ -5,17 +5,18 @@ import platform
 import re
 import shutil
 import subprocess
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from mpcbench import locations
 from mpcbench.errors import LabFaultError
 from mpcbench.results.board_types import BoardType
 from mpcbench.sets.sources import SourceFile, SourceTree
-from mpcbench_runner.build.cache import cached, key_of, scratch
+from mpcbench_runner.build.cache import cached_once, key_of, scratch
 from mpcbench_runner.build.toolchains import find_tool
 from mpcbench_runner.emulator.board_headers import board_headers
 from mpcbench_runner.system import quiet
+from mpcbench_runner.system.watch import Watch
 
 SOURCES = locations.bundled("runners/m4/emulator")
 MODEL_VERSION = int(
@@ -25,10 +26,11 @@ _NAME = "m4-emulator"
 _FLAGS = ("-std=gnu11", "-O2", "-flto")
 
 
-def emulator_program(board: BoardType) -> Path:
+def emulator_program(board: BoardType, watch: Watch | None = None) -> Path:
     headers, emulation = board_headers(board), board.file("emulation.c")
     key = key_of(_shared_key(), headers.name, emulation.read_text("utf-8"))
-    return cached("emulator", key, lambda: _compile(headers, emulation)) / _NAME
+    make = partial(_compile, headers, emulation)
+    return cached_once("emulator", key, make, watch or Watch()) / _NAME
 
 
 def unicorn_folder() -> Path:

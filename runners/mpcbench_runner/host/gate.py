@@ -182,9 +182,8 @@ class _Run:
             return
         try:
             plain = build_engine(
-                build.recipe.parameter_set, reference, build.toolchain, sandbox=build.sandbox
+                build.recipe.parameter_set, reference, build.toolchain, sandbox=build.sandbox.silent
             )
-            build.sandbox.watch.report("checking")
             expected = _transcript(_run_checks(plain, ["round-trip"], []))
         except (BuildError, EngineError) as error:
             self._skip(name, f"{reference} itself does not work: {error}")

@@ -133,7 +133,7 @@ def run_tool(sources: Sequence[str], arguments: Sequence[object]) -> Report:
     files = [*(harness / name for name in (*sources, "report.c")), support / "drbg.c"]
     command: list[str | Path] = [toolchain.c_compiler, "-O2", *_FLAGS, f"-I{support}", *files, "-o"]
     try:
-        folder = cache.cached(
+        folder = cache.cached_once(
             "tools",
             cache.key_of(toolchain.digest, command),
             lambda: run_step(
@@ -143,6 +143,7 @@ def run_tool(sources: Sequence[str], arguments: Sequence[object]) -> Report:
                 {"harness": harness, "support": support},
                 tool=toolchain.c_compiler,
             ),
+            sandbox.watch,
         )
         report = Report()
         run = [str(part) for part in (folder / "tool", *arguments)]

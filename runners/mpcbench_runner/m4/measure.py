@@ -16,6 +16,7 @@ from mpcbench.results.options import RunOptions
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_runner.build.builder import build_engine
 from mpcbench_runner.build.variants import PROFILE, Variant
+from mpcbench_runner.emulator.program import emulator_program
 from mpcbench_runner.host.known_answers import Answer, nist_requests
 from mpcbench_runner.job import Job
 from mpcbench_runner.m4 import figures
@@ -29,6 +30,7 @@ from mpcbench_runner.m4.sampling import Samples, take_samples
 from mpcbench_runner.m4.trial import Trial
 from mpcbench_runner.observations import Figures, Observations
 from mpcbench_runner.profiling import profile_or_explain
+from mpcbench_runner.system import parallel
 from mpcbench_runner.system.sandbox import Sandbox
 
 _MOST_PROFILED_SAMPLES = 32
@@ -61,6 +63,15 @@ class BoardJob(Job):
     def build_for_the_gate(self) -> Fitting:
         return self.build(max(self.options.message_bytes, len(nist_requests(1)[0].message)))
 
+    def prepare_the_gate(self) -> tuple[Fitting, KnownAnswer]:
+        """The engine, and side by side with it the answer that it must give and the emulator."""
+        watch = self.sandbox.watch
+        with parallel.busy_pool(watch, threads=2) as pool:
+            known = pool.start(find_known_answer, self.parameter_set, self.sandbox.silent)
+            if self.target.kind == "emulated":
+                pool.start(emulator_program, self.target.board_type, watch)
+            return self.build_for_the_gate(), known.result()
+
     def pass_gate_for_timing(self, trial: Trial, known: KnownAnswer) -> list[Check]:
         return pass_gate(trial, self.parameter_set, known, only_to_time=True)
 
@@ -70,17 +81,16 @@ def observe_board(opened: Job, chosen: LabBoard | None) -> Observations:
     with job.board(chosen) as board:
         seen = Observations(job, board.testbed, board.counter, board.counter_version)
         with seen.noting_failure():
-            fitting = job.build_for_the_gate()
+            fitting, known = job.prepare_the_gate()
             seen.build = fitting.build
-            seen.gate, seen.figures = _measure(job, fitting, board)
+            seen.gate, seen.figures = _measure(job, fitting, known, board)
     return seen
 
 
 def gate_board(opened: Job) -> list[Check]:
     """Raises BlamedError unless it builds, fits and passes."""
     job = BoardJob(**vars(opened))
-    fitting = job.build_for_the_gate()
-    known = find_known_answer(job.parameter_set, job.sandbox)
+    fitting, known = job.prepare_the_gate()
     job.sandbox.watch.report("checking")
     with job.board(None) as board:
         return fitting.run(board, lambda trial: job.pass_gate_for_timing(trial, known))
@@ -108,9 +118,9 @@ def sign_records(
         return fitting.run(board, answer_all)
 
 
-def _measure(job: BoardJob, fitting: Fitting, board: Board) -> tuple[Gate, Figures]:
-    known = find_known_answer(job.parameter_set, job.sandbox)
-
+def _measure(
+    job: BoardJob, fitting: Fitting, known: KnownAnswer, board: Board
+) -> tuple[Gate, Figures]:
     def gate_and_samples(trial: Trial) -> tuple[Trial, list[Check], Samples]:
         job.sandbox.watch.report("checking")
         checks = job.pass_gate_for_timing(trial, known)

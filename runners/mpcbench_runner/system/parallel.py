@@ -9,6 +9,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+from mpcbench.results.targets import Target
 from mpcbench_runner.system import quiet
 from mpcbench_runner.system.watch import Watch, also_cancelled_by
 
@@ -19,6 +20,11 @@ Item = TypeVar("Item")
 CORES = len(os.sched_getaffinity(0))
 _POLL_SECONDS = 0.25
 _free_cores = threading.Semaphore(CORES)
+
+
+def jobs_at_once(target: Target) -> int:
+    """Modelled cycles are the same at any load. A host or a real board measures one job."""
+    return CORES if target.kind == "emulated" else 1
 
 
 class Pool:

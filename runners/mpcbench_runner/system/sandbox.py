@@ -6,7 +6,7 @@ import re
 import resource
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -32,6 +32,11 @@ _ENVIRONMENT = {"PATH": SYSTEM_PATH, "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"}
 class Sandbox:
     mode: SandboxMode
     watch: Watch = field(default_factory=Watch)
+
+    @property
+    def silent(self) -> "Sandbox":
+        """For work on the side, whose progress would only confuse that of the job."""
+        return replace(self, watch=Watch(None, self.watch.cancel))
 
     def run(
         self,
