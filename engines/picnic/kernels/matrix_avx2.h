@@ -31,6 +31,12 @@ ALWAYS_INLINE void multiply_tile(byte_slice *out, size_t rows, size_t first_bloc
     _Pragma("GCC unroll 1") for (size_t column = 0; column < in_bytes; column++) {
         const byte_slice low = in[column] & LOW_NIBBLES;
         const byte_slice high = in[column] >> 4 & LOW_NIBBLES;
+        /* A tile of a taller matrix skips through its table, which the processor does not foresee.
+         */
+        UNROLLED
+        for (size_t row = 0; rows < stride && row < rows; row += 2) {
+            __builtin_prefetch(&products[32 * (2 * stride + row)]);
+        }
         UNROLLED
         for (size_t row = 0; row < rows; row++) {
             sums[row] ^=

@@ -92,20 +92,34 @@ ALWAYS_INLINE uint64_t single_output(const struct single_run *run, size_t index)
            lowmc_constants.output[index];
 }
 
+static void single_round(uint64_t layer[LAYER_WORDS], struct single_run *run, size_t round) {
+    single_read(layer, run, round, (size_t)2 * BLOCK_BYTES);
+    single_sboxes(run, round, layer);
+    single_mix(run, round, (size_t)2 * BLOCK_BYTES);
+}
+
 void lowmc_encrypt(uint8_t ciphertext[BLOCK_BYTES], const uint8_t key[BLOCK_BYTES],
                    const uint8_t plaintext[BLOCK_BYTES]) {
     struct single_run run;
     single_start(&run, key, plaintext);
     for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
-        uint64_t inputs[LAYER_WORDS];
-        single_read(inputs, &run, round, (size_t)2 * BLOCK_BYTES);
-        single_sboxes(&run, round, inputs);
-        single_mix(&run, round, (size_t)2 * BLOCK_BYTES);
+        uint64_t layer[LAYER_WORDS];
+        single_round(layer, &run, round);
     }
     for (size_t index = 0; index < BLOCK_WORDS; index++) {
         store64(run.spare + 8 * index, __builtin_bswap64(single_output(&run, index)));
     }
     memcpy(ciphertext, run.spare, BLOCK_BYTES);
+    wipe(&run, sizeof run);
+}
+
+void lowmc_trace(uint64_t layers[LOWMC_ROUNDS][LAYER_WORDS], const uint8_t key[BLOCK_BYTES],
+                 const uint8_t plaintext[BLOCK_BYTES]) {
+    struct single_run run;
+    single_start(&run, key, plaintext);
+    for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
+        single_round(layers[round], &run, round);
+    }
     wipe(&run, sizeof run);
 }
 

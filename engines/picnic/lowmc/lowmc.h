@@ -19,6 +19,11 @@
 void lowmc_encrypt(uint8_t ciphertext[BLOCK_BYTES], const uint8_t key[BLOCK_BYTES],
                    const uint8_t plaintext[BLOCK_BYTES]);
 
+/* The S-boxes' inputs in each round of an encryption; bits beyond the layer are arbitrary. */
+#define lowmc_trace ENGINE_NAMESPACE(lowmc_trace)
+void lowmc_trace(uint64_t layers[LOWMC_ROUNDS][LAYER_WORDS], const uint8_t key[BLOCK_BYTES],
+                 const uint8_t plaintext[BLOCK_BYTES]);
+
 /* What the plaintext and the round constants add to a run, which leaves them out. */
 #define lowmc_public_offsets ENGINE_NAMESPACE(lowmc_public_offsets)
 void lowmc_public_offsets(lowmc_offsets *offsets, const uint8_t plaintext[BLOCK_BYTES]);

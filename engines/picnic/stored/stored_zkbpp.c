@@ -123,14 +123,13 @@ static void expand_views(struct zkbpp_batch *batch, const struct prover_state *s
     }
 }
 
-/* Returns zero if every simulation ends at the ciphertext. */
-static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *scratch,
-                            const uint8_t key[BLOCK_BYTES], const struct statement *statement) {
+static void prove_batch(struct prover_state *state, struct prover_scratch *scratch,
+                        const uint8_t key[BLOCK_BYTES], const struct statement *statement) {
     struct zkbpp_batch *batch = &scratch->batch;
     PROFILE_PHASE("tapes");
     expand_views(batch, state, key);
     PROFILE_PHASE("online");
-    zkbpp_simulate(batch->runs, batch->views, PARTY_COUNT, batch->groups, &statement->offsets);
+    implied_party_simulate(&scratch->implied, batch->runs, batch->views, batch->groups, statement);
     PROFILE_PHASE("commitments");
     for (unsigned party = 0; party < PARTY_COUNT; party++) {
         commit_views(batch, party, &state->commitments);
@@ -139,11 +138,9 @@ static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *s
         zkbpp_store_gate_results(state->gate_results, batch->views[0]);
     }
     const lane_word rows = lanes_counting_from(0);
-    uint64_t difference = 0;
     for (unsigned group = 0; group < batch->groups; group++) {
         PROFILE_PHASE("commitments");
         struct zkbpp_view *views = batch->views[group];
-        difference |= zkbpp_output_difference(views, statement->ciphertext);
         for (unsigned party = 0; party < LAST_PARTY; party++) {
             store_bit_rows((uint8_t *)state->transcripts + (size_t)party * TRANSCRIPT_BYTES,
                            sizeof state->transcripts[0], &batch->repetition[group],
@@ -155,7 +152,6 @@ static uint64_t prove_batch(struct prover_state *state, struct prover_scratch *s
         store_outputs(scratch->outputs, &rows, views);
         xof_absorb(&batch->xof, scratch->outputs, views[0].active * OUTPUTS_BYTES);
     }
-    return difference;
 }
 
 int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
@@ -170,14 +166,17 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
 
     xof_queue_init(&batch->queue);
     zkbpp_digest_start(&batch->xof);
-    uint64_t difference = 0;
+    PROFILE_PHASE("online");
+    implied_party_start(&scratch->implied, key, statement);
     for (size_t next = 0; next < PICNIC_REPETITIONS;) {
         batch->groups = 0;
         while (next < PICNIC_REPETITIONS && add_repetition(batch, next, 0)) {
             next++;
         }
-        difference |= prove_batch(state, scratch, key, statement);
+        prove_batch(state, scratch, key, statement);
     }
+    PROFILE_PHASE("online");
+    const uint64_t difference = implied_party_difference(&scratch->implied, batch->runs);
     digest_finish(digest, &batch->xof, &state->commitments, state->salt, statement);
     return simulation_status(difference);
 }

@@ -2,7 +2,7 @@
 #ifndef PICNIC_STORED_ZKBPP_H
 #define PICNIC_STORED_ZKBPP_H
 
-#include "zkbpp_steps.h"
+#include "implied_party.h"
 
 #define BATCH_GROUPS MIN_OF(SLICE_GROUPS, CEIL_DIV(PICNIC_REPETITIONS, XOF_LANES))
 
@@ -38,6 +38,7 @@ struct prover_state {
 
 struct prover_scratch {
     struct zkbpp_batch batch;
+    struct implied_party implied;
     uint8_t outputs[XOF_LANES * OUTPUTS_BYTES]; /* the challenge's hash takes them group by group */
 };
 

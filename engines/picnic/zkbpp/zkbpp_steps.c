@@ -65,7 +65,7 @@ void zkbpp_read_views(struct zkbpp_view *views, const uint8_t *const starts[XOF_
 }
 
 /* One round of one group. `layer` of each run goes in as S-box inputs and out as gate results. */
-ALWAYS_INLINE void simulate_gates(struct lowmc_run *restrict runs, unsigned group,
+ALWAYS_INLINE void simulate_group(struct lowmc_run *restrict runs, unsigned group,
                                   struct zkbpp_view *restrict views, unsigned parties, size_t round,
                                   const uint64_t offset[LAYER_WORDS]) {
     const size_t position = round * LAYER_BITS;
@@ -103,31 +103,30 @@ ALWAYS_INLINE void simulate_gates(struct lowmc_run *restrict runs, unsigned grou
     }
 }
 
-void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
-                    unsigned parties, unsigned groups, const lowmc_offsets *offsets) {
+void zkbpp_start_runs(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
+                      unsigned parties, unsigned groups) {
     for (unsigned slot = 0; slot < parties; slot++) {
         for (unsigned group = 0; group < groups; group++) {
             memcpy(runs[slot].block[group], views[group][slot].key_share, sizeof runs->block[0]);
         }
         lowmc_start(&runs[slot], groups);
     }
-    for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
-        for (unsigned slot = 0; slot < parties; slot++) {
-            lowmc_read(&runs[slot], round);
-        }
-        for (unsigned group = 0; group < groups; group++) {
-            if (parties == PARTY_COUNT) {
-                simulate_gates(runs, group, views[group], PARTY_COUNT, round,
-                               offsets->layer[round]);
-            } else {
-                simulate_gates(runs, group, views[group], SHOWN_PARTIES, round,
-                               offsets->layer[round]);
-            }
-        }
-        for (unsigned slot = 0; slot < parties; slot++) {
-            lowmc_advance(&runs[slot], round);
+}
+
+void zkbpp_simulate_gates(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
+                          unsigned parties, unsigned groups, size_t round,
+                          const lowmc_offsets *offsets) {
+    for (unsigned group = 0; group < groups; group++) {
+        if (parties == PARTY_COUNT) {
+            simulate_group(runs, group, views[group], PARTY_COUNT, round, offsets->layer[round]);
+        } else {
+            simulate_group(runs, group, views[group], SHOWN_PARTIES, round, offsets->layer[round]);
         }
     }
+}
+
+void zkbpp_finish_runs(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
+                       unsigned parties, unsigned groups, const lowmc_offsets *offsets) {
     for (unsigned slot = 0; slot < parties; slot++) {
         lowmc_finish(&runs[slot]);
         for (unsigned group = 0; group < groups; group++) {
@@ -138,6 +137,21 @@ void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COU
             }
         }
     }
+}
+
+void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
+                    unsigned parties, unsigned groups, const lowmc_offsets *offsets) {
+    zkbpp_start_runs(runs, views, parties, groups);
+    for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
+        for (unsigned slot = 0; slot < parties; slot++) {
+            lowmc_read(&runs[slot], round);
+        }
+        zkbpp_simulate_gates(runs, views, parties, groups, round, offsets);
+        for (unsigned slot = 0; slot < parties; slot++) {
+            lowmc_advance(&runs[slot], round);
+        }
+    }
+    zkbpp_finish_runs(runs, views, parties, groups, offsets);
 }
 
 void zkbpp_commit(struct xof_queue *restrict queue, lane_word *commitment,

@@ -61,6 +61,20 @@ void zkbpp_read_views(struct zkbpp_view *views, const uint8_t *const starts[XOF_
 void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
                     unsigned parties, unsigned groups, const lowmc_offsets *offsets);
 
+/* Its parts: before the first round, between lowmc_read and lowmc_advance, and after the last. */
+#define zkbpp_start_runs ENGINE_NAMESPACE(zkbpp_start_runs)
+void zkbpp_start_runs(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
+                      unsigned parties, unsigned groups);
+
+#define zkbpp_simulate_gates ENGINE_NAMESPACE(zkbpp_simulate_gates)
+void zkbpp_simulate_gates(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
+                          unsigned parties, unsigned groups, size_t round,
+                          const lowmc_offsets *offsets);
+
+#define zkbpp_finish_runs ENGINE_NAMESPACE(zkbpp_finish_runs)
+void zkbpp_finish_runs(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COUNT],
+                       unsigned parties, unsigned groups, const lowmc_offsets *offsets);
+
 /* What the third view's output must be for the three to add up to the ciphertext. */
 static inline void zkbpp_missing_output(lane_word output[BLOCK_WORDS],
                                         const struct zkbpp_view *views,
