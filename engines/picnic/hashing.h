@@ -29,8 +29,7 @@ ALWAYS_INLINE void hash_absorb_bits(struct xof_lanes *xof, const lane_word *in, 
 
 /* Ends the input and gives the first `words` words of output. */
 ALWAYS_INLINE void hash_output(struct xof_lanes *xof, lane_word *out, size_t words) {
-    xof_lanes_finish(xof);
-    xof_lanes_squeeze(xof, out, 8 * words);
+    xof_lanes_output(xof, out, words);
 }
 
 #endif
