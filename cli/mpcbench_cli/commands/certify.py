@@ -9,7 +9,7 @@ from mpcbench.comparison.units import format_time
 from mpcbench.design.describe import describe_implementation
 from mpcbench.design.sweeps import resolve_one
 from mpcbench.results.device import DeviceOptions
-from mpcbench.results.options import RunOptions
+from mpcbench.results.options import DEFAULT_TOOLCHAIN, RunOptions
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.sources import SourceFile, SourceTree
 from mpcbench_cli.local_options import board_option, log_on_failure, unsandboxed_option
@@ -18,11 +18,13 @@ from mpcbench_cli.terminal.output import print_line, stderr
 from mpcbench_cli.terminal.progress import progress_bar
 from mpcbench_runner.build.export import insecurity_warning, require_new_folder, write_new_folder
 from mpcbench_runner.build.recipe import Recipe
-from mpcbench_runner.build.selection import choose_implementation
+from mpcbench_runner.choosing.boards import BoardBench
+from mpcbench_runner.choosing.choices import as_run_would
+from mpcbench_runner.choosing.hosts import HostBench
 from mpcbench_runner.device.certificates import read_request
 from mpcbench_runner.device.issuing import LEAF_FILE, ROOT_FILE, issue
 from mpcbench_runner.job import open_job
-from mpcbench_runner.provider.building import build_shared, make_provider
+from mpcbench_runner.provider.building import provider_of
 from mpcbench_runner.provider.exporting import loading_options, provider_folder
 from mpcbench_runner.system.watch import Watch
 
@@ -68,10 +70,13 @@ def command(
     with log_on_failure(), progress_bar() as show:
         watch = Watch(lambda step: show(step.stage, step.done, step.total))
         job = open_job(parameter_set, options, watch, allow_unsandboxed=allow_unsandboxed)
-        signer = Recipe(parameter_set, job.implementation)
+        signer = Recipe(job.parameter_set, job.implementation)
         warning = insecurity_warning(signer, allow_insecure=allow_insecure)
-        verifier = choose_implementation(parameter_set, RunOptions())
-        provider = make_provider(build_shared(parameter_set, verifier, sandbox=job.sandbox))
+        # Whoever verifies the certificates may have another CPU, so it is not built for this one.
+        plain = RunOptions(toolchain=DEFAULT_TOOLCHAIN)
+        on_host = open_job(parameter_set, plain, watch, allow_unsandboxed=allow_unsandboxed)
+        provider = provider_of(as_run_would(on_host, HostBench()))
+        job = as_run_would(job, BoardBench(None))
         issued = issue(job, provider, wanted, days)
     certificates = {name: SourceFile(text) for name, text in issued.certificates.items()}
     write_new_folder(SourceTree({**provider_folder(provider, warning).files, **certificates}), out)

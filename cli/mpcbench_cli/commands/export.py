@@ -7,7 +7,8 @@ import click
 from mpcbench.design.describe import describe_implementation
 from mpcbench.design.limits import enforce_limits
 from mpcbench.design.sweeps import resolve_one
-from mpcbench.results.options import RunOptions
+from mpcbench.design.tls import require_signatures
+from mpcbench.results.options import ANY_TOOLCHAIN, RunOptions
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench_cli.local_options import log_on_failure, unsandboxed_option
 from mpcbench_cli.terminal.output import stderr
@@ -20,8 +21,10 @@ from mpcbench_runner.build.export import (
     write_new_folder,
 )
 from mpcbench_runner.build.recipe import Recipe
-from mpcbench_runner.build.selection import choose_implementation
-from mpcbench_runner.provider.building import build_shared, make_provider
+from mpcbench_runner.choosing.choices import as_run_would
+from mpcbench_runner.choosing.hosts import HostBench
+from mpcbench_runner.job import Job, open_job
+from mpcbench_runner.provider.building import provider_of
 from mpcbench_runner.provider.exporting import PROVIDER_FILE, loading_options, provider_folder
 from mpcbench_runner.system.sandbox import Sandbox, open_sandbox
 from mpcbench_runner.system.watch import Watch
@@ -33,7 +36,12 @@ from mpcbench_runner.system.watch import Watch
     "--impl",
     "implementation",
     help="For sources it must be given, and need not run on this machine. "
-    "A provider is by default of the fastest that does.",
+    "A provider is by default of the one that `run` chooses.",
+)
+@click.option(
+    "--toolchain",
+    default=ANY_TOOLCHAIN,
+    help="For a provider. Name gcc if it is to run on other CPUs.  [default: as for run]",
 )
 @click.option(
     "--out", required=True, type=click.Path(path_type=Path), help="A new or empty folder."
@@ -52,6 +60,7 @@ from mpcbench_runner.system.watch import Watch
 def command(
     spec: str,
     implementation: str | None,
+    toolchain: str,
     out: Path,
     provider: bool,
     allow_insecure: bool,
@@ -62,16 +71,20 @@ def command(
         raise click.UsageError("give --impl for sources, or --provider for an OpenSSL provider")
     parameter_set = resolve_one(Catalogue.local(), spec)
     enforce_limits(parameter_set)
-    wanted = implementation or choose_implementation(parameter_set, RunOptions())
-    spellings = {name.casefold(): name for name in parameter_set.implementations}
-    recipe = Recipe(parameter_set, spellings.get(wanted.casefold(), wanted))
     require_new_folder(out)
-    write = _write_provider if provider else _write_sources
     with log_on_failure(), progress_bar() as show:
         watch = Watch(lambda step: show(step.stage, step.done, step.total))
-        sandbox = open_sandbox(parameter_set.engine, watch, allow_unsandboxed=allow_unsandboxed)
-        done = write(recipe, sandbox, out, allow_insecure)
-    described = describe_implementation(parameter_set, recipe.name)
+        if provider:
+            options = RunOptions(implementation=implementation, toolchain=toolchain)
+            job = open_job(parameter_set, options, watch, allow_unsandboxed=allow_unsandboxed)
+            name, done = _write_provider(job, out, allow_insecure)
+        else:
+            assert implementation is not None
+            spellings = {name.casefold(): name for name in parameter_set.implementations}
+            recipe = Recipe(parameter_set, spellings.get(implementation.casefold(), implementation))
+            sandbox = open_sandbox(parameter_set.engine, watch, allow_unsandboxed=allow_unsandboxed)
+            name, done = recipe.name, _write_sources(recipe, sandbox, out, allow_insecure)
+    described = describe_implementation(parameter_set, name)
     notes = [f"warning: {warning.text}" for warning in described.warnings]
     if described.meets_level is False:
         notes.insert(0, "warning: the set is below its level; `mpcbench check` says why")
@@ -89,15 +102,17 @@ def _write_sources(recipe: Recipe, sandbox: Sandbox, out: Path, allow_insecure: 
     ]
 
 
-def _write_provider(recipe: Recipe, sandbox: Sandbox, out: Path, allow_insecure: bool) -> list[str]:
-    parameter_set = recipe.parameter_set
-    # Refuses an implementation for a board.
-    choose_implementation(parameter_set, RunOptions(implementation=recipe.name))
-    warning = insecurity_warning(recipe, allow_insecure=allow_insecure)
-    provider = make_provider(build_shared(parameter_set, recipe.name, sandbox=sandbox))
+def _write_provider(job: Job, out: Path, allow_insecure: bool) -> tuple[str, list[str]]:
+    """The implementation that it is of, and what to say."""
+    # A search adds no masking and takes none away, so the refusal need not wait for it.
+    preferred = Recipe(job.parameter_set, job.implementation)
+    warning = insecurity_warning(preferred, allow_insecure=allow_insecure)
+    require_signatures(job.parameter_set)
+    job = as_run_would(job, HostBench())
+    provider = provider_of(job)
     write_new_folder(provider_folder(provider, warning), out)
-    return [
-        f"wrote {out / PROVIDER_FILE}, a provider of {parameter_set.spec} ({recipe.name}) "
-        "for experiments only; try",
+    return job.implementation, [
+        f"wrote {out / PROVIDER_FILE}, a provider of {job.parameter_set.spec} "
+        f"({job.implementation} with {job.options.toolchain}) for experiments only; try",
         f"  openssl genpkey {loading_options(str(out))} -algorithm {provider.identity.name}",
     ]

@@ -21,6 +21,7 @@ from mpcbench_runner.build.variants import Variant
 from mpcbench_runner.host.deadlines import host_limits
 from mpcbench_runner.host.gate import run_gate
 from mpcbench_runner.host.harness import EngineError, harness_folder, link_harness, run_harness
+from mpcbench_runner.job import Job
 from mpcbench_runner.provider.framing import Framing, probe_framing
 from mpcbench_runner.provider.identity import Identity, identity_of
 from mpcbench_runner.system.sandbox import Sandbox
@@ -72,6 +73,11 @@ def make_provider(build: EngineBuild) -> Provider:
     public_key, secret_key, signature = (size for (size,) in found)
     identity = identity_of(build.recipe.parameter_set)
     return Provider(build, gate, identity, probe_framing(build), public_key, secret_key, signature)
+
+
+def provider_of(job: Job) -> Provider:
+    shared = build_shared(job.parameter_set, job.implementation, job.toolchain, job.sandbox)
+    return make_provider(shared)
 
 
 def link_around(
