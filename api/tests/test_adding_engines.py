@@ -7,6 +7,9 @@ import pytest
 from nightly_lab import GitRepository
 from service_clients import answer, refusal, toy_tree
 
+from mpcbench.sets.engines import Engine
+from mpcbench.sets.sources import SourceFile, SourceTree, unpack
+
 
 def zipped(tree, folder):
     packed = io.BytesIO()
@@ -35,6 +38,17 @@ def test_an_upload_is_listed_and_checked_by_the_agents_that_there_are(service, f
     assert set(checked(service, added)) == {("mine", "host", "queued")}
     agent.work()
     assert set(checked(service, added)) == {("mine", "host", "done")}
+
+
+def test_a_folder_with_no_manifest_is_left_for_an_agent_to_survey(service):
+    service.scripted_agent()
+    headers = SourceTree({f"{name}/api.h": SourceFile(b"") for name in ("ref", "fast")})
+    [added] = answer(upload(service, zipped(headers, "toy")))
+    [job] = service.get("/jobs", submission_id=added["check_id"])["items"]
+    assert job["options"]["implementation"] is None
+    stored = unpack(service.admin.get(f"/snapshots/{added['snapshot']['digest']}").content)
+    folders = Engine.from_sources(stored).manifest.unsurveyed.folders
+    assert folders == {"fast": "fast/", "ref": "ref/"}
 
 
 def test_a_bad_upload_names_its_fault_and_adds_nothing(service):

@@ -6,6 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from mpcbench.intake.engines import take_in
+from mpcbench.intake.origins import open_origin
+from mpcbench.results.options import RunOptions
+from mpcbench.sets.catalogue import Catalogue
+from mpcbench_runner.measure import measure
+
 # No signature scheme: its public key is its secret key. It is enough to pass through the gate.
 SIGN = """
 #include <string.h>
@@ -251,9 +257,26 @@ void expand(uint8_t *pk, const uint8_t *sk) { __builtin_memcpy(pk, sk, 32); }"""
     files["unused.c"] = "#error not in the Makefile"
     files["Makefile"] = "CC = /usr/bin/gcc\nkat:\n\t$(CC) -DTAG=24 -Icommon -o $@ "
     files["Makefile"] += "sign.c common/rng.c PQCgenKAT_sign.c -lcrypto\n"
-    added = mpcbench("engine", "add", write(tmp_path, files), env=home)
+    folder = write(tmp_path, files)
+    added = mpcbench("engine", "add", folder, env=home)
     assert added.stdout.count("passed the gate") == 2, added.stdout + added.stderr
     assert measured(mpcbench, home, "tag")["sizes"]["signature"]["max"] == 24
+    [as_the_service_reads_it] = Catalogue(take_in(open_origin(str(folder)))).named_sets
+    assert measure(as_the_service_reads_it, RunOptions(samples=1)).signature_bytes == [24]
+
+
+@pytest.mark.full
+def test_of_several_engines_those_that_pass_are_added(mpcbench, home, tmp_path):
+    files = {
+        f"Reference_Implementation/{name}/{path}": text
+        for name in ("tag1", "tag3")
+        for path, text in LAYOUTS["nist"].items()
+    }
+    files["Reference_Implementation/tag1/sign.c"] = "#error broken"
+    added = mpcbench("engine", "add", write(tmp_path, files), env=home)
+    assert (added.returncode, added.stdout.count("Added")) == (1, 1)
+    assert "tag1 was not added" in added.stderr
+    assert measured(mpcbench, home, "tag3")["status"] == "ok"
 
 
 @pytest.mark.full

@@ -188,7 +188,7 @@ def test_a_supercop_folder_gives_every_implementation_with_its_claims(tmp_path):
     [engine] = drafted(tmp_path, files)
     found = engine.manifest.implementations
     assert {name: (i.architectures, i.platforms, i.claims) for name, i in found.items()} == {
-        "asm": (["x86_64"], ["host"], []),
+        "asm": (["x86_64", "i686"], ["host"], []),
         "ct-avx2": (["x86_64"], ["host"], ["constant-branch"]),
         "neon": (["aarch64"], ["host"], []),
         "ref": ([], ["host", "cortex-m4"], []),
@@ -248,9 +248,10 @@ def test_only_a_word_of_a_folders_name_says_where_it_runs(tmp_path):
     assert {name: " ".join(i.platforms + i.architectures) for name, i in found} == expected
 
 
-def test_kernels_for_several_architectures_tie_code_to_none(tmp_path):
-    [engine] = drafted(tmp_path, {"api.h": "", "a.c": "arm_neon.h _mm256_add_epi8"})
+def test_the_text_of_code_ties_it_to_no_architecture(tmp_path):
+    [engine] = drafted(tmp_path, {"api.h": "", "a.c": "_mm256_add_epi8"})
     assert engine.manifest.implementations["default"].architectures == []
+    assert engine.manifest.unsurveyed.folders == {"default": "."}
 
 
 def test_plain_code_runs_anywhere_and_saving_memory_ranks_lower(tmp_path):

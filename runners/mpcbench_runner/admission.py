@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from mpcbench.errors import LabFaultError
 from mpcbench.results.document import UNSEEDED_KEYS, has_unseeded_keys
@@ -25,6 +26,7 @@ BOARD_SECONDS = 120
 
 @dataclass(frozen=True)
 class Outcome:
+    spec: str
     target: str
     implementation: str
     status: str
@@ -44,21 +46,22 @@ def outcomes_on(
     def progress(step: Progress) -> None:
         show(f"{parameter_set.spec} on {target}", step.done, step.total)
 
+    outcome = partial(Outcome, parameter_set.spec, target)
     for name in candidate_implementations(parameter_set, RunOptions(target=target)):
         if target == "host" and (reason := why_unsupported(parameter_set, name)):
-            yield Outcome(target, name, UNCHECKED, reason)
+            yield outcome(name, UNCHECKED, reason)
             continue
         try:
             detail = _pass_somehow(parameter_set, target, name, progress)
         except BlamedError as error:
-            yield Outcome(target, name, error.status, str(error))
+            yield outcome(name, error.status, str(error))
             continue
         except LabFaultError as error:
-            yield Outcome(target, name, UNCHECKED, str(error))
+            yield outcome(name, UNCHECKED, str(error))
         except CancelledError:
-            yield Outcome(target, name, UNCHECKED, f"it takes over {BOARD_SECONDS} s to check")
+            yield outcome(name, UNCHECKED, f"it takes over {BOARD_SECONDS} s to check")
         else:
-            yield Outcome(target, name, Status.OK, detail)
+            yield outcome(name, Status.OK, detail)
         return
 
 

@@ -54,6 +54,12 @@ def open_job(
     enforce_limits(parameter_set, options.message_bytes)
     implementation = choose_implementation(parameter_set, options)
     sandbox = open_sandbox(parameter_set.engine, watch, allow_unsandboxed=allow_unsandboxed)
+    if parameter_set.manifest.unsurveyed:
+        # Imported late, since few engines need all that reads other people's folders.
+        from mpcbench_runner.build.survey.deferred import surveyed
+
+        parameter_set = surveyed(parameter_set, options, sandbox)
+        implementation = choose_implementation(parameter_set, options)
     return Job(parameter_set, options, implementation, sandbox)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from sqlalchemy.orm import Session
 
@@ -11,6 +12,7 @@ from mpcbench.results.options import RunOptions
 from mpcbench.results.targets import TARGETS
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.engines import Engine
+from mpcbench.sets.manifest import Platform
 from mpcbench_api.kinds import measurement
 from mpcbench_api.queueing.planning import Plan
 from mpcbench_api.queueing.routing import Fleet
@@ -22,20 +24,26 @@ _TARGETS = sorted(
 )
 
 
-def _choices(session: Session, fleet: Fleet, engine: Engine) -> Iterator[list[Plan]]:
-    """For each implementation and platform, its first named set on each target."""
-    sets = Catalogue([engine]).named_sets
-    for name, implementation in engine.manifest.implementations.items():
+def _builds(engine: Engine) -> Iterator[tuple[str, str | None, Platform]]:
+    """For each implementation and platform, the first named set that has it. Of an unsurveyed
+    engine only an agent can tell which implementations a platform has."""
+    manifest, sets = engine.manifest, Catalogue([engine]).named_sets
+    for name, implementation in manifest.implementations.items():
         specs = [each.spec for each in sets if name in each.implementations][:1]
-        for platform in implementation.platforms if specs else ():
-            plans = []
-            for target in (each for each in _TARGETS if each.platform == platform):
-                options = RunOptions(target=target.name, implementation=name)
-                request = SubmissionRequest(specs=specs, options=options)
-                # What cannot run on a target is no reason to refuse the engine.
-                with suppress(InputError):
-                    plans += measurement.plan(session, fleet, request)[0]
-            yield plans
+        yield from product(specs, [None if manifest.unsurveyed else name], implementation.platforms)
+
+
+def _choices(session: Session, fleet: Fleet, engine: Engine) -> Iterator[list[Plan]]:
+    """For each build, a plan on each target of its platform."""
+    for spec, name, platform in dict.fromkeys(_builds(engine)):
+        plans = []
+        for target in (each for each in _TARGETS if each.platform == platform):
+            options = RunOptions(target=target.name, implementation=name)
+            request = SubmissionRequest(specs=[spec], options=options)
+            # What cannot run on a target is no reason to refuse the engine.
+            with suppress(InputError):
+                plans += measurement.plan(session, fleet, request)[0]
+        yield plans
 
 
 def plan_check(session: Session, fleet: Fleet, engine: Engine) -> list[Plan]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from mpcbench.errors import InputError
+from mpcbench.errors import InputError, MpcbenchError
 from mpcbench.intake.engines import forget, keep, surveying, take_in
 from mpcbench.intake.layouts import is_drafted
 from mpcbench.intake.origins import open_origin
@@ -20,10 +20,11 @@ from mpcbench.sets.engines import Engine
 from mpcbench.sets.manifest import MANIFEST_FILE
 from mpcbench_cli.options import decorate, json_option, target_option, toolchain_option
 from mpcbench_cli.terminal.admission_report import (
+    RefusedEngineError,
     admit,
-    options_that_pass,
     print_outcomes,
     survey_with_progress,
+    what_to_run,
 )
 from mpcbench_cli.terminal.engine_report import describe_engine, try_engine
 from mpcbench_cli.terminal.output import print_json, print_line
@@ -85,10 +86,9 @@ def _from_a_source(command: Callable[..., None]) -> Callable[..., None]:
             origin = open_origin(path, subfolder, ref, root)
         else:
             raise InputError("give either a folder, an archive or a git URL, or --package")
-        surveyor = None if arguments.get("unchecked") else survey_with_progress
         engines = [
             with_dependencies(e, Watch())
-            for e in take_in(origin, manifest, stated, level, surveyor)
+            for e in take_in(origin, manifest, stated, level, survey_with_progress)
         ]
         if primitives == "tree":
             engines = [with_tree_primitives(engine, origin) for engine in engines]
@@ -105,18 +105,23 @@ def command() -> None:
 @command.command()
 @_from_a_source
 @click.option("--server", is_flag=True, help="Add it to the service, as an admin, and not here.")
-@click.option("--unchecked", is_flag=True, help="Add it without building it or running the gate.")
+@click.option("--unchecked", is_flag=True, help="Add it without running the gate.")
 @json_option
 def add(
     engines: list[Engine], commit: str | None, server: bool, unchecked: bool, as_json: bool
 ) -> None:
     """Take in the engine at PATH: a folder, an archive or a git URL.
 
-    Its first set is built and gated on the host and on an emulated Cortex-M4 first.
+    One of its sets is built and gated on the host and on an emulated Cortex-M4 first. Of several
+    engines, those that pass are added.
     """
-    admitted = [(engine, []) if unchecked else admit(engine) for engine in engines]
-    added = []
-    for engine, outcomes in admitted:
+    added, refusals = [], []
+    for offered in engines:
+        try:
+            engine, outcomes = (offered, []) if unchecked else admit(offered)
+        except RefusedEngineError as error:
+            refusals.append(str(error))
+            continue
         if server:
             with Client.from_environment() as client:
                 client.ask(
@@ -140,14 +145,15 @@ def add(
         if not as_json:
             print_line(
                 f"Added {manifest.name} ({', '.join(manifest.implementations)}). "
-                f"Try: mpcbench {'submit' if server else 'run'} {specs[0]}"
-                + options_that_pass(outcomes)
+                f"Try: mpcbench {'submit' if server else 'run'} " + what_to_run(engine, outcomes)
             )
             if manifest.description and not is_drafted(manifest):
                 print_line(f"  {manifest.description}. Specification: {manifest.version}.")
-            print_outcomes(outcomes)
-    if as_json:
+            print_outcomes(engine, outcomes)
+    if as_json and added:
         print_json(added)
+    if refusals:
+        raise MpcbenchError("\n".join(refusals))
 
 
 @command.command()

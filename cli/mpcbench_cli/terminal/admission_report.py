@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mpcbench.errors import MpcbenchError
-from mpcbench.intake.engines import with_default
+from mpcbench.intake.engines import with_default, with_framing
 from mpcbench.intake.layouts import Folders, is_drafted
 from mpcbench.results.measurement import Status
 from mpcbench.results.targets import ROOMIEST_BOARD, find_target
@@ -16,6 +16,8 @@ from mpcbench_runner.admission import NOT_OFFERED, Outcome, outcomes_on
 from mpcbench_runner.build.survey.folders import survey
 
 _TARGETS = ("host", ROOMIEST_BOARD)
+_MOST_SETS = 3
+_FRAMING_BYTES = 4
 # The first that matches the failure counts.
 _MENDS = {
     r"crypto_\w+_\w+\.h.*(No such file|not found)": "name SUPERCOP's whole tree with --root",
@@ -38,60 +40,96 @@ _MENDS = {
 }
 
 
+class RefusedEngineError(MpcbenchError):
+    pass
+
+
 def survey_with_progress(engine: Engine, folders: Folders) -> Folders:
     with progress_bar() as show:
         return survey(engine, folders, show)
 
 
 def admit(engine: Engine) -> tuple[Engine, list[Outcome]]:
-    """Refuses an engine that failed somewhere and passed nowhere. Where we drafted the manifest,
-    the implementation that passed becomes the default."""
-    first = Catalogue([engine]).named_sets[0]
-    platforms = {name for entry in first.implementations.values() for name in entry.platforms}
+    """Tries its first sets until one passes, and refuses it if all of those fail. Where we drafted
+    the manifest, we mend what the gate shows to be wrong in it."""
+    outcomes: list[Outcome] = []
+    for named in Catalogue([engine]).named_sets[:_MOST_SETS]:
+        engine, tried = _try_set(engine, named.spec)
+        # liboqs's files cannot say that signatures vary in length.
+        if is_drafted(engine.manifest) and any("framing_bytes" in each.detail for each in tried):
+            engine, tried = _try_set(with_framing(engine, _FRAMING_BYTES), named.spec)
+        outcomes += tried
+        if not _fails(outcomes):
+            return engine, outcomes
+    raise RefusedEngineError(
+        "\n".join(
+            [
+                f"{engine.manifest.name} was not added, since nothing that was tried passed:",
+                *_lines(engine, outcomes),
+                "`mpcbench engine check` shows more, `engine init` drafts a manifest to "
+                "correct, and --unchecked adds it all the same.",
+            ]
+        )
+    )
+
+
+def _try_set(engine: Engine, spec: str) -> tuple[Engine, list[Outcome]]:
+    subject = Catalogue([engine]).resolve(spec)
+    platforms = {name for entry in subject.implementations.values() for name in entry.platforms}
     outcomes: list[Outcome] = []
     for target in (find_target(name) for name in _TARGETS):
         if target.platform not in platforms:
             # A drafted implementation's description says where it did not compile, and why.
             outcomes += [
-                Outcome(target.name, name, NOT_OFFERED, entry.description)
-                for name, entry in first.implementations.items()
+                Outcome(spec, target.name, name, NOT_OFFERED, entry.description)
+                for name, entry in subject.implementations.items()
                 if entry.description and is_drafted(engine.manifest)
             ]
             continue
         with progress_bar() as show:
-            tried = list(outcomes_on(target.name, first, show))
+            tried = list(outcomes_on(target.name, subject, show))
         failed = [outcome.implementation for outcome in tried if outcome.is_a_fault]
         if failed and tried[-1].status == Status.OK and is_drafted(engine.manifest):
             engine = with_default(engine, target.platform, failed)
         outcomes += tried
-    if any(o.is_a_fault for o in outcomes) and all(o.status != Status.OK for o in outcomes):
-        raise MpcbenchError(
-            "\n".join(
-                [
-                    f"{engine.manifest.name} was not added, since nothing of it passed:",
-                    *map(_describe, outcomes),
-                    "`mpcbench engine check` shows more, `engine init` drafts a manifest to "
-                    "correct, and --unchecked adds it all the same.",
-                ]
-            )
-        )
     return engine, outcomes
 
 
-def options_that_pass(outcomes: Sequence[Outcome]) -> str:
-    """What a command needs beyond the set's name to run what passed first."""
-    passed = next((outcome for outcome in outcomes if outcome.status == Status.OK), None)
-    return f" --target {passed.target}" if passed and passed.target != "host" else ""
+def _passed(outcomes: Sequence[Outcome]) -> Outcome | None:
+    return next((outcome for outcome in outcomes if outcome.status == Status.OK), None)
 
 
-def print_outcomes(outcomes: Sequence[Outcome]) -> None:
-    for outcome in outcomes:
-        print_line(_describe(outcome))
+def _fails(outcomes: Sequence[Outcome]) -> bool:
+    return any(outcome.is_a_fault for outcome in outcomes) and not _passed(outcomes)
+
+
+def what_to_run(engine: Engine, outcomes: Sequence[Outcome]) -> str:
+    """The arguments that run what passed first."""
+    passed = _passed(outcomes)
+    if passed is None:
+        return Catalogue([engine]).named_sets[0].spec
+    return passed.spec + f" --target {passed.target}" * (passed.target != "host")
+
+
+def print_outcomes(engine: Engine, outcomes: Sequence[Outcome]) -> None:
+    for line in _lines(engine, outcomes):
+        print_line(line)
+
+
+def _lines(engine: Engine, outcomes: Sequence[Outcome]) -> list[str]:
+    count = len(engine.manifest.sets)
+    lines = [f"  {f'{each.spec} on ' * (count > 1)}{_describe(each)}" for each in outcomes]
+    if outcomes and (left := count - len({each.spec for each in outcomes})):
+        lines.append(
+            f"  Not yet built or gated: {left} of its {count} sets. A run gates its own set, and "
+            "`engine check --all-sets` gates them all."
+        )
+    return lines
 
 
 def _describe(outcome: Outcome) -> str:
     status = "passed the gate" if outcome.status == Status.OK else outcome.status
-    line = f"  {outcome.target}, {outcome.implementation}: {status}"
+    line = f"{outcome.target}, {outcome.implementation}: {status}"
     line += f" ({outcome.detail})" if outcome.detail else ""
     mends = [mend for sign, mend in _MENDS.items() if re.search(sign, outcome.detail)]
     return line + (f". Likely mend: {mends[0]}." if mends and outcome.is_a_fault else "")

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,14 @@ import tomli_w
 from mpcbench.errors import InputError, suggestion
 from mpcbench.files.text import decode_text, read_toml
 from mpcbench.intake import liboqs, support
-from mpcbench.intake.layouts import Draft, Files, Folders, Survey, draft_engines
+from mpcbench.intake.layouts import (
+    Draft,
+    Files,
+    Folders,
+    Survey,
+    draft_engines,
+    implementations_after,
+)
 from mpcbench.intake.origins import Origin
 from mpcbench.intake.subroutines import FOLDER, LIST_FILE
 from mpcbench.intake.supercop_tree import surroundings
@@ -85,15 +93,43 @@ def _restated(manifest: dict[str, Any], stated: dict[str, str], level: int | Non
 
 def with_default(engine: Engine, platform: str, failed: Collection[str]) -> Engine:
     """No implementation that failed on the platform stays its default."""
-    manifest = read_toml(engine.sources.files[MANIFEST_FILE].content, MANIFEST_FILE)
+    manifest = _manifest_table(engine)
     least = min(entry.preference for entry in engine.manifest.implementations.values())
     for name in failed:
         others = [p for p in engine.manifest.implementations[name].platforms if p != platform]
         manifest["implementations"][name] |= (
             {"platforms": others} if others else {"preference": least - 1}
         )
-    changed = {MANIFEST_FILE: SourceFile(tomli_w.dumps(manifest).encode())}
-    return Engine.from_sources(SourceTree({**engine.sources.files, **changed}))
+    return _with_manifest(engine, manifest)
+
+
+def with_framing(engine: Engine, framing_bytes: int) -> Engine:
+    return _with_manifest(engine, _manifest_table(engine) | {"framing_bytes": framing_bytes})
+
+
+def surveyed_implementations(engine: Engine, surveyor: Surveyor) -> dict[str, Any]:
+    """For `with_implementations`. Raises InputError if the engine proves not to be one set."""
+    manifest, survey = engine.manifest, partial(surveyor, engine)
+    assert manifest.unsurveyed is not None
+    return implementations_after(survey, engine.sources.files, manifest.name, manifest.unsurveyed)
+
+
+def with_implementations(engine: Engine, surveyed: dict[str, Any]) -> Engine:
+    manifest = _manifest_table(engine) | {"implementations": surveyed}
+    del manifest["unsurveyed"]
+    return _with_manifest(engine, manifest)
+
+
+def _manifest_table(engine: Engine) -> dict[str, Any]:
+    return read_toml(engine.sources.files[MANIFEST_FILE].content, MANIFEST_FILE)
+
+
+def _with_manifest(engine: Engine, table: dict[str, Any]) -> Engine:
+    content = tomli_w.dumps(table).encode()
+    entries = parse_manifest(content).implementations.values()
+    wrappers = support.wrappers_for(path for entry in entries for path in entry.sources)
+    files = {**engine.sources.files, **wrappers, MANIFEST_FILE: SourceFile(content)}
+    return Engine.from_sources(SourceTree(files))
 
 
 def _completed(origin: Origin, files: Files, manifest: bytes) -> Engine:

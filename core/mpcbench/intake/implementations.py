@@ -8,13 +8,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from mpcbench.intake import support
 from mpcbench.intake.subroutines import FOLDER
+from mpcbench.sets.manifest import Layout
 from mpcbench.sets.sources import SourceFile
-
-Layout = Literal["supercop", "pqclean", "pqm4", "nist"]
 
 COMPILED = (".c", ".cc", ".cpp", ".s", ".S")
 _SIDE_PROGRAMS = re.compile(r"(^|/)(tests?|bench\w*|examples?|speed\w*|cpucycles\w*)(/|\.[ch]$)")
@@ -41,7 +40,6 @@ _GOALS = {"goal-constbranch": "constant-branch", "goal-constindex": "constant-in
 class InstructionSet:
     in_name: str
     """How a word of the folder's name starts."""
-    in_code: bytes
     settings: Mapping[str, Any]
 
     def is_named_in(self, name: str) -> bool:
@@ -66,11 +64,11 @@ ON_AARCH64 = {"architectures": ["aarch64"], "flags": ["-mcpu=native"], "preferen
 ON_CORTEX_M4 = {"platforms": ["cortex-m4"], "preference": 20}
 # The first that matches counts. Folders say next to nothing about the instructions that they need.
 _INSTRUCTION_SETS = (
-    InstructionSet(r"m4|cortexm4", rb"\.thumb\b", ON_CORTEX_M4),
-    InstructionSet(r"aarch64|[a-z]*neon|arm", rb"arm_neon\.h|\bv\d+\.16b\b", ON_AARCH64),
-    InstructionSet(r"[a-z]*avx512", rb"_mm512_|%zmm", X86_LEVELS[4]),
-    InstructionSet(r"[a-z]*avx", rb"_mm256_|%ymm", X86_LEVELS[3]),
-    InstructionSet(r"s?sse|aesni|amd64", rb"_mm_\w+\(|%xmm|%rax", X86_LEVELS[2]),
+    InstructionSet(r"m4|cortexm4", ON_CORTEX_M4),
+    InstructionSet(r"aarch64|[a-z]*neon|arm", ON_AARCH64),
+    InstructionSet(r"[a-z]*avx512", X86_LEVELS[4]),
+    InstructionSet(r"[a-z]*avx", X86_LEVELS[3]),
+    InstructionSet(r"s?sse|aesni|amd64", X86_LEVELS[2]),
 )
 
 
@@ -228,21 +226,11 @@ class ImplementationFolder:
         }
 
     def _placement(self) -> dict[str, Any]:
-        placement = dict(self._guess() if self.found.placement is None else self.found.placement)
+        named = {"platforms": ["host"], **self.named_for} if self.named_for else {}
+        placement = dict(named if self.found.placement is None else self.found.placement)
         if stated := self.stated_architectures:
             possible = [name for name in stated if name in placement.get("architectures", stated)]
             placement["architectures"] = possible or stated
             if "armv7l" not in stated and "host" in placement.get("platforms", ["host"]):
                 placement["platforms"] = ["host"]
         return placement
-
-    def _guess(self) -> Mapping[str, Any]:
-        settings = self.named_for
-        # Plain code often carries vector code too, behind conditions that we leave unmet.
-        if not settings and not is_plain(self.name):
-            code = b"\n".join(self._code.values())
-            matches = [k.settings for k in _INSTRUCTION_SETS if re.search(k.in_code, code)]
-            # Code with kernels for several architectures chooses among them.
-            architectures = {tuple(match.get("architectures", ())) for match in matches}
-            settings = matches[0] if len(architectures) == 1 else None
-        return {"platforms": ["host"], **settings} if settings else {}

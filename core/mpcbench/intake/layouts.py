@@ -4,14 +4,15 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mpcbench.errors import InputError
+from mpcbench.errors import InputError, LabFaultError
 from mpcbench.intake import support
-from mpcbench.intake.implementations import ImplementationFolder, Layout, names_an_implementation
+from mpcbench.intake.implementations import ImplementationFolder, names_an_implementation
 from mpcbench.intake.subroutines import FOLDER
-from mpcbench.sets.manifest import Manifest
+from mpcbench.sets.manifest import MANIFEST_FILE, Layout, Manifest, Unsurveyed
 from mpcbench.sets.sources import SourceFile, SourceTree
 
 Files = Mapping[str, SourceFile]
@@ -28,6 +29,7 @@ _ONE_FOR_A_SCHEME = ("META.yml", *_CHECKSUMS)
 _PUBLIC_SIZE = re.compile(
     rb"^#\s*define\s+\w*CRYPTO_(PUBLICKEYBYTES|BYTES)\s+(\d{1,9})\s*$", re.MULTILINE
 )
+_PARTED_BY_A_SURVEY = "add it with `mpcbench engine add --server`, which parts them, or "
 DRAFTED = "Taken in from a folder in the"
 HASHING_SOURCES = [f"{FOLDER}/*", "**/*fips202*", "**/*eccak*", "**/sha2*"]
 NOT_PROMISED = ["alignment", "overlap", "exact-output"]
@@ -42,7 +44,8 @@ class Draft:
 
 Folders = list[ImplementationFolder]
 Survey = Callable[[Draft, Folders], Folders]
-"""Gives the folders that hold an implementation, each with what trial builds found."""
+"""Gives the folders that hold an implementation, each with what trial builds found. Raises
+LabFaultError on a machine that can make none."""
 
 
 def is_drafted(manifest: Manifest) -> bool:
@@ -75,19 +78,41 @@ def draft_engines(tree: SourceTree, name: str, survey: Survey | None = None) -> 
         if layout == "nist" and any(map(_NIST_FOLDER.fullmatch, [name, *parts[:-1]])):
             set_name, parts = _split_nist_path(name, parts)
         by_set[plain_name(set_name)][folder] = parts
-    sets: dict[str, Folders] = {}
+    drafts = []
     for set_name, paths in by_set.items():
         _refuse_several_schemes(tree.files, name, list(paths))
         found = _implementations(tree.files, paths, layout)
-        if survey:
-            found = survey(_draft(tree.files, set_name, found), found)
-            sets |= _by_sizes(tree.files, set_name, found)
-        else:
-            _refuse_differing_sizes(name, found)
-            sets[set_name] = found
-    if not sets:
+        drafts += _drafts_of(tree.files, set_name, found, survey)
+    if not drafts:
         raise InputError(_why_no_interface(f"{min(folders)}api.h", tree.files))
-    return [_draft(tree.files, key, found) for key, found in sets.items()]
+    return drafts
+
+
+def _drafts_of(files: Files, name: str, folders: Folders, survey: Survey | None) -> list[Draft]:
+    guess = _draft(files, name, folders)
+    if survey:
+        with suppress(LabFaultError):
+            sets = _by_sizes(files, name, survey(guess, folders))
+            return [_draft(files, key, found) for key, found in sets.items()]
+    _refuse_differing_sizes(name, folders)
+    paths = {folder.name: folder.path or "." for folder in folders}
+    marked = guess.manifest | {"unsurveyed": {"layout": folders[0].layout, "folders": paths}}
+    return [replace(guess, manifest=marked)]
+
+
+def implementations_after(
+    survey: Callable[[Folders], Folders], files: Files, name: str, guessed: Unsurveyed
+) -> dict[str, Any]:
+    """Those that `draft_engines` would have given with a survey, where that is one set."""
+    own = {p: f for p, f in files.items() if p != MANIFEST_FILE and not p.startswith(f"{FOLDER}/")}
+    paths = {label: "" if path == "." else path for label, path in guessed.folders.items()}
+    folders = [ImplementationFolder(n, p, _below(own, p), guessed.layout) for n, p in paths.items()]
+    sets = list(_by_sizes(own, name, survey(folders)).values())
+    if not sets:
+        raise InputError(_why_no_interface(f"{folders[0].path}api.h", own))
+    if len(sets) > 1:
+        raise _several_sets(name, sets[0][0].path, sets[1][0].path, _PARTED_BY_A_SURVEY)
+    return {folder.name: folder.manifest_entry() for folder in sets[0]}
 
 
 def _implementations(files: Files, paths: Mapping[str, list[str]], layout: Layout) -> Folders:
@@ -163,7 +188,7 @@ def _refuse_several_schemes(files: Files, name: str, folders: list[str]) -> None
     tops = sorted({f"{folder}/" for folder, _, file in marks if file in _ONE_FOR_A_SCHEME})
     tops = [top for top in tops if any(folder.startswith(top) for folder in folders)]
     if len(tops) > 1:
-        raise _several_sets(name, *tops[:2])
+        raise _several_sets(name, tops[0], tops[1])
 
 
 def _refuse_differing_sizes(name: str, folders: Folders) -> None:
@@ -175,13 +200,13 @@ def _refuse_differing_sizes(name: str, folders: Folders) -> None:
         for size, text in stated if len(dict(stated)) == len(stated) else ():
             value, earlier = first_with.setdefault(size, (int(text), folder.path))
             if value != int(text):
-                raise _several_sets(name, earlier, folder.path)
+                raise _several_sets(name, earlier, folder.path, _PARTED_BY_A_SURVEY)
 
 
-def _several_sets(name: str, first: str, second: str) -> InputError:
+def _several_sets(name: str, first: str, second: str, mend: str = "") -> InputError:
     """As implementations of one set, their figures would stand under one name."""
     return InputError(
-        f"{name} holds different parameter sets, such as {first} and {second}; "
+        f"{name} holds different parameter sets, such as {first} and {second}; {mend}"
         "give the folder of one (--folder on the command line), or describe them in an engine.toml"
     )
 

@@ -82,4 +82,6 @@ def draft_manifest(tree: SourceTree, name: str, survey: Survey | None = None) ->
     drafts = draft_engines(tree, name, lenient)
     if len(drafts) > 1:
         raise InputError(f"{name} holds {len(drafts)} parameter sets; name the folder of one")
+    # Its reader is about to correct it.
+    drafts[0].manifest.pop("unsurveyed", None)
     return _HEADING + tomli_w.dumps(drafts[0].manifest) + _PARAMETER_EXAMPLE

@@ -18,6 +18,8 @@ class Engine:
     manifest: Manifest
     load_sources: Callable[[], SourceTree] = field(repr=False)
     built_in: bool = False
+    refusal: str = ""
+    """Why it must not be built, where trial builds have shown its manifest to be wrong."""
 
     @cached_property
     def sources(self) -> SourceTree:

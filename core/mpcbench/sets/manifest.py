@@ -30,6 +30,7 @@ MacroText = Annotated[str, StringConstraints(pattern=_MACRO_TEXT, max_length=400
 Level = Annotated[int, Field(ge=1, le=5)]
 Framing = Annotated[int, Field(ge=0, le=64)]
 Platform = Literal["host", "cortex-m4"]
+Layout = Literal["supercop", "pqclean", "pqm4", "nist"]
 SupercopDemand = Literal["alignment", "overlap", "exact-output", "no-files"]
 
 
@@ -197,6 +198,14 @@ class Preparation(StrictDocument):
     """Generated files to compile, relative to MPCBENCH_OUT."""
 
 
+class Unsurveyed(StrictDocument):
+    """The implementations were drafted with no compiler, so a runner drafts them anew."""
+
+    layout: Layout
+    folders: dict[Name, TreePath]
+    """By implementation, the folder of its `api.h`."""
+
+
 class Manifest(BuildInputs):
     manifest_version: Literal[1] = 1
     name: Name
@@ -238,6 +247,8 @@ class Manifest(BuildInputs):
     """For a scheme in a library of the measuring machine."""
     leakage_regions: dict[Name, LeakageRegion] = Field({}, max_length=MAX_LEAKAGE_REGIONS)
     """Code that a leakage assessment does not judge."""
+    unsurveyed: Unsurveyed | None = None
+    """Written by the service, which compiles nothing. Delete it if you correct the manifest."""
     sets: dict[Name, NamedSet] = Field(min_length=1)
     """The named sets."""
     implementations: dict[Name, Implementation] = Field(min_length=1)

@@ -100,6 +100,8 @@ def build_engine(
     sandbox: Sandbox | None = None,
 ) -> EngineBuild:
     """Raises BuildError where the engine is at fault, and LabFaultError where the machine is."""
+    if refusal := parameter_set.engine.refusal:
+        raise BuildError(refusal)
     recipe = Recipe(parameter_set, implementation)
     toolchain = toolchain or find_toolchain()
     sandbox = sandbox or open_sandbox(parameter_set.engine)

@@ -3,7 +3,8 @@
 import hashlib
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from mpcbench.sets.parameter_sets import ParameterSet
@@ -70,11 +71,9 @@ def record_digest(answer: Sequence[bytes]) -> str:
 
 
 def record_digests(parameter_set: ParameterSet, answer: Answer) -> list[str]:
-    """Those that a known answer may be."""
-    answers = [answer]
-    if _leaves_the_order_open(parameter_set):
-        answers.append(_message_first(parameter_set, nist_requests(1)[0], answer))
-    return [record_digest(each) for each in answers]
+    """Those that a known answer may be, in the order of `_forms`."""
+    (request,) = nist_requests(1)
+    return [record_digest(form(request, answer)) for form in _forms(parameter_set)]
 
 
 def as_published(
@@ -83,22 +82,30 @@ def as_published(
     answer_all: Callable[[Sequence[Request]], Iterable[Answer]],
 ) -> Iterable[Answer]:
     """Where the manifest gives no order of signature and message, they get the known answer's."""
-    known = parameter_set.named and parameter_set.named.known_answer
-    if not known or not _leaves_the_order_open(parameter_set):
+    known, forms = parameter_set.named and parameter_set.named.known_answer, _forms(parameter_set)
+    if not known or len(forms) == 1:
         return answer_all(requests)
     first, *answers = answer_all([*nist_requests(1), *requests])
-    if known not in record_digests(parameter_set, first)[1:]:
-        return answers
-    return [_message_first(parameter_set, *pair) for pair in zip(requests, answers, strict=True)]
+    digests = record_digests(parameter_set, first)
+    return list(map(forms[digests.index(known) if known in digests else 0], requests, answers))
 
 
-def _leaves_the_order_open(parameter_set: ParameterSet) -> bool:
-    """Detached functions have no signed message of their own. Ours has the signature first."""
+def _forms(parameter_set: ParameterSet) -> list[Callable[[Request, Answer], Answer]]:
+    """Ours first. Detached functions have no signed message of their own, so their authors'
+    known answers may have either order, and a length field of another width."""
     tables = (Recipe(parameter_set, name).detached for name in parameter_set.implementations)
-    return any(detached and detached.order is None for detached in tables)
+    if not any(detached and detached.order is None for detached in tables):
+        return [lambda _, answer: answer]
+    ours = parameter_set.manifest.framing_of(parameter_set.base)
+    widths = dict.fromkeys((ours, 0, 2, 4, 8) if ours else (0,))
+    return [partial(_reframed, ours, *form) for form in product(widths, (False, True))]
 
 
-def _message_first(parameter_set: ParameterSet, request: Request, answer: Answer) -> Answer:
-    signed, start = answer.signed_message, parameter_set.manifest.framing_of(parameter_set.base)
+def _reframed(
+    ours: int, width: int, message_first: bool, request: Request, answer: Answer
+) -> Answer:
+    signed = answer.signed_message
     end = len(signed) - len(request.message)
-    return answer._replace(signed_message=signed[:start] + signed[end:] + signed[start:end])
+    length, signature, message = signed[:ours], signed[ours:end], signed[end:]
+    body = message + signature if message_first else signature + message
+    return answer._replace(signed_message=length[:width].ljust(width, b"\0") + body)

@@ -5,8 +5,13 @@ import pytest
 from mpcbench.errors import InputError
 from mpcbench.intake.engines import take_in
 from mpcbench.intake.origins import open_origin
+from mpcbench.results.options import RunOptions
+from mpcbench.sets.catalogue import Catalogue
 from mpcbench_runner.build.survey.folders import survey
+from mpcbench_runner.job import open_job
+from mpcbench_runner.measure import measure_job
 from mpcbench_runner.system.machine import architecture
+from mpcbench_runner.system.watch import Watch
 
 pytestmark = pytest.mark.skipif(architecture() != "x86_64", reason="the stand-ins are x86 code")
 
@@ -63,6 +68,24 @@ def test_code_runs_where_it_compiles(tmp_path, name, files, runs_on):
     assert " ".join([*found.platforms, *found.architectures, *found.cpu_features]) == runs_on
 
 
+def opened_as_the_service_read_it(tmp_path, **options):
+    """Of the files that `surveyed` wrote."""
+    [guessed] = Catalogue(take_in(open_origin(str(tmp_path / "toy")))).named_sets
+    job = open_job(guessed, RunOptions(**options), Watch(), allow_unsandboxed=False)
+    assert job.parameter_set.fingerprint == guessed.fingerprint
+    return job
+
+
+def test_a_job_surveys_what_was_drafted_without_a_compiler(tmp_path):
+    files = {"api.h": API.format(1), "a.c": AVX2}
+    local = surveyed(tmp_path, files)["toy"]
+    assert "avx2" in local.implementations["default"].cpu_features
+    assert opened_as_the_service_read_it(tmp_path).parameter_set.manifest == local
+    on_a_board = measure_job(opened_as_the_service_read_it(tmp_path, target="emu-stm32f407"))
+    assert on_a_board.status == "build-failed"
+    assert "default is not for emu-stm32f407" in on_a_board.detail
+
+
 def test_only_a_live_include_links_a_library(tmp_path):
     code = "#if 0\n#include <NTL/GF2X.h>\n#endif\n#include <openssl/opensslv.h>\n"
     found = surveyed(tmp_path, {"api.h": API.format(1), "a.c": code})["toy"]
@@ -78,6 +101,9 @@ def test_computed_sizes_part_the_sets_and_an_internal_header_is_none(tmp_path):
         "toy-small": {"ref", "opt"},
         "toy-large": {"ref"},
     }
+    merged = measure_job(opened_as_the_service_read_it(tmp_path, implementation="ref-small"))
+    assert (merged.status, merged.operations) == ("build-failed", {})
+    assert "different parameter sets, such as opt/small/ and ref/large/" in merged.detail
 
 
 @pytest.mark.parametrize(

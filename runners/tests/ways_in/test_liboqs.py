@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from mpcbench.errors import InputError
-from mpcbench.intake.engines import take_in
+from mpcbench.intake.engines import take_in, with_framing
 from mpcbench.intake.origins import Origin
 from mpcbench.results.options import RunOptions
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.sources import SourceFile, SourceTree
+from mpcbench_cli.terminal.admission_report import admit, print_outcomes, what_to_run
 from mpcbench_runner.build.builder import build_engine
 from mpcbench_runner.build.recipe import Recipe
 from mpcbench_runner.host.gate import GateError, run_gate
@@ -79,12 +80,12 @@ size_t mac_tag(uint8_t *tag, const uint8_t *m, size_t mlen, const uint8_t *key) 
 NO_DIGEST = "0" * 64
 
 
-def repository(digest=NO_DIGEST, **replaced):
+def repository(digest=NO_DIGEST, tag=TAG, **replaced):
     texts = {
         "src/mac.c": (MAC / "mac.c").read_text(),
         "src/randombytes.h": "#error liboqs would not have copied this",
         "include/mac.h": (MAC / "mac.h").read_text(),
-        "tags/tag.c": TAG,
+        "tags/tag.c": tag,
         "integration/META_Common.yml": COMMON,
         "integration/META_a.yml": SET.format(name="Mac-5", level=5, digest=NO_DIGEST) + VECTORS,
         "integration/META_b.yml": SET.format(name="Mac-1", level=1, digest=digest),
@@ -129,6 +130,29 @@ def test_a_set_is_held_to_its_known_answer():
     assert right.subroutines == ["mpcbench's Keccak"]
     with pytest.raises(GateError, match="known-answer"):
         run_gate(wrong)
+
+
+@pytest.mark.full
+def test_adding_frames_signatures_that_vary_and_says_which_sets_it_tried(capsys):
+    varying = TAG.replace("return MAC_MOST_BYTES", "return MAC_MOST_BYTES - mlen % 2")
+
+    def offered(digest):
+        second = SET.format(name="Mac-3", level=3, digest=digest)
+        return repository(tag=varying, META_c=second)[0].engine
+
+    # Its authors' length field is narrower than ours.
+    theirs = Catalogue([with_framing(offered(NO_DIGEST), 2)]).resolve("Mac-3")
+    (answer,) = answer_on_host(build_engine(theirs, "ref"), nist_requests(1))
+
+    engine, outcomes = admit(offered(record_digest(answer)))
+
+    assert [(each.spec, each.status) for each in outcomes] == [
+        *2 * [("macs/Mac-1", "incorrect")],
+        *2 * [("macs/Mac-3", "ok")],
+    ]
+    assert what_to_run(engine, outcomes) == "macs/Mac-3"
+    print_outcomes(engine, outcomes)
+    assert "Not yet built or gated: 1 of its 3 sets" in capsys.readouterr().out
 
 
 @pytest.mark.full

@@ -39,18 +39,17 @@ Placement = Mapping[str, Any]
 
 
 def survey(
-    engine: Engine, folders: list[ImplementationFolder], show: Callable[[str, int, int], None]
+    engine: Engine,
+    folders: list[ImplementationFolder],
+    show: Callable[[str, int, int], None],
+    sandbox: Sandbox | None = None,
 ) -> list[ImplementationFolder]:
-    """Without those whose api.h is no interface. What this machine cannot try stays a guess."""
-    surveyed = []
+    """Without those whose api.h is no interface. Raises LabFaultError if nothing can be built."""
+    surveyed, sandbox = [], sandbox or open_sandbox(engine)
     for done, folder in enumerate(folders):
         show(f"trial builds of {engine.manifest.name}", done, len(folders))
-        try:
-            surveyed.append(_survey(engine, folder, open_sandbox(engine)))
-        except LabFaultError:
-            surveyed.append(folder)
-        except NoInterfaceError:
-            continue
+        with suppress(NoInterfaceError):
+            surveyed.append(_survey(engine, folder, sandbox))
     return surveyed
 
 
@@ -59,13 +58,24 @@ def _survey(engine: Engine, folder: ImplementationFolder, sandbox: Sandbox) -> I
     failed = []
     for way in _ways(engine, folder, sandbox):
         trials = Trials(engine, replace(folder, found=way.findings), find_toolchain(), sandbox)
-        found = replace(way.findings, sizes=trials.sizes())
+        found = replace(way.findings, sizes=trials.sizes() or _sizes_on_a_board(trials))
         asked = x86.Needs.of_flags([*(folder.named_for or {}).get("flags", []), *way.machine_flags])
-        with suppress(BuildError):
+        # Without the cross compiler that it needs, a folder stays where its name puts it.
+        with suppress(BuildError, LabFaultError):
             found = _choose_sources(trials, found, asked)
             return replace(folder, found=_place(trials, found, asked))
         failed.append(replace(folder, found=found))
     return failed[0]
+
+
+def _for_a_board(trials: Trials) -> Trials:
+    return replace(trials, toolchain=toolchain_for(find_target(ROOMIEST_BOARD)))
+
+
+def _sizes_on_a_board(trials: Trials) -> tuple[int, ...] | None:
+    with suppress(LabFaultError):
+        return _for_a_board(trials).sizes()
+    return None
 
 
 def _ways(engine: Engine, folder: ImplementationFolder, sandbox: Sandbox) -> Iterator[Made]:
@@ -154,7 +164,7 @@ def _beside_the_host(trials: Trials, sources: Sequence[str]) -> Placement:
 
 def _why_not(platform: Placement, trials: Trials, sources: Sequence[str]) -> BuildError | None:
     if platform == ON_CORTEX_M4:
-        there, flags = replace(trials, toolchain=toolchain_for(find_target(ROOMIEST_BOARD))), []
+        there, flags = _for_a_board(trials), []
     else:
         native = machine.architecture() == "aarch64"
         there, flags = trials if native else replace(trials, toolchain=AARCH64), [*_ALL_OF_AARCH64]
