@@ -5,12 +5,14 @@ import pkgutil
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib.metadata import version
 
 import anyio
 from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 from pydantic.warnings import UnsupportedFieldAttributeWarning
+from starlette.routing import BaseRoute
 
 from mpcbench.protocol import API_PREFIX
 from mpcbench_api import routes
@@ -34,6 +36,20 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.database.dispose()
 
 
+@cache
+def _api_routes() -> list[BaseRoute]:
+    """They hold no settings and take long to prepare, so a process's applications share them."""
+    api = FastAPI(
+        openapi_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        responses=PROBLEM_RESPONSES,
+    )
+    for module in pkgutil.iter_modules(routes.__path__):
+        router = importlib.import_module(f"{routes.__name__}.{module.name}").router
+        api.include_router(router, prefix=API_PREFIX)
+    return api.routes
+
+
 def create_app(settings: Settings) -> FastAPI:
     """The database is not touched until the application starts, and must be migrated by then."""
     # FastAPI causes this warning and hides it, but not for a schema that is built on first use.
@@ -46,14 +62,10 @@ def create_app(settings: Settings) -> FastAPI:
         # FastAPI's own pages load their scripts from another host.
         docs_url=None,
         redoc_url=None,
-        generate_unique_id_function=lambda route: route.name,
-        responses=PROBLEM_RESPONSES,
         lifespan=_lifespan,
     )
     app.state.settings = settings
-    for module in pkgutil.iter_modules(routes.__path__):
-        router = importlib.import_module(f"{routes.__name__}.{module.name}").router
-        app.include_router(router, prefix=API_PREFIX)
+    app.routes.extend(_api_routes())
     serve_pages(app)
     handle_problems(app)
     app.add_middleware(BodyLimit, most_bytes=settings.max_request_bytes)

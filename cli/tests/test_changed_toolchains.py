@@ -7,6 +7,7 @@ import pytest
 from service_clients import answer
 from service_processes import eventually
 
+from mpcbench import locations
 from mpcbench.sets.engines import Engine
 
 TINY = Path(__file__).parents[2] / "runners" / "tests" / "cases" / "tiny"
@@ -22,6 +23,8 @@ def test_an_edited_toolchain_is_measured_again(service, spawn, tmp_path, edited)
     wrapper.chmod(0o755)
     cc = wrapper if edited == wrapper.name else "arm-none-eabi-gcc"
     (tmp_path / "toolchains.toml").write_text(f'[cortex-m4.lab]\ncc = "{cc}"\nflags = ["-O0"]\n')
+    (locations.home() / "cache").mkdir(parents=True, exist_ok=True)
+    (tmp_path / "cache").symlink_to(locations.home() / "cache")
     answer(service.admin.post("/snapshots", content=Engine.from_folder(TINY).sources.pack()))
     env = {"MPCBENCH_HOME": str(tmp_path), "MPCBENCH_TOKEN": service.token("agent")["secret"]}
     agent = spawn(

@@ -8,7 +8,6 @@ from mpcbench.results.measurement import Measurement
 from mpcbench.results.options import RunOptions
 from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench_runner.choosing.choices import measure_the_best
-from mpcbench_runner.choosing.hosts import HostBench
 from mpcbench_runner.job import Job, open_job
 from mpcbench_runner.system.watch import Progress, Watch
 
@@ -30,9 +29,11 @@ def measure(
 
 def measure_job(job: Job, board: "LabBoard | None" = None) -> Measurement:
     """Without `board`, a physical target takes the first free one of the machine's lab file."""
+    # Imported late, since a host needs no emulator and a board no NumPy, and both load slowly.
     if job.target.kind == "host":
+        from mpcbench_runner.choosing.hosts import HostBench
+
         return measure_the_best(job, HostBench())
-    # Imported late, since loading the emulator takes as long as a short measurement.
     from mpcbench_runner.choosing.boards import BoardBench
 
     return measure_the_best(job, BoardBench(board))

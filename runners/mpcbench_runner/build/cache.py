@@ -37,9 +37,14 @@ def key_of(*inputs: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def _root() -> Path:
+    """Keys hold the paths of other entries, so homes that link to one cache must agree on them."""
+    return Path(os.path.realpath(locations.home() / "cache"))
+
+
 def place_of(kind: str, key: str) -> Path:
     """Where the entry is, if it has been made."""
-    return locations.home() / "cache" / kind / key
+    return _root() / kind / key
 
 
 def cached(kind: str, key: str, make: Callable[[], SourceTree]) -> Path:
@@ -104,7 +109,7 @@ def _drop(entry: Path) -> None:
 
 def _drop_unused_entries() -> None:
     """At most once a day. It also clears the scratch folders of processes that were killed."""
-    root = locations.home() / "cache"
+    root = _root()
     stamp, now = root / "last-tidied", time.time()
     with suppress(OSError):
         if stamp.exists() and now - stamp.stat().st_mtime < _DAY_SECONDS:
@@ -122,7 +127,7 @@ def stored(tree: SourceTree) -> Path:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """An empty folder on the cache's file system, below one that only its owner can enter."""
-    parent = locations.home() / "cache" / "scratch"
+    parent = _root() / "scratch"
     try:
         parent.mkdir(parents=True, exist_ok=True)
         private = Path(tempfile.mkdtemp(dir=parent))

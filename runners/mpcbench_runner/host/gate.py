@@ -37,6 +37,8 @@ _GATE_FILE = "gate.json"
 class GateError(EngineError):
     """The checks up to the failed one come with it."""
 
+    gate: Gate
+
     def __init__(self, cause: EngineError, gate: Gate) -> None:
         super().__init__(cause.status, f"{gate.checks[-1].name}: {cause}", cause.log)
         self.gate = gate
