@@ -297,6 +297,16 @@ def test_keys_from_a_librarys_generator_follow_the_seed(mpcbench, home, tmp_path
     assert "host, clean: passed the gate" in added.stdout, added.stderr
 
 
+@pytest.mark.full
+def test_an_api_header_that_relies_on_another_is_named_as_the_cause(mpcbench, home, tmp_path):
+    files = dict(LAYOUTS["pqclean"])
+    files["clean/api.h"] = files["clean/api.h"].replace("#define TAG 32", "")
+    files["clean/sign.c"] = "#define TAG 32\n" + files["clean/sign.c"]
+    added = mpcbench("engine", "add", write(tmp_path, files), env=home)
+    assert added.returncode == 1
+    assert "Likely mend: api.h must give the sizes by itself" in added.stderr
+
+
 def test_a_drafted_manifest_takes_parameters(mpcbench, home, tmp_path):
     folder = write(tmp_path, "nist")
     assert mpcbench("engine", "init", folder, env=home).returncode == 0

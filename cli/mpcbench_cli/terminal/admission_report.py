@@ -25,6 +25,8 @@ _MENDS = {
     "development package; a board can have none",
     r"api\.h.*(No such file|not found)": "give its folder in `include_dirs`, or in "
     "`build.include_dirs` if it is generated; code without one names its functions in [detached]",
+    r"adapter\.c failed: .*api\.h.*undeclared": "api.h must give the sizes by itself; name the "
+    "header that it relies on in `flags`, as -includeHEADER",
     r"unknown target|No rule to make target|the build made no": "correct `build.libraries`, or "
     "name the rule that makes them in `build.targets`",
     r"No such file|file not found": "add the header's folder to `include_dirs`, or bring it with "
