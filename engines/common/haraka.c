@@ -1,5 +1,8 @@
-/* The Haraka-512 v2 permutation (Koelbl, Lauridsen, Mendel and Rechberger, 2016), without its
- * feed-forward: five times two AES rounds on each of four blocks, then a shuffle of their words. */
+/* The Haraka-512 v2 permutation, without its feed-forward: five times two AES rounds on each of
+ * four blocks, then a shuffle of their words.
+ *
+ * Reference: Koelbl, Lauridsen, Mendel and Rechberger, "Haraka v2: Efficient Short-Input Hashing
+ * for Post-Quantum Applications", 2016. */
 #include "permutation.h"
 
 #if XOF_KIND == XOF_HARAKA && !defined(BACKEND_HARAKA)

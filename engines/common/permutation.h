@@ -2,7 +2,10 @@
  *
  *     XOF_KIND      1 SHAKE (FIPS 202), 2 TurboSHAKE (RFC 9861), 3 the Haraka sponge
  *     XOF_STRENGTH  128 or 256, for the first two
- *     KECCAK_HALVES defined to offer either half of the 24 rounds, for half masking */
+ *     KECCAK_HALVES defined to offer either half of the 24 rounds, for half masking
+ *
+ * References: NIST, "SHA-3 Standard: Permutation-Based Hash and Extendable-Output Functions", FIPS
+ * 202; "KangarooTwelve and TurboSHAKE", RFC 9861. */
 #ifndef PERMUTATION_H
 #define PERMUTATION_H
 

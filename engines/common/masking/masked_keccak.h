@@ -1,9 +1,12 @@
-/* Keccak-p[1600] on two shares (Aranha et al., section 5.3), as the build chooses:
+/* Keccak-p[1600] on two shares, as the build chooses:
  *
  *     MASKED_HASHING  which hashes an engine masks: 0 none, 1 half of each sensitive one,
  *                     2 the sensitive ones, 3 all that touch a secret
  *     MASKED_CHI      1 IND: no fresh masks; 2 DOM: one for each product;
- *                     3 SNI: as DOM, and the state is refreshed before chi */
+ *                     3 SNI: as DOM, and the state is refreshed before chi
+ *
+ * Reference: Aranha, Berndt, Eisenbarth, Seker, Takahashi, Wilke and Zaverucha, "Side-Channel
+ * Protections for Picnic Signatures", TCHES 2021, section 5.3. */
 #ifndef MASKED_KECCAK_H
 #define MASKED_KECCAK_H
 

@@ -1,4 +1,7 @@
-/* An instance of Picnic3 on shares (Aranha et al., algorithm 4), as streamed_kkw.h describes. */
+/* An instance of Picnic3 on shares, as streamed_kkw.h describes.
+ *
+ * Reference: Aranha, Berndt, Eisenbarth, Seker, Takahashi, Wilke and Zaverucha, "Side-Channel
+ * Protections for Picnic Signatures", TCHES 2021, algorithm 4. */
 #include "kkw_fields.h"
 #include "proof.h"
 

@@ -1,8 +1,11 @@
-/* Picnic3's preprocessing and online phase on shares (Aranha et al., algorithms 5 to 10).
+/* Picnic3's preprocessing and online phase on shares.
  *
  * Every step is linear but for its AND gates. So the steps of kkw_mpc.h are taken on each share,
  * which gives the products within a share, and masked_complete_and adds those across the two. The
- * padding of a string is then the same in both shares, and need not be zero. */
+ * padding of a string is then the same in both shares, and need not be zero.
+ *
+ * Reference: Aranha, Berndt, Eisenbarth, Seker, Takahashi, Wilke and Zaverucha, "Side-Channel
+ * Protections for Picnic Signatures", TCHES 2021, algorithms 5 to 10. */
 #ifndef PICNIC_MASKED_MPC_H
 #define PICNIC_MASKED_MPC_H
 

@@ -1,3 +1,5 @@
+/* The rounds of keccak_sliced.h. They go between two buffers, a quarter at a time, and each leaves
+ * theta's effects for the next. */
 #include "../../permutation.h"
 
 #if XOF_KIND != XOF_HARAKA
