@@ -176,16 +176,17 @@ class _Run:
 
     def _reference(self, transcript: str) -> None:
         build, name = self.build, "equals-portable"
-        offered = build.recipe.parameter_set.implementations
+        parameter_set = build.recipe.parameter_set
+        offered = parameter_set.implementations
         usable = (n for n in REFERENCE_NAMES if n in offered and "host" in offered[n].platforms)
         reference = next(usable, None)
         if reference is None or reference == build.recipe.name:
             self._skip(name, "there is no plainer implementation to compare with")
             return
+        # Ours is right with the default, so one build serves all. Added code may need its own.
+        toolchain = None if parameter_set.engine.built_in else build.toolchain
         try:
-            plain = build_engine(
-                build.recipe.parameter_set, reference, build.toolchain, sandbox=build.sandbox.silent
-            )
+            plain = build_engine(parameter_set, reference, toolchain, sandbox=build.sandbox.silent)
             expected = _transcript(_run_checks(plain, ["round-trip"], []))
         except (BuildError, EngineError) as error:
             self._skip(name, f"{reference} itself does not work: {error}")
