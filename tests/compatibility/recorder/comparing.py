@@ -10,8 +10,6 @@ Json = Any
 
 # Written for people, and free to be reworded.
 _PROSE = {"description", "detail", "blocked", "message", "notice", "summary", "text", "label"}
-# Holds the address of whichever service answered.
-_ADDRESSED = {"export_command"}
 # What one machine or moment has to say, and another may not.
 _CIRCUMSTANTIAL = {"governor", "turbo", "smt", "steal_share", "disturbances", "notes"}
 
@@ -49,8 +47,7 @@ def lost_values(old: Json, new: Json, place: str = "", *, strict: bool = False) 
 def _may_differ(key: str, old: Json, new: Json) -> bool:
     if key == "total" and "items" in old:
         return isinstance(new[key], int) and new[key] >= old[key]
-    free = key in _PROSE | _ADDRESSED
-    return free and isinstance(old[key], str) and isinstance(new[key], str)
+    return key in _PROSE and isinstance(old[key], str) and isinstance(new[key], str)
 
 
 def lost_shapes(old: Json, new: Json, place: str = "") -> Iterator[str]:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -27,6 +28,13 @@ from mpcbench_cli.main import main
 from .comparing import Json, lost_shapes, lost_values
 
 BACKUP = "backup.dump"
+# An export says on which day it was made, and by which service.
+_STAMP = re.compile(
+    r"""(?P<kept>Exported\ by\ mpcbench\ on\ |"exported_on":\ ?")[\d-]{10}
+    | [\d-]{10}(?=,"?MPCBENCH_URL=)
+    | (?<=MPCBENCH_URL=)\S+""",
+    re.VERBOSE,
+)
 
 
 class Example(StrictDocument):
@@ -88,16 +96,21 @@ def play_requests(service: Any, examples: Iterable[Example], files: Path) -> Ite
         yield example.model_copy(update={"status": response.status_code, "answer": answer})
 
 
+def _unstamped(text: str) -> str:
+    return _STAMP.sub(r"\g<kept>...", text)
+
+
 def _content(response: httpx.Response) -> Json:
     if not response.content:
         return None
     kind = response.headers["Content-Type"].partition(";")[0]
+    text = _unstamped(response.text)
     if kind == "application/json":
-        return response.json()
+        return json.loads(text)
     # A line is known by its cells, in their order, so that columns can be added.
     if kind == "text/csv":
-        return list(csv.reader(io.StringIO(response.text)))
-    return response.text.splitlines() if kind.startswith("text/") else kind
+        return list(csv.reader(io.StringIO(text)))
+    return text.splitlines() if kind.startswith("text/") else kind
 
 
 def play_commands(
@@ -117,7 +130,7 @@ def play_commands(
         with chdir(files):
             status, output, complaint = _run(words, environment)
         if output and "--json" in words:
-            answer = json.loads(output)
+            answer = json.loads(_unstamped(output))
         else:
             answer = complaint if status else output.splitlines()
         yield example.model_copy(update={"status": status, "answer": answer})
