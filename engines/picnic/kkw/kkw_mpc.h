@@ -27,10 +27,18 @@ struct kkw_record {
     struct operands masked[LOWMC_ROUNDS];
 };
 
+/* In Picnic2 this many parties go through each round together, while its tables are in the cache. */
+#define MPC_PARTIES_AT_ONCE (PICNIC_SCHEME == 2 && SLICE_GROUPS > 1 ? 4 : 1)
+
+struct mpc_party {
+    const struct kkw_tape *tapes;
+    struct kkw_broadcast *broadcasts;
+};
+
 struct mpc_scratch {
     struct lowmc_run values;
 #if PICNIC_SCHEME == 2
-    struct lowmc_run masks;
+    struct lowmc_run masks[MPC_PARTIES_AT_ONCE];
 #endif
 };
 
@@ -51,10 +59,15 @@ MUST_CHECK uint64_t mpc_online(struct mpc_scratch *scratch, struct kkw_record *r
                                const struct kkw_tape *sums, const struct kkw_broadcast *rest,
                                const struct statement *statement, unsigned groups);
 
-/* What the party with these tapes broadcasts. The last party's still lacks aux. */
-#define mpc_broadcast ENGINE_NAMESPACE(mpc_broadcast)
-void mpc_broadcast(struct mpc_scratch *scratch, struct kkw_broadcast *broadcasts,
-                   const struct kkw_record *records, const struct kkw_tape *tapes, unsigned groups);
+/* Sets the broadcasts of at most MPC_PARTIES_AT_ONCE parties. The last party's still lacks aux. */
+#define mpc_broadcast_each ENGINE_NAMESPACE(mpc_broadcast_each)
+void mpc_broadcast_each(struct mpc_scratch *scratch, const struct mpc_party *parties, size_t count,
+                        const struct kkw_record *records, unsigned groups);
+
+static inline void mpc_broadcast(struct mpc_scratch *scratch, struct kkw_broadcast *broadcasts,
+                   const struct kkw_record *records, const struct kkw_tape *tapes, unsigned groups) {
+    mpc_broadcast_each(scratch, &(struct mpc_party){tapes, broadcasts}, 1, records, groups);
+}
 
 /* aux stands where the product shares do, at the start of a broadcast. */
 static inline void mpc_add_aux(struct kkw_broadcast *broadcast, const struct kkw_record *record,

@@ -62,7 +62,7 @@ static void masks_start(struct lowmc_run *masks, const struct kkw_tape *tapes, u
 
 void mpc_preprocess(struct mpc_scratch *scratch, struct kkw_record *records,
                     const struct kkw_tape *sums, unsigned groups) {
-    struct lowmc_run *run = &scratch->masks;
+    struct lowmc_run *run = scratch->masks;
     masks_start(run, sums, groups);
     for (unsigned group = 0; group < groups; group++) {
         bits_get(records[group].masked_key, sums[group].word, 0, LOWMC_BITS);
@@ -99,7 +99,7 @@ uint64_t mpc_online(struct mpc_scratch *scratch, struct kkw_record *records,
                     const struct kkw_tape *sums, const struct kkw_broadcast *rest,
                     const struct statement *statement, unsigned groups) {
     struct lowmc_run *values = &scratch->values;
-    struct lowmc_run *masks = &scratch->masks;
+    struct lowmc_run *masks = scratch->masks;
     mpc_values_start(values, records, groups);
     masks_start(masks, sums, groups);
     for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
@@ -133,27 +133,38 @@ uint64_t mpc_online(struct mpc_scratch *scratch, struct kkw_record *records,
     return difference;
 }
 
-void mpc_broadcast(struct mpc_scratch *scratch, struct kkw_broadcast *broadcasts,
-                   const struct kkw_record *records, const struct kkw_tape *tapes,
-                   unsigned groups) {
-    struct lowmc_run *run = &scratch->masks;
-    masks_start(run, tapes, groups);
+static void broadcast_round(struct lowmc_run *restrict run, struct kkw_broadcast *restrict broadcasts,
+                            const struct kkw_record *records, const struct kkw_tape *tapes, unsigned groups,
+                            size_t round) {
+    lowmc_read(run, round);
     for (unsigned group = 0; group < groups; group++) {
-        bits_clear(broadcasts[group].word, STRING_WORDS(BROADCAST_BITS));
+        lane_word share[LAYER_WORDS];
+        share_of_round(share, &records[group].masked[round], run->layer[group], &tapes[group], round);
+        bits_add(broadcasts[group].word, round * LAYER_BITS, share, LAYER_BITS);
+    }
+    lowmc_advance(run, round);
+}
+
+void mpc_broadcast_each(struct mpc_scratch *scratch, const struct mpc_party *parties, size_t count,
+                        const struct kkw_record *records, unsigned groups) {
+    for (size_t index = 0; index < count; index++) {
+        masks_start(&scratch->masks[index], parties[index].tapes, groups);
+        for (unsigned group = 0; group < groups; group++) {
+            bits_clear(parties[index].broadcasts[group].word, STRING_WORDS(BROADCAST_BITS));
+        }
     }
     for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
-        lowmc_read(run, round);
-        for (unsigned group = 0; group < groups; group++) {
-            lane_word share[LAYER_WORDS];
-            share_of_round(share, &records[group].masked[round], run->layer[group], &tapes[group],
-                           round);
-            bits_add(broadcasts[group].word, round * LAYER_BITS, share, LAYER_BITS);
+        for (size_t index = 0; index < count; index++) {
+            broadcast_round(&scratch->masks[index], parties[index].broadcasts, records,
+                            parties[index].tapes, groups, round);
         }
-        lowmc_advance(run, round);
     }
-    lowmc_finish(run);
-    for (unsigned group = 0; group < groups; group++) {
-        bits_add(broadcasts[group].word, GATE_COUNT, run->block[group], LOWMC_BITS);
+    for (size_t index = 0; index < count; index++) {
+        struct lowmc_run *run = &scratch->masks[index];
+        lowmc_finish(run);
+        for (unsigned group = 0; group < groups; group++) {
+            bits_add(parties[index].broadcasts[group].word, GATE_COUNT, run->block[group], LOWMC_BITS);
+        }
     }
 }
 

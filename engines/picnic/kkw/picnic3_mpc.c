@@ -115,12 +115,11 @@ static void broadcast_of_group(struct kkw_broadcast *restrict broadcast,
 #endif
 }
 
-void mpc_broadcast(struct mpc_scratch *scratch, struct kkw_broadcast *broadcasts,
-                   const struct kkw_record *records, const struct kkw_tape *tapes,
-                   unsigned groups) {
-    (void)scratch;
+void mpc_broadcast_each(struct mpc_scratch *scratch, const struct mpc_party *parties, size_t count,
+                        const struct kkw_record *records, unsigned groups) {
+    (void)scratch, (void)count;
     for (unsigned group = 0; group < groups; group++) {
-        broadcast_of_group(&broadcasts[group], &records[group], &tapes[group]);
+        broadcast_of_group(&parties->broadcasts[group], &records[group], &parties->tapes[group]);
     }
 }
 

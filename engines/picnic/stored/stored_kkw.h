@@ -30,7 +30,7 @@ struct kkw_group {
 struct kkw_batch {
     struct kkw_tape tapes[PICNIC_PARTIES][BATCH_GROUPS];
     struct kkw_tape sums[BATCH_GROUPS];
-    struct kkw_broadcast broadcasts[BATCH_GROUPS];
+    struct kkw_broadcast broadcasts[MPC_PARTIES_AT_ONCE][BATCH_GROUPS];
     struct kkw_record records[BATCH_GROUPS];
     struct kkw_group group[BATCH_GROUPS];
     struct mpc_scratch mpc;

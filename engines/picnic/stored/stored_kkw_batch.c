@@ -317,6 +317,18 @@ void stored_commit_parties(struct kkw_batch *batch, const struct kkw_record *rec
     }
 }
 
+/* Sets `broadcasts` for the parties from `first` on. */
+static void broadcast_parties(struct kkw_batch *batch, const struct kkw_record *records, uint32_t first) {
+    struct mpc_party parties[MPC_PARTIES_AT_ONCE];
+    const size_t count = MIN_OF(MPC_PARTIES_AT_ONCE, PICNIC_PARTIES - first);
+    for (size_t index = 0; index < count; index++) {
+        parties[index] = (struct mpc_party){batch->tapes[first + index], batch->broadcasts[index]};
+    }
+    PROFILE_PHASE("online");
+    mpc_broadcast_each(&batch->mpc, parties, count, records, batch->groups);
+    PROFILE_PHASE("commitments");
+}
+
 void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *records,
                          const struct kkw_broadcast *hidden, merkle_tree merkle) {
     PROFILE_PHASE("commitments");
@@ -325,12 +337,12 @@ void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *recor
         kkw_views_start(&group->digest, records[index].masked_key, group->active);
     }
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
-        PROFILE_PHASE("online");
-        mpc_broadcast(&batch->mpc, batch->broadcasts, records, batch->tapes[party], batch->groups);
-        PROFILE_PHASE("commitments");
+        if (party % MPC_PARTIES_AT_ONCE == 0) {
+            broadcast_parties(batch, records, party);
+        }
         for (unsigned index = 0; index < batch->groups; index++) {
             struct kkw_group *group = &batch->group[index];
-            struct kkw_broadcast *broadcast = &batch->broadcasts[index];
+            struct kkw_broadcast *broadcast = &batch->broadcasts[party % MPC_PARTIES_AT_ONCE][index];
             if (party == LAST_PARTY) {
                 mpc_add_aux(broadcast, &records[index], lanes_broadcast(UINT64_MAX));
             }

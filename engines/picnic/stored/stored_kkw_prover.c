@@ -21,11 +21,11 @@ static uint64_t run_batch(struct prover_state *state, struct prover_scratch *scr
     PROFILE_PHASE("online");
     for (unsigned index = 0; index < batch->groups; index++) {
         bits_add_block(records[index].masked_key, key);
-        bits_clear(batch->broadcasts[index].word, STRING_WORDS(BROADCAST_BITS));
-        mpc_add_aux(&batch->broadcasts[index], &records[index], lanes_broadcast(UINT64_MAX));
+        bits_clear(batch->broadcasts[0][index].word, STRING_WORDS(BROADCAST_BITS));
+        mpc_add_aux(&batch->broadcasts[0][index], &records[index], lanes_broadcast(UINT64_MAX));
     }
     const uint64_t difference =
-        mpc_online(&batch->mpc, records, batch->sums, batch->broadcasts, statement, batch->groups);
+        mpc_online(&batch->mpc, records, batch->sums, batch->broadcasts[0], statement, batch->groups);
     stored_commit_views(batch, records, NULL, state->merkle);
     return difference;
 }
@@ -149,7 +149,7 @@ static void derive_hidden(struct kkw_batch *batch, unsigned index) {
 static void write_fields(uint8_t *response, struct kkw_batch *batch, unsigned index) {
     const struct kkw_group *group = &batch->group[index];
     struct kkw_record *record = &batch->records[index];
-    struct kkw_broadcast *broadcast = &batch->broadcasts[index];
+    struct kkw_broadcast *broadcast = &batch->broadcasts[0][index];
     uint8_t *starts[XOF_LANES];
     for (unsigned lane = 0; lane < XOF_LANES; lane++) {
         starts[lane] = response + group->offset[lane];
@@ -183,7 +183,7 @@ int prover_respond(uint8_t *response, struct prover_state *state, struct prover_
             derive_hidden(batch, index);
         }
         PROFILE_PHASE("online");
-        mpc_broadcast(&batch->mpc, batch->broadcasts, batch->records, batch->sums, batch->groups);
+        mpc_broadcast(&batch->mpc, batch->broadcasts[0], batch->records, batch->sums, batch->groups);
         PROFILE_PHASE("other");
         for (unsigned index = 0; index < batch->groups; index++) {
             write_fields(response, batch, index);

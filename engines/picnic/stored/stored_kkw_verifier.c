@@ -34,13 +34,13 @@ static bool check_opened(struct verifier_scratch *scratch, const struct statemen
     PROFILE_PHASE("other");
     for (unsigned index = 0; index < batch->groups; index++) {
         read_fields(scratch, index, response);
-        batch->broadcasts[index] = scratch->hidden_broadcasts[index];
-        mpc_add_aux(&batch->broadcasts[index], &batch->records[index], lanes_broadcast(UINT64_MAX));
+        batch->broadcasts[0][index] = scratch->hidden_broadcasts[index];
+        mpc_add_aux(&batch->broadcasts[0][index], &batch->records[index], lanes_broadcast(UINT64_MAX));
     }
     stored_expand_parties(batch, response, true);
     stored_commit_parties(batch, batch->records, scratch->commitments);
     PROFILE_PHASE("online");
-    if (mpc_online(&batch->mpc, batch->records, batch->sums, batch->broadcasts, statement,
+    if (mpc_online(&batch->mpc, batch->records, batch->sums, batch->broadcasts[0], statement,
                    batch->groups) != 0) {
         return false;
     }
