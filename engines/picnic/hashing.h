@@ -1,4 +1,4 @@
-/* Bit strings into and out of the lane sponges. */
+/* Bit strings into the lane sponges. */
 #ifndef PICNIC_HASHING_H
 #define PICNIC_HASHING_H
 
@@ -25,11 +25,6 @@ ALWAYS_INLINE void hash_absorb_bits(struct xof_lanes *xof, const lane_word *in, 
         xof_lanes_absorb_word(xof, lanes_swap_bytes(in[index]),
                               (unsigned)MIN_OF(PICNIC_BYTES(bits) - 8 * index, 8));
     }
-}
-
-/* Ends the input and gives the first `words` words of output. */
-ALWAYS_INLINE void hash_output(struct xof_lanes *xof, lane_word *out, size_t words) {
-    xof_lanes_output(xof, out, words);
 }
 
 #endif

@@ -75,15 +75,4 @@ void kkw_merkle_parent(struct kkw_hasher *hasher, lane_word *digest, const lane_
     xof_queue_output(&hasher->queue, xof, digest, DIGEST_WORDS);
 }
 
-void kkw_views_start(struct xof_lanes *restrict views, const lane_word *restrict masked_key,
-                     unsigned active) {
-    xof_lanes_init(views, active);
-    hash_absorb_bits(views, masked_key, LOWMC_BITS);
-}
-
-void kkw_views_add(struct xof_lanes *restrict views,
-                   const struct kkw_broadcast *restrict broadcast) {
-    hash_stream_bits(views, broadcast->word, BROADCAST_BITS);
-}
-
 #endif

@@ -3,6 +3,7 @@
 #define PICNIC_KKW_HASHES_H
 
 #include "kkw_mpc.h"
+#include "xof_groups.h"
 #include "xof_queue.h"
 
 /* What the hashes of a group share. The output of each may wait for kkw_flush. */
@@ -48,13 +49,15 @@ void kkw_merkle_parent(struct kkw_hasher *hasher, lane_word *digest, const lane_
                        const lane_word *node, bool lone_leaf);
 
 /* An instance has two digests: of its parties' commitments, which are absorbed as they are, and of
- * its views, which is the masked key followed by each party's broadcast. */
-#define kkw_views_start ENGINE_NAMESPACE(kkw_views_start)
-void kkw_views_start(struct xof_lanes *restrict views, const lane_word *restrict masked_key,
-                     unsigned active);
+ * its views, which is the masked key followed by each party's broadcast. Each array has an entry
+ * for every group of the sponge. */
 
-#define kkw_views_add ENGINE_NAMESPACE(kkw_views_add)
-void kkw_views_add(struct xof_lanes *restrict views,
-                   const struct kkw_broadcast *restrict broadcast);
+ALWAYS_INLINE void kkw_views_start(struct xof_groups *views, const struct kkw_record *records) {
+    xof_groups_absorb_swapped(views, records->masked_key, sizeof *records, BLOCK_BYTES);
+}
+
+ALWAYS_INLINE void kkw_views_add(struct xof_groups *views, const struct kkw_broadcast *broadcasts) {
+    xof_groups_absorb_swapped(views, broadcasts->word, sizeof *broadcasts, BROADCAST_BYTES);
+}
 
 #endif

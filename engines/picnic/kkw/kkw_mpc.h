@@ -27,8 +27,9 @@ struct kkw_record {
     struct operands masked[LOWMC_ROUNDS];
 };
 
-/* In Picnic2 this many parties go through each round together, while its tables are in the cache. */
-#define MPC_PARTIES_AT_ONCE (PICNIC_SCHEME == 2 && SLICE_GROUPS > 1 ? 4 : 1)
+/* In Picnic2 this many parties go through each round together, while its tables are in the cache.
+ */
+#define MPC_PARTIES_AT_ONCE (PICNIC_SCHEME == 2 && SLICE_GROUPS > 1 ? 8 : 1)
 
 struct mpc_party {
     const struct kkw_tape *tapes;
@@ -65,7 +66,8 @@ void mpc_broadcast_each(struct mpc_scratch *scratch, const struct mpc_party *par
                         const struct kkw_record *records, unsigned groups);
 
 static inline void mpc_broadcast(struct mpc_scratch *scratch, struct kkw_broadcast *broadcasts,
-                   const struct kkw_record *records, const struct kkw_tape *tapes, unsigned groups) {
+                                 const struct kkw_record *records, const struct kkw_tape *tapes,
+                                 unsigned groups) {
     mpc_broadcast_each(scratch, &(struct mpc_party){tapes, broadcasts}, 1, records, groups);
 }
 

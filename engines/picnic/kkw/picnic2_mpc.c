@@ -133,13 +133,15 @@ uint64_t mpc_online(struct mpc_scratch *scratch, struct kkw_record *records,
     return difference;
 }
 
-static void broadcast_round(struct lowmc_run *restrict run, struct kkw_broadcast *restrict broadcasts,
-                            const struct kkw_record *records, const struct kkw_tape *tapes, unsigned groups,
-                            size_t round) {
+static void broadcast_round(struct lowmc_run *restrict run,
+                            struct kkw_broadcast *restrict broadcasts,
+                            const struct kkw_record *records, const struct kkw_tape *tapes,
+                            unsigned groups, size_t round) {
     lowmc_read(run, round);
     for (unsigned group = 0; group < groups; group++) {
         lane_word share[LAYER_WORDS];
-        share_of_round(share, &records[group].masked[round], run->layer[group], &tapes[group], round);
+        share_of_round(share, &records[group].masked[round], run->layer[group], &tapes[group],
+                       round);
         bits_add(broadcasts[group].word, round * LAYER_BITS, share, LAYER_BITS);
     }
     lowmc_advance(run, round);
@@ -163,7 +165,8 @@ void mpc_broadcast_each(struct mpc_scratch *scratch, const struct mpc_party *par
         struct lowmc_run *run = &scratch->masks[index];
         lowmc_finish(run);
         for (unsigned group = 0; group < groups; group++) {
-            bits_add(parties[index].broadcasts[group].word, GATE_COUNT, run->block[group], LOWMC_BITS);
+            bits_add(parties[index].broadcasts[group].word, GATE_COUNT, run->block[group],
+                     LOWMC_BITS);
         }
     }
 }

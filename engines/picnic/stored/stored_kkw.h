@@ -15,7 +15,6 @@ typedef uint8_t instance_digests[PICNIC_INSTANCES * DIGEST_BYTES];
 
 /* Up to XOF_LANES instances. Idle lanes repeat the first, so that every lane holds valid data. */
 struct kkw_group {
-    struct xof_lanes digest; /* of the commitments, later of the views */
     lane_word instance;
     lane_word hidden_party; /* PICNIC_PARTIES where the instance is not opened */
     lane_word party_seeds[PARTY_TREE_NODES][SEED_WORDS];
@@ -33,6 +32,8 @@ struct kkw_batch {
     struct kkw_broadcast broadcasts[MPC_PARTIES_AT_ONCE][BATCH_GROUPS];
     struct kkw_record records[BATCH_GROUPS];
     struct kkw_group group[BATCH_GROUPS];
+    /* For each XOF_GROUPS groups: of the commitments, later of the views. */
+    struct xof_groups sponges[CEIL_DIV(BATCH_GROUPS, XOF_GROUPS)];
     struct mpc_scratch mpc;
     struct kkw_hasher hasher;
     lane_word digests[XOF_QUEUE_LENGTH][2 * DIGEST_WORDS];
@@ -110,6 +111,25 @@ void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *recor
 void stored_digest(uint8_t digest[DIGEST_BYTES], struct kkw_batch *batch,
                    const instance_digests commitments, const merkle_tree merkle,
                    const struct statement *statement);
+
+/* Between lane order and the rows of a table that `rows` names. */
+static inline void load_rows(lane_word *out, const uint8_t *table, size_t row_bytes, lane_word rows,
+                             size_t length) {
+    const uint8_t *strings[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        strings[lane] = table + LANE(rows, lane) * row_bytes;
+    }
+    lanes_from_bytes(out, strings, length);
+}
+
+static inline void store_rows(uint8_t *table, size_t row_bytes, lane_word rows, const lane_word *in,
+                              size_t length) {
+    uint8_t *strings[XOF_LANES];
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        strings[lane] = table + LANE(rows, lane) * row_bytes;
+    }
+    lanes_to_bytes(strings, in, length);
+}
 
 /* How many of the group's instances hide this party. */
 static inline unsigned lanes_hiding(const struct kkw_group *group, uint32_t party) {

@@ -3,107 +3,7 @@
 
 #if PICNIC_SCHEME != 1
 
-#include "hashing.h"
 #include "stored_kkw.h"
-
-static bool is_wanted(const struct challenge *challenge, uint32_t node, bool merkle) {
-    if (challenge == NULL) {
-        return true;
-    }
-    return merkle ? challenge_is_hot(challenge, node) : challenge_gives_seed(challenge, node);
-}
-
-/* The next wanted nodes below `end`, one for each lane. Returns how many there are. */
-static unsigned next_nodes(lane_word *nodes, uint32_t *next, uint32_t end,
-                           const struct challenge *challenge, bool merkle) {
-    unsigned count = 0;
-    for (; *next < end && count < XOF_LANES; ++*next) {
-        if (is_wanted(challenge, *next, merkle)) {
-            if (count == 0) {
-                *nodes = lanes_broadcast(*next);
-            }
-            LANE(*nodes, count++) = *next;
-        }
-    }
-    return count;
-}
-
-/* Between lane order and the rows of a table that `rows` names. */
-static void load_rows(lane_word *out, const uint8_t *table, size_t row_bytes, lane_word rows,
-                      size_t length) {
-    const uint8_t *strings[XOF_LANES];
-    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
-        strings[lane] = table + LANE(rows, lane) * row_bytes;
-    }
-    lanes_from_bytes(out, strings, length);
-}
-
-static void store_rows(uint8_t *table, size_t row_bytes, lane_word rows, const lane_word *in,
-                       size_t length) {
-    uint8_t *strings[XOF_LANES];
-    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
-        strings[lane] = table + LANE(rows, lane) * row_bytes;
-    }
-    lanes_to_bytes(strings, in, length);
-}
-
-/* Hashes the wanted nodes from `next` to just before `end`: down to their children's seeds, or in
- * a Merkle tree up from their children's digests. */
-ALWAYS_INLINE void hash_nodes(struct kkw_batch *batch, uint8_t *tree, uint32_t next, uint32_t end,
-                              const struct challenge *challenge, bool merkle, bool lone_leaf) {
-    struct kkw_hasher *hasher = &batch->hasher;
-    lane_word nodes[XOF_QUEUE_LENGTH];
-    while (next < end) {
-        size_t count = 0;
-        for (; count < XOF_QUEUE_LENGTH; count++) {
-            lane_word *digests = batch->digests[count];
-            hasher->active = next_nodes(&nodes[count], &next, end, challenge, merkle);
-            if (hasher->active == 0) {
-                break;
-            }
-            if (merkle) {
-                load_rows(digests, tree, DIGEST_BYTES, 2 * nodes[count] + 1,
-                          (size_t)(lone_leaf ? 1 : 2) * DIGEST_BYTES);
-                kkw_merkle_parent(hasher, digests, digests, &nodes[count], lone_leaf);
-            } else {
-                load_rows(digests + DIGEST_WORDS, tree, SEED_BYTES, nodes[count], SEED_BYTES);
-                kkw_child_seeds(hasher, digests, digests + DIGEST_WORDS, &nodes[count]);
-            }
-        }
-        kkw_flush(hasher);
-        for (size_t index = 0; index < count; index++) {
-            store_rows(tree, merkle ? DIGEST_BYTES : SEED_BYTES,
-                       merkle ? nodes[index] : 2 * nodes[index] + 1, batch->digests[index],
-                       DIGEST_BYTES);
-        }
-    }
-}
-
-void stored_expand_seeds(struct kkw_batch *batch, seed_tree seeds,
-                         const struct challenge *challenge) {
-    PROFILE_PHASE("seed-trees");
-    batch->hasher.instance = lanes_broadcast(0);
-    for (unsigned height = INSTANCE_DEPTH; height > 0; height--) {
-        hash_nodes(batch, seeds, tree_first(INSTANCE_TREE, height),
-                   tree_last(INSTANCE_TREE, height) + 1, challenge, false, false);
-    }
-}
-
-void stored_build_merkle(struct kkw_batch *batch, merkle_tree merkle,
-                         const struct challenge *challenge) {
-    PROFILE_PHASE("commitments");
-    for (unsigned height = 1; height <= INSTANCE_DEPTH; height++) {
-        uint32_t end = tree_last(INSTANCE_TREE, height) + 1;
-        if (tree_has_lone_leaf(INSTANCE_TREE, end - 1)) {
-            hash_nodes(batch, merkle, end - 1, end, challenge, true, true);
-            end--;
-        } else if (2 * end > tree_last(INSTANCE_TREE, height - 1)) {
-            /* Above the leaves, a missing right child counts as zeros. */
-            memset(merkle + (size_t)2 * end * DIGEST_BYTES, 0, DIGEST_BYTES);
-        }
-        hash_nodes(batch, merkle, tree_first(INSTANCE_TREE, height), end, challenge, true, false);
-    }
-}
 
 /* Takes the next lane of the batch, which `count` lanes precede. */
 static struct kkw_group *add_instance(struct kkw_batch *batch, unsigned count, uint32_t instance,
@@ -262,6 +162,28 @@ static void expand_tapes(struct kkw_batch *batch, struct kkw_tape tapes[BATCH_GR
     }
 }
 
+static void start_digests(struct kkw_batch *batch) {
+    for (unsigned first = 0; first < batch->groups; first += XOF_GROUPS) {
+        const unsigned count = MIN_OF(batch->groups - first, XOF_GROUPS);
+        /* Only a batch's last group has idle lanes. */
+        const unsigned active = (count - 1) * XOF_LANES + batch->group[first + count - 1].active;
+        xof_groups_init(&batch->sponges[first / XOF_GROUPS], count, active);
+    }
+}
+
+/* Writes each instance's digest into a table, whose row for instance 0 is `first_row`. */
+static void finish_digests(struct kkw_batch *batch, uint8_t *table, uint32_t first_row) {
+    for (unsigned index = 0; index < batch->groups; index++) {
+        struct kkw_group *group = &batch->group[index];
+        if (index % XOF_GROUPS == 0) {
+            xof_groups_output(&batch->sponges[index / XOF_GROUPS], group->commitment, sizeof *group,
+                              DIGEST_WORDS);
+        }
+        store_rows(table, DIGEST_BYTES, group->instance + first_row, group->commitment,
+                   DIGEST_BYTES);
+    }
+}
+
 /* Adds a party's commitment to each group's digest, or the response's in the lanes that hide that
  * party. */
 static void commit_party(struct kkw_batch *batch, uint32_t party,
@@ -286,7 +208,10 @@ static void commit_party(struct kkw_batch *batch, uint32_t party,
                     (group->commitment[word] ^ group->hidden_commitment[word]) & hidden;
             }
         }
-        xof_lanes_absorb(&group->digest, group->commitment, DIGEST_BYTES);
+    }
+    for (unsigned first = 0; first < batch->groups; first += XOF_GROUPS) {
+        xof_groups_absorb(&batch->sponges[first / XOF_GROUPS], batch->group[first].commitment,
+                          sizeof *batch->group, DIGEST_BYTES);
     }
 }
 
@@ -304,21 +229,16 @@ void stored_expand_parties(struct kkw_batch *batch, const uint8_t *response, boo
 void stored_commit_parties(struct kkw_batch *batch, const struct kkw_record *records,
                            instance_digests commitments) {
     PROFILE_PHASE("commitments");
-    for (unsigned index = 0; index < batch->groups; index++) {
-        xof_lanes_init(&batch->group[index].digest, batch->group[index].active);
-    }
+    start_digests(batch);
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
         commit_party(batch, party, records);
     }
-    for (unsigned index = 0; index < batch->groups; index++) {
-        struct kkw_group *group = &batch->group[index];
-        hash_output(&group->digest, group->commitment, DIGEST_WORDS);
-        store_rows(commitments, DIGEST_BYTES, group->instance, group->commitment, DIGEST_BYTES);
-    }
+    finish_digests(batch, commitments, 0);
 }
 
 /* Sets `broadcasts` for the parties from `first` on. */
-static void broadcast_parties(struct kkw_batch *batch, const struct kkw_record *records, uint32_t first) {
+static void broadcast_parties(struct kkw_batch *batch, const struct kkw_record *records,
+                              uint32_t first) {
     struct mpc_party parties[MPC_PARTIES_AT_ONCE];
     const size_t count = MIN_OF(MPC_PARTIES_AT_ONCE, PICNIC_PARTIES - first);
     for (size_t index = 0; index < count; index++) {
@@ -329,39 +249,42 @@ static void broadcast_parties(struct kkw_batch *batch, const struct kkw_record *
     PROFILE_PHASE("commitments");
 }
 
+/* Adds what does not come from the party's tape. A hidden party's tape is zero. */
+static void complete_broadcast(struct kkw_broadcast *broadcast, const struct kkw_group *group,
+                               uint32_t party, const struct kkw_record *record,
+                               const struct kkw_broadcast *hidden) {
+    if (party == LAST_PARTY) {
+        mpc_add_aux(broadcast, record, lanes_broadcast(UINT64_MAX));
+    }
+    if (hidden != NULL && lanes_hiding(group, party) > 0) {
+        const lane_word lanes = lanes_equal(group->hidden_party, party);
+        for (size_t word = 0; word < PICNIC_WORDS(BROADCAST_BITS); word++) {
+            broadcast->word[word] ^= hidden->word[word] & lanes;
+        }
+    }
+}
+
 void stored_commit_views(struct kkw_batch *batch, const struct kkw_record *records,
                          const struct kkw_broadcast *hidden, merkle_tree merkle) {
     PROFILE_PHASE("commitments");
-    for (unsigned index = 0; index < batch->groups; index++) {
-        struct kkw_group *group = &batch->group[index];
-        kkw_views_start(&group->digest, records[index].masked_key, group->active);
+    start_digests(batch);
+    for (unsigned first = 0; first < batch->groups; first += XOF_GROUPS) {
+        kkw_views_start(&batch->sponges[first / XOF_GROUPS], &records[first]);
     }
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
+        struct kkw_broadcast *broadcasts = batch->broadcasts[party % MPC_PARTIES_AT_ONCE];
         if (party % MPC_PARTIES_AT_ONCE == 0) {
             broadcast_parties(batch, records, party);
         }
         for (unsigned index = 0; index < batch->groups; index++) {
-            struct kkw_group *group = &batch->group[index];
-            struct kkw_broadcast *broadcast = &batch->broadcasts[party % MPC_PARTIES_AT_ONCE][index];
-            if (party == LAST_PARTY) {
-                mpc_add_aux(broadcast, &records[index], lanes_broadcast(UINT64_MAX));
-            }
-            if (hidden != NULL && lanes_hiding(group, party) > 0) {
-                /* A hidden party's tape is zero, and so is what it gave above. */
-                const lane_word lanes = lanes_equal(group->hidden_party, party);
-                for (size_t word = 0; word < PICNIC_WORDS(BROADCAST_BITS); word++) {
-                    broadcast->word[word] ^= hidden[index].word[word] & lanes;
-                }
-            }
-            kkw_views_add(&group->digest, broadcast);
+            complete_broadcast(&broadcasts[index], &batch->group[index], party, &records[index],
+                               hidden == NULL ? NULL : &hidden[index]);
+        }
+        for (unsigned first = 0; first < batch->groups; first += XOF_GROUPS) {
+            kkw_views_add(&batch->sponges[first / XOF_GROUPS], &broadcasts[first]);
         }
     }
-    for (unsigned index = 0; index < batch->groups; index++) {
-        struct kkw_group *group = &batch->group[index];
-        hash_output(&group->digest, group->commitment, DIGEST_WORDS);
-        store_rows(merkle, DIGEST_BYTES, group->instance + tree_first(INSTANCE_TREE, 0),
-                   group->commitment, DIGEST_BYTES);
-    }
+    finish_digests(batch, merkle, tree_first(INSTANCE_TREE, 0));
 }
 
 void stored_digest(uint8_t digest[DIGEST_BYTES], struct kkw_batch *batch,

@@ -24,8 +24,8 @@ static uint64_t run_batch(struct prover_state *state, struct prover_scratch *scr
         bits_clear(batch->broadcasts[0][index].word, STRING_WORDS(BROADCAST_BITS));
         mpc_add_aux(&batch->broadcasts[0][index], &records[index], lanes_broadcast(UINT64_MAX));
     }
-    const uint64_t difference =
-        mpc_online(&batch->mpc, records, batch->sums, batch->broadcasts[0], statement, batch->groups);
+    const uint64_t difference = mpc_online(&batch->mpc, records, batch->sums, batch->broadcasts[0],
+                                           statement, batch->groups);
     stored_commit_views(batch, records, NULL, state->merkle);
     return difference;
 }
@@ -183,7 +183,8 @@ int prover_respond(uint8_t *response, struct prover_state *state, struct prover_
             derive_hidden(batch, index);
         }
         PROFILE_PHASE("online");
-        mpc_broadcast(&batch->mpc, batch->broadcasts[0], batch->records, batch->sums, batch->groups);
+        mpc_broadcast(&batch->mpc, batch->broadcasts[0], batch->records, batch->sums,
+                      batch->groups);
         PROFILE_PHASE("other");
         for (unsigned index = 0; index < batch->groups; index++) {
             write_fields(response, batch, index);

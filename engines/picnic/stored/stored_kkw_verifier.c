@@ -35,7 +35,8 @@ static bool check_opened(struct verifier_scratch *scratch, const struct statemen
     for (unsigned index = 0; index < batch->groups; index++) {
         read_fields(scratch, index, response);
         batch->broadcasts[0][index] = scratch->hidden_broadcasts[index];
-        mpc_add_aux(&batch->broadcasts[0][index], &batch->records[index], lanes_broadcast(UINT64_MAX));
+        mpc_add_aux(&batch->broadcasts[0][index], &batch->records[index],
+                    lanes_broadcast(UINT64_MAX));
     }
     stored_expand_parties(batch, response, true);
     stored_commit_parties(batch, batch->records, scratch->commitments);

@@ -4,7 +4,6 @@
 
 #if PICNIC_SCHEME != 1
 
-#include "hashing.h"
 #include "kkw_fields.h"
 #include "proof.h"
 
@@ -73,7 +72,7 @@ enum purpose {
 static void expand_parties(struct kkw_instance *work, unsigned purposes,
                            const uint8_t *hidden_commitment) {
     bits_clear(work->sum.word, STRING_WORDS(TAPE_BITS));
-    xof_lanes_init(&work->digest, 1);
+    xof_groups_init(&work->digest, 1, 1);
 #if SLICES_PARTIES
     if (purposes & FOR_VIEWS) {
         sliced_parties_clear(&work->sliced);
@@ -81,7 +80,8 @@ static void expand_parties(struct kkw_instance *work, unsigned purposes,
 #endif
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
         if (party == work->hidden_party) {
-            xof_lanes_absorb_shared(&work->digest, hidden_commitment, DIGEST_BYTES);
+            memcpy(work->commitment, hidden_commitment, DIGEST_BYTES);
+            xof_groups_absorb(&work->digest, work->commitment, 0, DIGEST_BYTES);
             continue;
         }
         const lane_word *seed = party_seed(work, party);
@@ -99,11 +99,11 @@ static void expand_parties(struct kkw_instance *work, unsigned purposes,
         }
         if (purposes & FOR_COMMITMENTS) {
             commit_party(work, seed, party);
-            xof_lanes_absorb(&work->digest, work->commitment, DIGEST_BYTES);
+            xof_groups_absorb(&work->digest, work->commitment, 0, DIGEST_BYTES);
         }
     }
     if (purposes & FOR_COMMITMENTS) {
-        hash_output(&work->digest, work->commitment, DIGEST_WORDS);
+        xof_groups_output(&work->digest, work->commitment, 0, DIGEST_WORDS);
         PROFILE_PHASE("challenge");
         xof_absorb(&work->challenge, (const uint8_t *)work->commitment, DIGEST_BYTES);
     }
@@ -137,7 +137,8 @@ static void commit_views(struct kkw_instance *work, const struct kkw_broadcast *
 #if SLICES_PARTIES
     sliced_parties_run(&work->sliced, &work->record);
 #endif
-    kkw_views_start(&work->digest, work->record.masked_key, 1);
+    xof_groups_init(&work->digest, 1, 1);
+    kkw_views_start(&work->digest, &work->record);
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
         if (party != work->hidden_party) {
 #if SLICES_PARTIES
@@ -150,7 +151,7 @@ static void commit_views(struct kkw_instance *work, const struct kkw_broadcast *
         PROFILE_PHASE("commitments");
         kkw_views_add(&work->digest, party == work->hidden_party ? hidden : &work->broadcast);
     }
-    hash_output(&work->digest, work->merkle.digest, DIGEST_WORDS);
+    xof_groups_output(&work->digest, work->merkle.digest, 0, DIGEST_WORDS);
 }
 
 #ifndef PICNIC_MASKED

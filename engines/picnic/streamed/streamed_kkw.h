@@ -25,7 +25,7 @@ struct kkw_instance {
     struct kkw_broadcast broadcast;
     struct mpc_scratch mpc;
     struct kkw_hasher hasher;
-    struct xof_lanes digest; /* of the commitments, later of the views */
+    struct xof_groups digest; /* of the commitments, later of the views */
     lane_word commitment[DIGEST_WORDS];
     struct seed_walk instances;
     struct seed_walk parties;
