@@ -9,7 +9,7 @@ from .driver import OK, Driver
 
 SETS = [
     case("picnic2-L1-FS:n=22,s=3,r=3,N=37,M=9,tau=8", usual=True, name="two squares"),
-    case("picnic2-L3-FS:n=33,s=11,r=5,N=9,M=20,tau=19", name="a full layer"),
+    case("picnic2-L3-FS:n=33,s=11,r=5,N=17,M=20,tau=19", name="a full layer"),
     case("picnic2-L1-FS:n=64,s=8,r=4,N=32,M=6,tau=5,interactive=true", name="no padding"),
 ]
 

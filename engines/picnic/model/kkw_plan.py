@@ -7,7 +7,7 @@ from mpcbench.design.mathematics.counting import ceil_log2
 from .sizes import Picnic
 
 _SLICED_STATES = 32
-_MOST_UNSLICED = 8
+_FEWEST_SLICED = 16
 
 
 class KkwPlan(NamedTuple):
@@ -18,7 +18,8 @@ class KkwPlan(NamedTuple):
     keeps_tapes: bool
     """Singly or sliced."""
     keeps_seed_tree: bool
-    slices_parties: bool
+    sliced_states: int
+    """The parties, rounded up to whole squares, or 0 if they run singly."""
 
     @classmethod
     def of(cls, picnic: Picnic, room: int, tape_room: int, *, masked: bool) -> "KkwPlan":
@@ -28,7 +29,7 @@ class KkwPlan(NamedTuple):
         sliced_run = 1024 * (_ceiling(picnic.bits, 64) + 1) + (sliced_tapes - parties) * tape
         slices_parties = (
             picnic.scheme == "picnic2"
-            and parties > _MOST_UNSLICED
+            and parties >= _FEWEST_SLICED
             and sliced_run <= room
             and sliced_tapes * (tape + 8) <= tape_room
         )
@@ -43,7 +44,7 @@ class KkwPlan(NamedTuple):
             sums=min(instances, max(0, spare) // (shares * tape)),
             keeps_tapes=shares * parties * (tape + 8) <= tape_room,
             keeps_seed_tree=keeps_seed_tree,
-            slices_parties=slices_parties,
+            sliced_states=sliced_tapes * slices_parties,
         )
 
 

@@ -13,6 +13,8 @@ from .work import KkwHashes, ZkbHashes, applied_entries
 # The two forms of STREAMED_KEEP_BYTES in engine.toml.
 _RESPONSE_AND_KEPT_BYTES = 98304
 _SMALL_KEPT_BYTES = 8192
+# What one state of a sliced run costs on the Cortex-M4, in single runs.
+_SLICED_STATE_COST = 0.47
 
 
 def repeated(
@@ -63,7 +65,8 @@ def _zkb(picnic: Picnic, room: int) -> OperationWork:
 
 
 def _kkw(picnic: Picnic, plan: KkwPlan) -> OperationWork:
-    """The opened instances run again, and so do the others whose Merkle leaves were not kept."""
+    """The opened instances run again, and so do the others whose Merkle leaves were not kept.
+    What slicing saves is taken off."""
     hashes = KkwHashes.of(picnic)
     parties, instances, opened = picnic.parties, picnic.instances, picnic.opened
     unkept = 1 - plan.leaves / instances
@@ -80,6 +83,8 @@ def _kkw(picnic: Picnic, plan: KkwPlan) -> OperationWork:
 
     # Of an opened instance only the hidden party's broadcast is needed.
     broadcasts = dropped * parties + opened
+    if plan.sliced_states:
+        broadcasts -= (instances + dropped) * (parties - plan.sliced_states * _SLICED_STATE_COST)
     layers = 2 * (dropped + opened) + broadcasts * (picnic.scheme == "picnic2")
     return OperationWork(
         permutations=count,

@@ -69,8 +69,7 @@ enum purpose {
 };
 
 /* Sums the known tapes and, if all are known, runs the preprocessing. */
-static void expand_parties(struct kkw_instance *work, unsigned purposes,
-                           const uint8_t *hidden_commitment) {
+static void expand_parties(struct kkw_instance *work, unsigned purposes) {
     bits_clear(work->sum.word, STRING_WORDS(TAPE_BITS));
     xof_groups_init(&work->digest, 1, 1);
 #if SLICES_PARTIES
@@ -80,8 +79,7 @@ static void expand_parties(struct kkw_instance *work, unsigned purposes,
 #endif
     for (uint32_t party = 0; party < PICNIC_PARTIES; party++) {
         if (party == work->hidden_party) {
-            memcpy(work->commitment, hidden_commitment, DIGEST_BYTES);
-            xof_groups_absorb(&work->digest, work->commitment, 0, DIGEST_BYTES);
+            xof_groups_absorb(&work->digest, work->hidden_commitment, 0, DIGEST_BYTES);
             continue;
         }
         const lane_word *seed = party_seed(work, party);
@@ -185,7 +183,7 @@ static uint64_t run_on_key(struct kkw_instance *work, const struct prover_secret
 uint64_t instance_leaf(struct kkw_instance *work, struct prover_secrets *secrets, uint32_t instance,
                        bool committing) {
     enter_whole(work, instance);
-    expand_parties(work, FOR_VIEWS | (committing ? FOR_COMMITMENTS : 0), NULL);
+    expand_parties(work, FOR_VIEWS | (committing ? FOR_COMMITMENTS : 0));
     if (committing && sum_is_kept(instance)) {
         memcpy(kept_sum(secrets->sums, instance), work->sum.word, SUM_BYTES);
     }
@@ -219,7 +217,7 @@ uint64_t instance_open(uint8_t *out, struct kkw_instance *work, struct prover_se
             expand_tape(work, party_seed(work, opened.hidden_party), opened.hidden_party);
         }
     } else {
-        expand_parties(work, FOR_SUM, NULL);
+        expand_parties(work, FOR_SUM);
     }
     const uint64_t difference = run_on_key(work, secrets);
     commit_party(work, party_seed(work, opened.hidden_party), opened.hidden_party);
@@ -239,8 +237,9 @@ static size_t check_opened(struct verifier_scratch *scratch, const struct statem
     instance_layout_for(&layout, opened.hidden_party);
     start_parties(work, opened.instance, opened.hidden_party);
     seed_walk_give(&work->parties, layout.nodes, start, layout.node_count);
-    kkw_read_fields(&work->record, &scratch->hidden_broadcast, work->commitment, &start, &layout);
-    expand_parties(work, FOR_COMMITMENTS | FOR_VIEWS, start + layout.commitment);
+    kkw_read_fields(&work->record, &scratch->hidden_broadcast, work->hidden_commitment, &start,
+                    &layout);
+    expand_parties(work, FOR_COMMITMENTS | FOR_VIEWS);
     work->broadcast = scratch->hidden_broadcast;
     const bool ends_well = run_online(work, statement) == 0;
     commit_views(work, &scratch->hidden_broadcast);
@@ -275,7 +274,7 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
             node = *covering++;
             for (; instance < end_of_instances_below(node); instance++) {
                 enter_whole(work, instance);
-                expand_parties(work, FOR_COMMITMENTS, NULL);
+                expand_parties(work, FOR_COMMITMENTS);
             }
             memcpy(work->merkle.digest, merkle_opening, DIGEST_BYTES);
             merkle_opening += (size_t)DIGEST_BYTES;

@@ -27,6 +27,7 @@ struct kkw_instance {
     struct kkw_hasher hasher;
     struct xof_groups digest; /* of the commitments, later of the views */
     lane_word commitment[DIGEST_WORDS];
+    lane_word hidden_commitment[DIGEST_WORDS];
     struct seed_walk instances;
     struct seed_walk parties;
     struct seed_pair party_path[PARTY_DEPTH];

@@ -11,12 +11,12 @@
 
 #define SUM_BYTES (8ULL * KEPT_SHARES * PICNIC_WORDS(TAPE_BITS))
 
-/* A run on slices costs as much for one party as for 32, and about what 8 cost singly. It takes
+/* A run on slices costs as much for one party as for 32, and about what 15 cost singly. It takes
  * room for itself and for the tapes that fill up the last square. */
 #define SLICED_TAPES (32 * PICNIC_CEILING(PICNIC_PARTIES, 32))
 #define SLICED_RUN_BYTES (1024 * (BLOCK_WORDS + 1) + (SLICED_TAPES - PICNIC_PARTIES) * SUM_BYTES)
 #define SLICES_PARTIES                                                                             \
-    (PICNIC_SCHEME == 2 && PICNIC_PARTIES > 8 && SLICED_RUN_BYTES <= STREAMED_KEEP_BYTES &&        \
+    (PICNIC_SCHEME == 2 && PICNIC_PARTIES >= 16 && SLICED_RUN_BYTES <= STREAMED_KEEP_BYTES &&      \
      SLICED_TAPES * (SUM_BYTES + 8) <= STREAMED_TAPE_BYTES)
 #define KEEPING_BYTES (STREAMED_KEEP_BYTES - (SLICES_PARTIES ? SLICED_RUN_BYTES : 0))
 
