@@ -98,7 +98,8 @@
     chi PARITY4, \out, 4, \y, B4, B0, B1
 .endm
 
-#define ROW(...) row \out, \in, __VA_ARGS__
+#define ROW(y, i0, r0, i1, r1, i2, r2, i3, r3, i4, r4) \
+    row \out, \in, y, i0, r0, i1, r1, i2, r2, i3, r3, i4, r4
 .macro round out, in, index
     .set .Lconstant_offset, 8 * \index
     add_column PARITY3, \in, 3
