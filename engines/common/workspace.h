@@ -49,6 +49,10 @@ ALWAYS_INLINE void workspace_release(void *workspace, size_t size) {
 #define wipe_stack ENGINE_NAMESPACE(wipe_stack)
 void wipe_stack(void);
 
+/* The same after callees that used neither several lanes nor masks. */
+#define wipe_shallow_stack ENGINE_NAMESPACE(wipe_shallow_stack)
+void wipe_shallow_stack(void);
+
 #define WORKSPACE_STACK_BYTES(size) ((size) <= WORKSPACE_STACK_LIMIT ? (size) : 1)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): the arguments are a type

@@ -16,7 +16,11 @@
 #endif
 
 int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
-    uint8_t *key = sk + 1;
+    /* The keys are made here and copied at the end, by when the caller's buffers have arrived. */
+    __builtin_prefetch(pk);
+    __builtin_prefetch(sk);
+    uint8_t blocks[3 * BLOCK_BYTES];
+    uint8_t *key = blocks;
     uint8_t *ciphertext = key + BLOCK_BYTES;
     uint8_t *plaintext = ciphertext + BLOCK_BYTES;
     /* Two requests, since NIST's generator gives other bytes for a single one. */
@@ -25,11 +29,13 @@ int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
     key[BLOCK_BYTES - 1] &= (uint8_t)~PADDING_MASK(LOWMC_BITS);
     plaintext[BLOCK_BYTES - 1] &= (uint8_t)~PADDING_MASK(LOWMC_BITS);
     lowmc_encrypt(ciphertext, key, plaintext);
-    wipe_stack();
     /* These two are the public key. */
     crypto_declassify(ciphertext, 2ULL * BLOCK_BYTES);
     sk[0] = pk[0] = KEY_ID;
+    memcpy(sk + 1, blocks, sizeof blocks);
     memcpy(pk + 1, ciphertext, (size_t)2 * BLOCK_BYTES);
+    wipe(key, BLOCK_BYTES);
+    wipe_shallow_stack();
     return ENGINE_OK;
 }
 
