@@ -44,19 +44,21 @@ static bool add_repetition(struct zkbpp_batch *batch, size_t repetition, unsigne
 }
 
 static void hash_seeds(struct zkbpp_batch *batch, unsigned slot, enum hash_prefix prefix) {
+    xof_queue_init(&batch->hasher.queue);
     for (unsigned group = 0; group < batch->groups; group++) {
-        zkbpp_hash_seed(&batch->queue, batch->hashes[group], &batch->views[group][slot], prefix);
+        zkbpp_hash_seed(&batch->hasher.queue, batch->hashes[group], &batch->views[group][slot],
+                        prefix);
     }
-    xof_queue_flush(&batch->queue);
+    xof_queue_flush(&batch->hasher.queue);
 }
 
 static void expand_tapes(struct zkbpp_batch *batch, unsigned slot, const uint8_t *salt) {
     hash_seeds(batch, slot, PREFIX_TAPE_SEED);
     for (unsigned group = 0; group < batch->groups; group++) {
-        zkbpp_hash_tape(&batch->queue, &batch->views[group][slot], batch->hashes[group], salt,
-                        &batch->repetition[group]);
+        zkbpp_hash_tape(&batch->hasher.queue, &batch->views[group][slot], batch->hashes[group],
+                        salt, &batch->repetition[group]);
     }
-    xof_queue_flush(&batch->queue);
+    xof_queue_flush(&batch->hasher.queue);
     for (unsigned group = 0; group < batch->groups; group++) {
         zkbpp_split_tape(&batch->views[group][slot]);
     }
@@ -65,11 +67,10 @@ static void expand_tapes(struct zkbpp_batch *batch, unsigned slot, const uint8_t
 static void commit_views(struct zkbpp_batch *batch, unsigned slot,
                          struct zkbpp_commitments *commitments) {
     hash_seeds(batch, slot, PREFIX_COMMITMENT_SEED);
-    for (unsigned group = 0; group < batch->groups; group++) {
-        zkbpp_commit(&batch->queue, batch->hashes[group], &batch->views[group][slot],
-                     batch->hashes[group]);
+    for (unsigned group = 0; group < batch->groups; group += XOF_GROUPS) {
+        zkbpp_commit(&batch->hasher.groups, batch->hashes[group], &batch->views[group][slot],
+                     MIN_OF(batch->groups - group, XOF_GROUPS));
     }
-    xof_queue_flush(&batch->queue);
     for (unsigned group = 0; group < batch->groups; group++) {
         const size_t party = batch->views[group][slot].party;
         store_rows((uint8_t *)commitments->digests + party * DIGEST_BYTES,
@@ -79,10 +80,10 @@ static void commit_views(struct zkbpp_batch *batch, unsigned slot,
 #if PICNIC_UNRUH
     hash_seeds(batch, slot, PREFIX_UNRUH_SEED);
     for (unsigned group = 0; group < batch->groups; group++) {
-        zkbpp_unruh(&batch->queue, batch->hashes[group], &batch->views[group][slot],
+        zkbpp_unruh(&batch->hasher.queue, batch->hashes[group], &batch->views[group][slot],
                     batch->hashes[group]);
     }
-    xof_queue_flush(&batch->queue);
+    xof_queue_flush(&batch->hasher.queue);
     for (unsigned group = 0; group < batch->groups; group++) {
         const unsigned party = batch->views[group][slot].party;
         store_rows((uint8_t *)commitments->unruh + (size_t)party * UNRUH_BYTES,
@@ -164,7 +165,6 @@ int prover_commit(uint8_t digest[DIGEST_BYTES], struct prover_state *state,
     xof_squeeze(&batch->xof, (uint8_t *)state->seeds, sizeof state->seeds);
     xof_squeeze(&batch->xof, state->salt, SALT_BYTES);
 
-    xof_queue_init(&batch->queue);
     zkbpp_digest_start(&batch->xof);
     PROFILE_PHASE("online");
     implied_party_start(&scratch->implied, key, statement);
@@ -265,7 +265,6 @@ int verifier_recompute(uint8_t digest[DIGEST_BYTES], struct verifier_scratch *sc
                        const uint8_t *response) {
     struct zkbpp_batch *batch = &scratch->batch;
     index_response(scratch, challenge, response);
-    xof_queue_init(&batch->queue);
     /* The lanes of a group must show the same parties, whose hashes have the same lengths. */
     batch->groups = 0;
     for (unsigned first = 0; first < PARTY_COUNT; first++) {

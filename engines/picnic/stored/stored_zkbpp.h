@@ -21,7 +21,7 @@ struct zkbpp_batch {
     struct lowmc_run runs[PARTY_COUNT];
     /* Idle lanes repeat the first, so that every lane holds valid data. */
     lane_word repetition[BATCH_GROUPS];
-    struct xof_queue queue;
+    union zkbpp_hasher hasher;
     lane_word hashes[BATCH_GROUPS][HASH_MAX_WORDS]; /* of one view in each group */
     struct xof xof;
     unsigned groups;

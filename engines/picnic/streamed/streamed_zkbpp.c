@@ -24,8 +24,8 @@ static void expand_tapes(struct zkbpp_work *work, struct zkbpp_view *views, unsi
                          const uint8_t *salt, lane_word repetition) {
     PROFILE_PHASE("tapes");
     for (struct zkbpp_view *view = views; view < views + parties; view++) {
-        zkbpp_hash_seed(&work->queue, work->field, view, PREFIX_TAPE_SEED);
-        zkbpp_hash_tape(&work->queue, view, work->field, salt, &repetition);
+        zkbpp_hash_seed(&work->hasher.queue, work->field, view, PREFIX_TAPE_SEED);
+        zkbpp_hash_tape(&work->hasher.queue, view, work->field, salt, &repetition);
         zkbpp_split_tape(view);
     }
 }
@@ -49,13 +49,13 @@ static size_t field_of(struct zkbpp_work *work, const struct zkbpp_view *view, e
     }
 #if PICNIC_UNRUH
     if (pass == PASS_UNRUH) {
-        zkbpp_hash_seed(&work->queue, work->field, view, PREFIX_UNRUH_SEED);
-        zkbpp_unruh(&work->queue, work->field, view, work->field);
+        zkbpp_hash_seed(&work->hasher.queue, work->field, view, PREFIX_UNRUH_SEED);
+        zkbpp_unruh(&work->hasher.queue, work->field, view, work->field);
         return unruh_bytes(view->party);
     }
 #endif
-    zkbpp_hash_seed(&work->queue, work->field, view, PREFIX_COMMITMENT_SEED);
-    zkbpp_commit(&work->queue, work->field, view, work->field);
+    zkbpp_hash_seed(&work->hasher.queue, work->field, view, PREFIX_COMMITMENT_SEED);
+    zkbpp_commit(&work->hasher.groups, work->field, view, 1);
     return DIGEST_BYTES;
 }
 

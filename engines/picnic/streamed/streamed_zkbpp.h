@@ -25,7 +25,7 @@ struct zkbpp_work {
 #else
     struct lowmc_run runs[PARTY_COUNT];
 #endif
-    struct xof_queue queue;
+    union zkbpp_hasher hasher;
     lane_word field[MAX_OF(HASH_MAX_WORDS, BLOCK_WORDS)]; /* a hash or an output */
     struct xof digest;
 };

@@ -154,15 +154,22 @@ void zkbpp_simulate(struct lowmc_run *runs, struct zkbpp_view (*views)[PARTY_COU
     zkbpp_finish_runs(runs, views, parties, groups, offsets);
 }
 
-void zkbpp_commit(struct xof_queue *restrict queue, lane_word *commitment,
-                  const struct zkbpp_view *restrict view, const lane_word *seed_digest) {
-    struct xof_lanes *xof = xof_queue_start(queue, view->active);
-    xof_lanes_absorb_u8(xof, PREFIX_COMMITMENT);
-    xof_lanes_absorb(xof, seed_digest, DIGEST_BYTES);
-    hash_absorb_bits(xof, view->key_share, LOWMC_BITS);
-    hash_absorb_bits(xof, view->transcript, GATE_COUNT);
-    hash_absorb_bits(xof, view->output, LOWMC_BITS);
-    xof_queue_output(queue, xof, commitment, DIGEST_WORDS);
+void zkbpp_commit(struct xof_groups *restrict xof, lane_word *restrict hashes,
+                  const struct zkbpp_view *restrict view, unsigned groups) {
+    const size_t hash_stride = HASH_MAX_WORDS * sizeof *hashes;
+    const size_t view_stride = PARTY_COUNT * sizeof *view;
+    const lane_word prefix = lanes_broadcast(PREFIX_COMMITMENT);
+    unsigned active = 0;
+    for (size_t group = 0; group < groups; group++) {
+        active += view[PARTY_COUNT * group].active;
+    }
+    xof_groups_init(xof, groups, active);
+    xof_groups_absorb(xof, &prefix, 0, 1);
+    xof_groups_absorb(xof, hashes, hash_stride, DIGEST_BYTES);
+    xof_groups_absorb_swapped(xof, view->key_share, view_stride, BLOCK_BYTES);
+    xof_groups_absorb_swapped(xof, view->transcript, view_stride, TRANSCRIPT_BYTES);
+    xof_groups_absorb_swapped(xof, view->output, view_stride, BLOCK_BYTES);
+    xof_groups_output(xof, hashes, hash_stride, DIGEST_WORDS);
 }
 
 #if PICNIC_UNRUH

@@ -5,6 +5,7 @@
 
 #include "challenge.h"
 #include "lowmc.h"
+#include "xof_groups.h"
 #include "xof_queue.h"
 
 /* How many parties a verifier runs. */
@@ -26,8 +27,14 @@ struct zkbpp_view {
     unsigned active; /* the lanes that carry work, for the profile's count */
 };
 
+/* The steps use one or the other. A queue must be started anew after a commitment. */
+union zkbpp_hasher {
+    struct xof_queue queue;
+    struct xof_groups groups;
+};
+
 /* A tape, a commitment and an Unruh value each start from a digest of the seed with its own prefix.
- * Those steps may put their result in the digest's place. */
+ * A result may take its digest's place. */
 #define zkbpp_hash_seed ENGINE_NAMESPACE(zkbpp_hash_seed)
 void zkbpp_hash_seed(struct xof_queue *restrict queue, lane_word digest[DIGEST_WORDS],
                      const struct zkbpp_view *restrict view, enum hash_prefix prefix);
@@ -128,13 +135,15 @@ static inline void zkbpp_digest_start(struct xof *xof) {
     xof_absorb_u8(xof, PREFIX_CHALLENGE);
 }
 
-#define zkbpp_commit ENGINE_NAMESPACE(zkbpp_commit)
-void zkbpp_commit(struct xof_queue *restrict queue, lane_word *commitment,
-                  const struct zkbpp_view *restrict view, const lane_word *seed_digest);
-
 /* Room for a digest or an Unruh value. */
 #define HASH_MAX_WORDS                                                                             \
     MAX_OF(DIGEST_WORDS, PICNIC_UNRUH *WORDS_FOR_BYTES(UNRUH_BYTES + BLOCK_BYTES))
+
+/* Commits to one view in each of up to XOF_GROUPS groups: `view`, and those in its slot of the
+ * groups that follow. `hashes` has HASH_MAX_WORDS for each: the seed's digest, then the result. */
+#define zkbpp_commit ENGINE_NAMESPACE(zkbpp_commit)
+void zkbpp_commit(struct xof_groups *restrict xof, lane_word *restrict hashes,
+                  const struct zkbpp_view *restrict view, unsigned groups);
 
 #if PICNIC_UNRUH
 /* Gives unruh_bytes(view->party) bytes, and arbitrary ones up to a word's end. */
