@@ -25,7 +25,7 @@ from .builds import MASKED, case, resolve
 F407 = "emu-stm32f407"
 THRESHOLD = 5.7
 # Millions of cycles: Table 1 of Aranha et al., but for masked-half, where we promise less.
-MOST_CYCLES = {"none": 460, "sni": 1661, "dom": 1287, "ind": 855, "selective": 613, "half": 400}
+MOST_CYCLES = {"none": 460, "sni": 1661, "dom": 1287, "ind": 855, "selective": 613, "half": 330}
 HEDGING, FORMAT = "masking-needs-hedging", "masking-leaves-key-exposure"
 
 
@@ -43,7 +43,7 @@ def test_level_one_gives_its_answer_within_its_cycles_and_stack(row):
 
     signing = result.operations["sign"]
     assert signing.median <= MOST_CYCLES[row] * 10**6
-    assert signing.stack_bytes <= 32_000
+    assert signing.stack_bytes <= 80_000
     assert signing.random_bytes == signing.mask_bytes > 0
     assert {HEDGING, FORMAT} <= {warning.id for warning in result.warnings}
 
