@@ -34,7 +34,7 @@ def test_the_report_gives_verdicts_places_regions_and_the_notice(leakage):
     assert any(row[:1] == ["distance"] and "+0x" in row[1] for row in rows)
     assert ["second-order", "none-found"] in (row[:2] for row in rows)
     assert "Verdict: leaks\nNot run: random-vs-random needs" in finished.stdout
-    assert "key-loading: The key arrives  [31mwhole." in finished.stdout
+    assert "key-loading: The key arrives whole." in finished.stdout
     assert finished.stdout.endswith(f"{SIMULATION_NOTICE}\n")
     assert "tracing the control" in finished.stderr
 

@@ -69,7 +69,7 @@ def test_schedules_alerts_and_webhooks_are_managed_by_commands(start_lab, comman
     assert "+5.0%" in admin("schedule", "report", "toy")
     assert "1 worse" in admin("schedule", "runs")
     assert culprit[:12] in admin("alerts")
-    assert "Slow [bold] [2J" in admin("alerts", "show", 1)
+    assert "Slow [bold]" in admin("alerts", "show", 1)
     assert "open, muted" in admin("alerts", "mute", 1)
     # The commands send the revision that they read, so they can follow another admin's change.
     colleague = lab.service.environment | {"MPCBENCH_TOKEN": lab.service.token("admin")["secret"]}

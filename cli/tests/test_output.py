@@ -20,7 +20,7 @@ def print_in_a_table(text):
 def test_text_stays_text(show, capsys):
     show(HOSTILE)
     shown = "".join(capsys.readouterr())
-    assert "a [2Jb 1mc [bold]:smile:" in shown
+    assert "ab 1mc [bold]:smile:" in shown
     assert shown.replace("\n", "").isprintable()
 
 

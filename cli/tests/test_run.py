@@ -52,7 +52,7 @@ def test_a_table_names_testbed_counter_and_warnings(results, capsys):
     print_tables(arrange(local_rows([result, weak])), verbose=True)
     text = capsys.readouterr().out
     assert text.count(result.testbed) == text.count(f"Medians in {result.counter}") == 1
-    for expected in ("7,544", "not a standard", "below 1", "[bold]red [31m"):
+    for expected in ("7,544", "not a standard", "below 1", "[bold]red"):
         assert expected in text
 
 

@@ -8,11 +8,12 @@ import click
 
 from mpcbench import locations
 from mpcbench.errors import InputError
+from mpcbench.files.text import printable
 from mpcbench.protocol.client import Client
 from mpcbench.results.targets import TARGETS, find_target
 from mpcbench_cli.daemon import stop_on_signals
 from mpcbench_cli.logs import start_logging
-from mpcbench_cli.terminal.output import new_table, print_table, printable
+from mpcbench_cli.terminal.output import new_table, print_table
 from mpcbench_runner.agent.enrolment import run_agent
 from mpcbench_runner.agent.testbeds import find_testbeds
 from mpcbench_runner.host.doctor import check_host, check_sandbox

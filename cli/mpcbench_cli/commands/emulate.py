@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from mpcbench.errors import InputError, MpcbenchError, suggestion
+from mpcbench.files.text import printable
 from mpcbench.results.targets import TARGETS, Target
-from mpcbench_cli.terminal.output import printable
 from mpcbench_runner.emulator import MODEL_VERSION, EmulatedBoard, Image, Stop, load_image
 
 DEFAULT_MAX_CYCLES = 20_000_000_000

@@ -7,6 +7,7 @@ import click
 
 from mpcbench.comparison.units import UNKNOWN, format_bytes
 from mpcbench.design.describe import describe_set
+from mpcbench.files.text import printable
 from mpcbench.results.targets import TARGETS
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench.sets.manifest import Platform
@@ -18,7 +19,6 @@ from mpcbench_cli.terminal.output import (
     print_json,
     print_line,
     print_table,
-    printable,
 )
 from mpcbench_runner.build.toolchains import available_toolchains, known_toolchains
 from mpcbench_runner.system import machine

@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
+from mpcbench.files.text import printable
 from mpcbench.protocol.client import Client
 from mpcbench.protocol.retractions import RetractionEntry
 from mpcbench_cli.remote.retracting import carry_out, extent, selection_options
-from mpcbench_cli.terminal.output import new_table, print_json, print_table, printable
+from mpcbench_cli.terminal.output import new_table, print_json, print_table
 
 
 @click.command()

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from mpcbench.errors import InputError, MpcbenchError, suggestion
+from mpcbench.files.text import printable
 from mpcbench.intake.git import looks_like_url
 from mpcbench.protocol.client import Client
 from mpcbench.protocol.common import Page
@@ -22,7 +23,7 @@ from mpcbench.protocol.schedules import (
 from mpcbench_cli.options import decorate, json_option, read_percentage
 from mpcbench_cli.remote.polling import polling
 from mpcbench_cli.terminal.nightly_tables import print_report, short, when
-from mpcbench_cli.terminal.output import print_json, print_rows, printable
+from mpcbench_cli.terminal.output import print_json, print_rows
 from mpcbench_cli.terminal.progress import progress_bar
 
 _LISTED_RUNS = 30

@@ -3,12 +3,13 @@
 import click
 
 from mpcbench.errors import MpcbenchError
+from mpcbench.files.text import printable
 from mpcbench.protocol.assessments import AssessmentDetail, AssessmentRequest, NewAssessment
 from mpcbench.protocol.client import Client
 from mpcbench.protocol.submissions import Submission
 from mpcbench.results.leakage import LeakageReport
 from mpcbench_cli.remote import submitting
-from mpcbench_cli.terminal.output import print_json, print_line, printable
+from mpcbench_cli.terminal.output import print_json, print_line
 
 
 def assess_on_service(

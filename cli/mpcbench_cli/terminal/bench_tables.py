@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from rich.table import Table
 
 from mpcbench.comparison.units import UNKNOWN, format_bytes, format_count
+from mpcbench.files.text import printable
 from mpcbench.sets.description import flags_of
-from mpcbench_cli.terminal.output import Footnotes, new_table, print_line, print_table, printable
+from mpcbench_cli.terminal.output import Footnotes, new_table, print_line, print_table
 from mpcbench_runner.bench.race import Entry, Race, Ratio
 
 

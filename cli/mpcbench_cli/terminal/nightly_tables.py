@@ -5,9 +5,10 @@ from datetime import datetime
 
 from mpcbench.comparison.units import UNKNOWN, format_change, format_count
 from mpcbench.comparison.writers.markdown import markdown_text
+from mpcbench.files.text import printable
 from mpcbench.protocol.alerts import Alert, AlertDetail, AlertFinding, Change, Contribution, Subject
 from mpcbench.protocol.schedules import OutstandingFinding, RefComparison, RunReport
-from mpcbench_cli.terminal.output import print_line, print_rows, printable
+from mpcbench_cli.terminal.output import print_line, print_rows
 
 # Unchanged figures would bury the rest, but a reader always wants these.
 _HEADLINE = ("sign.median", "verify.median", "prover.median", "verifier.median")

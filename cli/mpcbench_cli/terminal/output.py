@@ -12,13 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from mpcbench.documents import Finding
+from mpcbench.files.text import printable
 
 _UNLIMITED_WIDTH = 10_000
-
-
-def printable(text: str) -> str:
-    """Engines and other people's agents supply text, and it must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 class _PlainConsole(Console):

@@ -9,10 +9,11 @@ from mpcbench.comparison.labels import labelled
 from mpcbench.comparison.row import Row
 from mpcbench.comparison.units import UNKNOWN, format_bytes
 from mpcbench.comparison.view import Standings, arrange
+from mpcbench.files.text import printable
 from mpcbench.results.choice import Choice
 from mpcbench.results.document import Result
 from mpcbench.results.measurement import OPERATIONS, OperationName
-from mpcbench_cli.terminal.output import new_table, print_line, print_table, printable
+from mpcbench_cli.terminal.output import new_table, print_line, print_table
 from mpcbench_cli.terminal.rows import print_tables
 
 _LAYOUT_NOTE = "memory layout:"
