@@ -17,6 +17,13 @@ const PAGES = {
   "/sign-in": "Ask an admin",
 };
 
+test("a result and its job name their testbed in words", async ({ page }) => {
+  await page.goto("/results/2");
+  await expect(page.getByText("Of portable on x86 (rig-desk).")).toBeVisible();
+  await page.goto("/submissions/1");
+  await expect(page.getByRole("cell", { name: "x86 (rig-desk)" }).first()).toBeVisible();
+});
+
 for (const [path, loaded] of Object.entries(PAGES)) {
   test(`${path} passes axe in both themes, and fits a phone`, async ({ page }) => {
     await signIn(page);

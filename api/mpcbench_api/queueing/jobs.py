@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, func, select, text, update
+from sqlalchemy import ColumnElement, exists, func, select, text, update
 from sqlalchemy.orm import Session
 
-from mpcbench.comparison.rankings import is_x86, plain_title
+from mpcbench.comparison.rankings import plain_title
 from mpcbench.protocol.submissions import UNFINISHED_STATES, Job, JobState, Lane
 from mpcbench_api.postgres.schema import (
+    AgentRow,
     JobRow,
     Json,
     LeaseRow,
@@ -133,6 +134,16 @@ def task_fields(kind: str, options: Json, kind_options: Json | None) -> Json:
     return {"kind": kind, "options": options} | ({kind: kind_options} if kind_options else {})
 
 
+def _testbed_titles(session: Session, names: set[str | None]) -> dict[str | None, str]:
+    """As the list of agents has them."""
+    x86 = exists().where(
+        AgentRow.testbed_name == TestbedRow.name,
+        AgentRow.capabilities["architecture"].as_string() == "x86_64",
+    )
+    found = select(TestbedRow.name, TestbedRow.target, x86).where(TestbedRow.name.in_(names))
+    return {name: plain_title(name, target, x86=on) for name, target, on in session.execute(found)}
+
+
 def describe_jobs(session: Session, settings: Settings, rows: Sequence[JobRow]) -> list[Job]:
     queues = select(QueueRow.name, QueueRow.needs)
     queues = queues.where(QueueRow.name.in_({row.queue_name for row in rows}))
@@ -144,12 +155,7 @@ def describe_jobs(session: Session, settings: Settings, rows: Sequence[JobRow]) 
     # An engine need not say in its manifest that it is an identification scheme.
     kinds = {result.id: result.kind for result in found}
     testbeds = {row.id: row.testbed_name or needs[row.queue_name].testbed for row in rows}
-    titles: dict[str | None, str] = {
-        each.name: plain_title(each.name, each.target, x86=is_x86(each.description))
-        for each in session.scalars(
-            select(TestbedRow).where(TestbedRow.name.in_({*testbeds.values()}))
-        )
-    }
+    titles = _testbed_titles(session, set(testbeds.values()))
     waiting = any(row.state == JobState.QUEUED for row in rows)
     fleet = Fleet(session, settings) if waiting else None
     return [

@@ -11,13 +11,13 @@ export type Table = Schemas["HandshakeTable"];
 export type Entry = Schemas["Handshake"];
 
 const SHAPES = ["circle", "rect", "diamond", "triangle", "roundRect"];
-export const MOST_LINES = 14;
+const MOST_LINES = 14;
 
 export const formatMilliseconds = (value: number | null | undefined): string =>
   formatTime(value == null ? value : 1e6 * value);
 
 /** Each scheme's entries, one for each round-trip time: a handshake is the same before any page. */
-export function linesOf({ entries }: Table): Entry[][] {
+function linesOf({ entries }: Table): Entry[][] {
   const lines = new Map<string, Map<number | null, Entry>>();
   for (const entry of entries) {
     const line = lines.get(entry.label) ?? new Map<number | null, Entry>();
