@@ -30,7 +30,7 @@ from mpcbench.protocol.retractions import (
 from mpcbench_api.imports.import_schema import ImportRow
 from mpcbench_api.measured.series import refresh_series
 from mpcbench_api.measured.stored_rows import share_failed_checks
-from mpcbench_api.postgres.database import take_turns
+from mpcbench_api.postgres.database import IN_DATABASE_ONLY, take_turns
 from mpcbench_api.postgres.schema import (
     AgentRow,
     AssessmentRow,
@@ -49,7 +49,6 @@ from mpcbench_api.postgres.schema import (
 from mpcbench_api.serving.problems import conflict
 
 _Choices = dict[InstrumentedAttribute[Any], Sequence[str | int]]
-_IN_DATABASE_ONLY = {"synchronize_session": False}
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ def restore(session: Session, admin: TokenRow, request: RetractionRequest) -> Re
         lifting = lifting.where(kind.cover.restoration_id.is_(None), kind.covered.in_(chosen))
         if undone:
             lifting = lifting.where(kind.cover.retraction_id.in_(undone))
-        session.execute(lifting, execution_options=_IN_DATABASE_ONLY)
+        session.execute(lifting, execution_options=IN_DATABASE_ONLY)
     return _close_entry(session, entry, request)
 
 
@@ -251,7 +250,7 @@ def _mark(session: Session, kind: Retractable, entry_id: int) -> tuple[int, int]
     standing = select(func.max(kind.cover.retraction_id))
     standing = standing.where(kind.covered == kind.key, kind.cover.restoration_id.is_(None))
     marking = update(kind.row).where(touched).values(retraction_id=standing.scalar_subquery())
-    session.execute(marking, execution_options=_IN_DATABASE_ONLY)
+    session.execute(marking, execution_options=IN_DATABASE_ONLY)
     tally = select(func.count(), func.count(kind.row.retraction_id)).where(touched)
     count, retracted = session.execute(tally).one()
     return count, retracted

@@ -4,6 +4,7 @@ from sqlalchemy import ColumnElement, and_, cast, select, update
 from sqlalchemy.orm import Session
 
 from mpcbench.comparison.soundness import Evidence, shown_points
+from mpcbench_api.postgres.database import IN_DATABASE_ONLY
 from mpcbench_api.postgres.schema import DerivedRow, ResultRow, SeriesRow
 
 SET_LABELS = ("spec", "scheme", "level", "meets_level", "unmasked_implementation")
@@ -14,7 +15,6 @@ SHOWN_OR_LATER = and_(
     ResultRow.retraction_id.is_(None),
 )
 """Of a series' points: the one that it shows, and those of the same binary that were less sound."""
-_IN_DATABASE_ONLY = {"synchronize_session": False}
 _POINTS = (
     select(ResultRow.series_id, ResultRow.id, DerivedRow.subject, DerivedRow.soundness)
     .join(ResultRow.series)
@@ -33,11 +33,11 @@ def refresh_series(session: Session, affected: ColumnElement[bool]) -> None:
         (series, key, Evidence(subject, soundness)) for series, key, subject, soundness in points
     )
     pointers = [{"id": series, "latest_result_id": shown.get(series)} for series in ids]
-    session.execute(update(SeriesRow), pointers, execution_options=_IN_DATABASE_ONLY)
+    session.execute(update(SeriesRow), pointers, execution_options=IN_DATABASE_ONLY)
     # Filters and ranks read the series' labels, which a retracted point must not leave behind.
     labels = {
         name: cast(ResultRow.document[name].as_string(), getattr(SeriesRow, name).type)
         for name in SET_LABELS
     }
     following = update(SeriesRow).where(affected, ResultRow.id == SeriesRow.latest_result_id)
-    session.execute(following.values(labels), execution_options=_IN_DATABASE_ONLY)
+    session.execute(following.values(labels), execution_options=IN_DATABASE_ONLY)

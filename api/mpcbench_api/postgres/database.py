@@ -21,6 +21,8 @@ from mpcbench.errors import InputError, MpcbenchError
 from mpcbench_api.postgres.schema import QueueMigrationRow
 
 _CONNECT_SECONDS = 5
+IN_DATABASE_ONLY = {"synchronize_session": False}
+"""Options for an update that leaves the session's objects as they are."""
 
 
 def connection_parameters(url: str) -> dict[str, Any]:

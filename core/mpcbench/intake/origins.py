@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from mpcbench.errors import InputError
 from mpcbench.intake.archives import read_archive
 from mpcbench.intake.git import looks_like_url, open_repository
 from mpcbench.intake.links import Listing
-from mpcbench.sets.sources import SourceTree, collect, walk
+from mpcbench.sets.sources import SourceFile, SourceTree, collect, walk
 
 _PACKAGING = re.compile(r"(\.tar)?\.(git|gz|tgz|xz|bz2|tar|zip|crate)$")
 
@@ -22,6 +22,12 @@ class Origin:
     read: Callable[[str], SourceTree]
     """The files of a folder, given relative to the engine's."""
     commit: str | None = None
+
+    def files_if_any(self, folder: str) -> Mapping[str, SourceFile]:
+        try:
+            return self.read(folder).files
+        except InputError:
+            return {}
 
 
 def open_origin(

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from mpcbench.errors import InputError
 from mpcbench.intake import support
 from mpcbench.intake.implementations import COMPILED, is_plain
 from mpcbench.intake.origins import Origin
@@ -85,10 +84,7 @@ class _Tree:
 
     def _read(self, folder: str) -> Files:
         """An include may lie in a dead branch, so only the compiler can say that one is missing."""
-        try:
-            return self._origin.read(f"{_TOP}/{folder}").files
-        except InputError:
-            return {}
+        return self._origin.files_if_any(f"{_TOP}/{folder}")
 
     def _primitive(self, operation: str, primitive: str, header: str) -> Files:
         """Its plain implementation, and any that has the name of one of the scheme's."""

@@ -44,18 +44,13 @@ def with_tree_primitives(engine: Engine, origin: Origin) -> Engine:
     return Engine.from_sources(SourceTree(dict(changed)))
 
 
-def _read(origin: Origin, folder: str) -> Files:
-    try:
-        return origin.read(folder).files
-    except InputError:
-        return {}
-
-
 def _from_supercop(origin: Origin, engine: Engine) -> Files:
     """What we do not supply is taken from the tree anyway, so it is enough to withdraw ours."""
     files = engine.sources.files
     named = filter(None, map(_SUPERCOP_HEADER.fullmatch, files))
-    withdrawn = {each[0] for each in named if _read(origin, f"../../crypto_{each[1]}/{each[2]}")}
+    withdrawn = {
+        each[0] for each in named if origin.files_if_any(f"../../crypto_{each[1]}/{each[2]}")
+    }
     if not withdrawn:
         return {}
     left = {path: file for path, file in files.items() if path not in withdrawn}
@@ -64,7 +59,7 @@ def _from_supercop(origin: Origin, engine: Engine) -> Files:
 
 def _from_pqm4(origin: Origin, files: Files) -> Files:
     for top in ("/".join([".."] * depth) for depth in _DEPTHS):
-        makefile = _read(origin, f"{top}/mk").get("crypto.mk", SourceFile(b""))
+        makefile = origin.files_if_any(f"{top}/mk").get("crypto.mk", SourceFile(b""))
         if listed := _PQM4_LIST.search(
             makefile.content.decode(errors="replace").replace("\\\n", "")
         ):
@@ -78,7 +73,7 @@ def _pqm4_files(origin: Origin, top: str, sources: list[str]) -> Files:
     for folder in sorted({posixpath.dirname(path) for path in sources}, key=len, reverse=True):
         found |= {
             name: file
-            for name, file in _read(origin, f"{top}/{folder}").items()
+            for name, file in origin.files_if_any(f"{top}/{folder}").items()
             if f"{folder}/{name}" in sources or _PQM4_HEADERS.fullmatch(name)
         }
     if missing := [path for path in sources if posixpath.basename(path) not in found]:

@@ -10,11 +10,10 @@ from mpcbench_runner.host.harness import EngineError
 from mpcbench_runner.m4.firmware import Firmware, OverdueError, check_counters, expect
 from mpcbench_runner.m4.frames import FRAMING_BYTES, Reply, Request
 from mpcbench_runner.m4.image import Image
-from mpcbench_runner.m4.layout import Needs
+from mpcbench_runner.m4.layout import LEAST_STACK, Needs, round_up
 
 _OUTCOME = struct.Struct("<3Qq")
 _ALIGNMENT = 8
-_LEAST_STACK = 256
 
 
 @dataclass(frozen=True)
@@ -28,14 +27,14 @@ class Room:
 
 
 def _aligned(length: int) -> int:
-    return length + -length % _ALIGNMENT
+    return round_up(length, _ALIGNMENT)
 
 
 def ram_parts(image: Image, message_bytes: int, needs: Needs, *, streams: bool) -> dict[str, int]:
     """A device with the sum of these, and no more, can sign a message of this length."""
     sizes = image.sizes
     return {
-        "stack": _aligned(max(needs.stack_bytes, _LEAST_STACK)),
+        "stack": _aligned(max(needs.stack_bytes, LEAST_STACK)),
         "heap": _aligned(needs.heap_bytes),
         "static data with the firmware's": image.static_bytes,
         "keys": _aligned(sizes.public_key) + _aligned(sizes.secret_key),

@@ -11,7 +11,7 @@ CANARY_BYTES = 32
 # As on a host, where the state of an identification must have it.
 _BUFFER_ALIGNMENT = 64
 _STACK_ALIGNMENT = 8
-_LEAST_STACK = 256
+LEAST_STACK = 256
 _SHORT_MESSAGE = 4096
 
 
@@ -78,22 +78,22 @@ def buffer_lengths(sizes: EngineSizes, message_bytes: int, sharing: Sharing) -> 
     return lengths | {"public key": sizes.public_key, "secret key": sizes.secret_key}
 
 
-def _round_up(length: int, alignment: int) -> int:
+def round_up(length: int, alignment: int) -> int:
     return length + -length % alignment
 
 
 def _slot(length: int) -> int:
-    return _round_up(length + 2 * CANARY_BYTES, _BUFFER_ALIGNMENT)
+    return round_up(length + 2 * CANARY_BYTES, _BUFFER_ALIGNMENT)
 
 
 def fixed_bytes(image: Image, message_bytes: int, sharing: Sharing) -> int:
     """All but the stack and the heap."""
     slots = sum(map(_slot, buffer_lengths(image.sizes, message_bytes, sharing).values()))
-    return _round_up(image.static_bytes, _BUFFER_ALIGNMENT) + slots + CANARY_BYTES
+    return round_up(image.static_bytes, _BUFFER_ALIGNMENT) + slots + CANARY_BYTES
 
 
 def needed_bytes(image: Image, message_bytes: int, sharing: Sharing, needs: Needs) -> int:
-    stack = _round_up(max(needs.stack_bytes, _LEAST_STACK), _STACK_ALIGNMENT)
+    stack = round_up(max(needs.stack_bytes, LEAST_STACK), _STACK_ALIGNMENT)
     return fixed_bytes(image, message_bytes, sharing) + stack + needs.heap_bytes
 
 
