@@ -2249,7 +2249,7 @@ export interface components {
             verdict: ("good" | "bad" | "skipped" | "testing") | null;
             /**
              * Change
-             * @description Against the last good commit.
+             * @description Against the first of its bisection's commits.
              */
             change: number | null;
             /** Detail */
