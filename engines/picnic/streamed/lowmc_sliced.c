@@ -2,8 +2,8 @@
  * sums of four slices. Only the matrix, which is public, forms an address. */
 #include "lowmc_sliced.h"
 
-#if !MATRIX_DIAGONALS || XOF_LANES != 1
-#error "lowmc_sliced.c needs MATRIX_DIAGONALS 1 and XOF_LANES 1"
+#if !MATRIX_DIAGONALS
+#error "lowmc_sliced.c needs MATRIX_DIAGONALS 1"
 #endif
 
 #define EACH_BYTE 0x01010101U
