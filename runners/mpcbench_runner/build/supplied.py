@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mpcbench.intake.subroutines import FOLDER, Subroutine, subroutines_for
 from mpcbench.sets.manifest import SchemeWarning
-from mpcbench_runner.build.compiler import Compiler, namespace_macros
+from mpcbench_runner.build.compiler import Compiler, Unit, namespace_macros
 from mpcbench_runner.build.recipe import Recipe
 
 _WARNING = "supplied-subroutines"
@@ -22,9 +22,9 @@ def compile_subroutines(
     while wanted := next((entry for entry in offered if entry.is_named_in(contents)), None):
         offered.remove(wanted)
         apart, source = _compiler_for(wanted, compiler), compiler.readable["source"]
-        made = {
-            path: apart.compile(source, path) for path in wanted.paths if path not in recipe.files
-        }
+        paths = [path for path in wanted.paths if path not in recipe.files]
+        units = [Unit(source, path) for path in paths]
+        made = dict(zip(paths, apart.compile_all(units), strict=True))
         contents += [path.read_bytes() for path in made.values()]
         taken.append((wanted, made))
     return taken
