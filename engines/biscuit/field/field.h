@@ -35,8 +35,9 @@ typedef uint32_t wide_element;
 #elif !defined(MATRIX_BATCH)
 #define KERNEL_PRIME
 #define MATRIX_BATCH 1
-/* Even and odd rows; low and high halves. */
-#define KERNEL_SCRATCH wide_element sums[2][2][PADDED(MATRIX_ROWS) / 2];
+#define KERNEL_SCRATCH                                                                             \
+    wide_element sums[2][2][PADDED(MATRIX_ROWS) / 2]; /* even and odd rows; low and high halves */ \
+    wide_element factors[PADDED(UNKNOWNS)];           /* as wide as a load can broadcast */
 #endif
 
 #if FIELD_IS_BINARY

@@ -23,13 +23,13 @@ void unpack(element *out, const uint8_t *string, size_t index, size_t count) {
 #if ELEMENT_BYTES == 1
 #define RUN 8
 
-ALWAYS_INLINE uint64_t close_up(uint64_t slots) {
+ALWAYS_INLINE lane_word close_up(lane_word slots) {
     slots = (slots & 0x00FF00FF00FF00FF) | (slots & 0xFF00FF00FF00FF00) >> (8 - ELEMENT_BITS);
     slots = (slots & 0x0000FFFF0000FFFF) | (slots & 0xFFFF0000FFFF0000) >> (16 - 2 * ELEMENT_BITS);
     return (slots & 0xFFFFFFFF) | slots >> 32 << (4 * ELEMENT_BITS);
 }
 
-ALWAYS_INLINE uint64_t spread_out(uint64_t bits) {
+ALWAYS_INLINE lane_word spread_out(lane_word bits) {
     const uint64_t pairs = LOW_BITS(2 * ELEMENT_BITS) * 0x0000000100000001;
     const uint64_t singles = LOW_BITS(ELEMENT_BITS) * 0x0001000100010001;
     bits = (bits & LOW_BITS(4 * ELEMENT_BITS)) | bits >> (4 * ELEMENT_BITS) << 32;
@@ -39,12 +39,12 @@ ALWAYS_INLINE uint64_t spread_out(uint64_t bits) {
 #elif ELEMENT_BITS <= 14
 #define RUN 4
 
-ALWAYS_INLINE uint64_t close_up(uint64_t slots) {
+ALWAYS_INLINE lane_word close_up(lane_word slots) {
     slots = (slots & 0x0000FFFF0000FFFF) | (slots & 0xFFFF0000FFFF0000) >> (16 - ELEMENT_BITS);
     return (slots & 0xFFFFFFFF) | slots >> 32 << (2 * ELEMENT_BITS);
 }
 
-ALWAYS_INLINE uint64_t spread_out(uint64_t bits) {
+ALWAYS_INLINE lane_word spread_out(lane_word bits) {
     const uint64_t singles = LOW_BITS(ELEMENT_BITS) * 0x0000000100000001;
     bits = (bits & LOW_BITS(2 * ELEMENT_BITS)) | bits >> (2 * ELEMENT_BITS) << 32;
     return (bits & singles) | (bits >> ELEMENT_BITS & singles) << 16;
@@ -68,7 +68,8 @@ ALWAYS_INLINE void store_up_to_8(void *out, uint64_t word, size_t length) {
 }
 
 ALWAYS_INLINE void pack_run(uint8_t *string, size_t bit, const element *in, size_t count) {
-    uint64_t bits = close_up(load_up_to_8(in, count * ELEMENT_BYTES)) << bit % 8;
+    const lane_word run = close_up(lanes_broadcast(load_up_to_8(in, count * ELEMENT_BYTES)));
+    uint64_t bits = LANE(run, 0) << bit % 8;
     if (bit % 8 != 0) {
         bits |= string[bit / 8];
     }
@@ -78,18 +79,27 @@ ALWAYS_INLINE void pack_run(uint8_t *string, size_t bit, const element *in, size
 ALWAYS_INLINE void unpack_run(element *out, const uint8_t *string, size_t bit, size_t count) {
     const uint64_t bits =
         load_up_to_8(string + bit / 8, BYTES_FOR_BITS(bit % 8 + count * ELEMENT_BITS));
-    store_up_to_8(out, spread_out(bits >> bit % 8), count * ELEMENT_BYTES);
+    const lane_word run = spread_out(lanes_broadcast(bits >> bit % 8));
+    store_up_to_8(out, LANE(run, 0), count * ELEMENT_BYTES);
 }
+
+/* Where every run is whole bytes, a run in each lane moves at once. */
+#define RUN_BYTES (RUN * ELEMENT_BITS / 8)
+#define RUNS_FILL_BYTES(index) (RUN * ELEMENT_BITS % 8 == 0 && (index)*ELEMENT_BITS % 8 == 0)
+#define LANES_OF_RUNS ((size_t)XOF_LANES * RUN)
 
 void pack(uint8_t *string, size_t index, const element *in, size_t count) {
     size_t k = 0;
-#if ELEMENT_BITS == 4
-    if (index % 2 == 0) { /* the common case, in a loop that vectorises */
-        for (uint8_t *restrict out = string + index / 2; k + 2 <= count; k += 2) {
-            out[k / 2] = (uint8_t)(in[k] | in[k + 1] << 4);
+    for (; RUNS_FILL_BYTES(index) && k + LANES_OF_RUNS <= count; k += LANES_OF_RUNS) {
+        uint8_t *bytes = string + (index + k) * ELEMENT_BITS / 8;
+        lane_word runs;
+        memcpy(&runs, in + k, sizeof runs);
+        runs = close_up(runs);
+        UNROLLED
+        for (size_t lane = 0; lane < XOF_LANES; lane++) {
+            store_short(bytes + lane * RUN_BYTES, LANE(runs, lane), RUN_BYTES);
         }
     }
-#endif
     for (; k + RUN <= count; k += RUN) {
         pack_run(string, (index + k) * ELEMENT_BITS, in + k, RUN);
     }
@@ -100,6 +110,16 @@ void pack(uint8_t *string, size_t index, const element *in, size_t count) {
 
 void unpack(element *out, const uint8_t *string, size_t index, size_t count) {
     size_t k = 0;
+    for (; RUNS_FILL_BYTES(index) && k + LANES_OF_RUNS <= count; k += LANES_OF_RUNS) {
+        const uint8_t *bytes = string + (index + k) * ELEMENT_BITS / 8;
+        lane_word runs;
+        UNROLLED
+        for (size_t lane = 0; lane < XOF_LANES; lane++) {
+            LANE(runs, lane) = load_short(bytes + lane * RUN_BYTES, RUN_BYTES);
+        }
+        runs = spread_out(runs);
+        memcpy(out + k, &runs, sizeof runs);
+    }
     for (; k + RUN <= count; k += RUN) {
         unpack_run(out + k, string, (index + k) * ELEMENT_BITS, RUN);
     }

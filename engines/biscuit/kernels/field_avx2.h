@@ -4,11 +4,12 @@
 
 #include "words_vector.h"
 
-#if FIELD_IS_BINARY && ELEMENT_BITS <= 8
+#if FIELD_IS_BINARY
 #define KERNEL_AVX2
-#define MATRIX_BATCH CEIL_DIV(GROUPS, CEIL_DIV(GROUPS, 5)) /* two sums each, in 16 registers */
-#define KERNEL_SCRATCH uint8_t multiples[MATRIX_BATCH][PADDED(UNKNOWNS)][16];
-#elif !FIELD_IS_BINARY && defined(__BMI2__)
+/* Sums stay in registers: two for each vector, or one for two where an element is a nibble. */
+#define MATRIX_BATCH CEIL_DIV(GROUPS, CEIL_DIV(GROUPS, ELEMENT_BITS <= 4 ? 16 : 5))
+#define KERNEL_SCRATCH uint8_t multiples[MATRIX_BATCH][PADDED(UNKNOWNS) * ELEMENT_BYTES][16];
+#elif defined(__BMI2__)
 #define KERNEL_KEEPS_RESIDUES
 #endif
 

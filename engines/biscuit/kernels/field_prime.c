@@ -40,20 +40,31 @@ void vector_multiply_add(element *out, const element *a, const element *b, const
 #define COLUMNS_AT_ONCE ((size_t)1 << SLOT_BITS)
 #define EVEN_SLOTS ((uintptr_t)(ELEMENT_BYTES == 1 ? 0x00FF00FF00FF00FF : 0x0000FFFF0000FFFF))
 
+ALWAYS_INLINE field_word high_halves(wide_word word) {
+    const field_word shifted = (field_word)(word >> SLOT_BITS);
+    return sizeof word > sizeof(uintptr_t) ? shifted
+                                           : shifted & EVEN_SLOTS; /* a vector has slots */
+}
+
 static void sum_products(struct products *products, const struct matrix *matrix, size_t row,
                          size_t first, size_t end) {
     const field_word zero = {0};
     field_word sums[2][2] = {{zero, zero}, {zero, zero}};
+#pragma GCC unroll 2
     for (size_t k = first; k < end; k++) {
         const field_word column = word_load(&matrix->columns[k][row]);
-        const wide_element factor = products->in[0][k];
+        const wide_element factor = products->factors[k];
         UNROLLED
         for (unsigned odd = 0; odd < 2; odd++) {
-            const field_word product =
-                (field_word)((wide_word)(column >> (odd * SLOT_BITS) & EVEN_SLOTS) * factor);
-            sums[odd][0] += product & EVEN_SLOTS;
-            sums[odd][1] += product >> SLOT_BITS & EVEN_SLOTS;
+            const field_word entries = odd ? high_halves((wide_word)column) : column & EVEN_SLOTS;
+            const wide_word product = (wide_word)entries * factor;
+            sums[odd][0] += (field_word)product;
+            sums[odd][1] += high_halves(product);
         }
+    }
+    UNROLLED
+    for (unsigned odd = 0; odd < 2; odd++) { /* what overflowed comes back with the high halves */
+        sums[odd][0] -= sums[odd][1] << SLOT_BITS;
     }
     UNROLLED
     for (unsigned i = 0; i < 4; i++) {
@@ -62,9 +73,10 @@ static void sum_products(struct products *products, const struct matrix *matrix,
 }
 
 ALWAYS_INLINE element add_halves(element earlier, uint32_t low, uint32_t high) {
-#if ELEMENT_BYTES == 2
-    high = reduce(high);
-#endif
+    const uint64_t largest_term = BISCUIT_Q * (1 + COLUMNS_AT_ONCE % BISCUIT_Q) + COLUMNS_AT_ONCE;
+    if (MIN_OF(UNKNOWNS, COLUMNS_AT_ONCE) * largest_term > UINT32_MAX) {
+        high = reduce(high);
+    }
     return reduce(earlier + low + high * (uint32_t)(COLUMNS_AT_ONCE % BISCUIT_Q));
 }
 
@@ -74,7 +86,9 @@ _Static_assert(UNKNOWNS < 32768, "the sum in add_halves() must fit 32 bits");
 void matrix_apply(struct products *products, const struct matrix *matrix, size_t count,
                   size_t rows) {
     (void)count; /* a batch is one vector */
-    memset(products->out, 0, sizeof products->out);
+    for (size_t k = 0; k < PADDED(UNKNOWNS); k++) {
+        products->factors[k] = products->in[0][k];
+    }
     for (size_t first = 0; first < UNKNOWNS; first += COLUMNS_AT_ONCE) {
         for (size_t row = 0; row < rows; row += WORD_ELEMENTS) {
             sum_products(products, matrix, row, first, MIN_OF(first + COLUMNS_AT_ONCE, UNKNOWNS));
@@ -83,7 +97,8 @@ void matrix_apply(struct products *products, const struct matrix *matrix, size_t
             UNROLLED
             for (size_t odd = 0; odd < 2; odd++) {
                 element *out = &products->out[0][2 * pair + odd];
-                *out = add_halves(*out, products->sums[odd][0][pair], products->sums[odd][1][pair]);
+                *out = add_halves(first > 0 ? *out : 0, products->sums[odd][0][pair],
+                                  products->sums[odd][1][pair]);
             }
         }
     }

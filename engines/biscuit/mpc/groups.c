@@ -41,7 +41,11 @@ static void settle(struct groups *groups) {
 
 static void add_party(struct groups *groups, uint32_t party, const struct share *share) {
     share_add(&groups->total, share);
-    groups->sums[party] = *share;
+    share_copy(&groups->sums[party], share->drawn);
+}
+
+static void skip_party(struct groups *groups, uint32_t party) {
+    memset(&groups->sums[party], 0, sizeof(struct share));
 }
 
 #endif
@@ -68,15 +72,13 @@ void groups_collect(struct groups *groups, struct party_stream *stream, size_t r
     const struct tree_source *source = &stream->trees.source;
     const uint32_t hidden = hidden_party(source, repetition);
     PROFILE_PHASE("aggregation");
-    memset(groups, 0, sizeof *groups);
+    memset(groups, 0, BISCUIT_HYPERCUBE ? sizeof *groups : sizeof groups->total);
     add_parties(groups, stream, 0, MIN_OF(hidden, PARTIES), h1);
     if (hidden != NOBODY) {
         PROFILE_PHASE("challenge");
         xof_absorb(h1, source->signature + COMMITMENT_AT(repetition), DIGEST_BYTES);
         PROFILE_PHASE("aggregation");
-#if BISCUIT_HYPERCUBE
         skip_party(groups, hidden);
-#endif
         add_parties(groups, stream, hidden + 1, PARTIES, h1);
     }
 #if BISCUIT_HYPERCUBE

@@ -78,7 +78,7 @@ static void read_tapes(struct party_batch *batch, struct trees *trees, size_t fi
     for (size_t party = first; party < MIN_OF(first + XOF_LANES, batch->count); party++) {
         element *drawn = batch->candidates[party - first];
         if (keep_residues(drawn, TAPE_BYTES(length) / ELEMENT_BYTES) >= length / ELEMENT_BYTES) {
-            memcpy(&batch->shares[party], drawn, sizeof(struct share));
+            share_copy(&batch->shares[party], drawn);
         } else {
             draw_alone(batch, trees, party, length / ELEMENT_BYTES);
         }

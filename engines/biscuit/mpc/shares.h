@@ -41,6 +41,13 @@ static inline void share_read(element *out, const struct share *share, size_t at
 #endif
 }
 
+/* Word by word, since compilers copy this much with a string instruction that is slow to start. */
+static inline void share_copy(struct share *out, const element *in) {
+    for (size_t k = 0; k < SHARE_LENGTH; k += WORD_ELEMENTS) {
+        word_store(out->drawn + k, (field_word)lanes_in_register(word_load(in + k)));
+    }
+}
+
 static inline void share_add(struct share *sum, const struct share *term) {
     vector_add(sum->drawn, sum->drawn, term->drawn, SHARE_LENGTH);
 }
