@@ -147,7 +147,8 @@ void xof_squeeze(struct xof *xof, uint8_t *out, size_t length) {
             store_short(out, xof->partial >> (8 * used), taken);
         }
 #else
-        memcpy(out, (const uint8_t *)xof->state + xof->offset, taken);
+        /* A compiler that sees a bound on the length uses a string instruction, which is slow. */
+        memcpy(out, (const uint8_t *)xof->state + xof->offset, ct_barrier((uint32_t)taken));
 #endif
         out += taken;
         length -= taken;
@@ -155,8 +156,9 @@ void xof_squeeze(struct xof *xof, uint8_t *out, size_t length) {
     }
 }
 
-void xof_output(struct xof *xof, uint8_t *out, size_t words) {
 #if XOF_INTERLEAVED
+
+ALWAYS_INLINE void output(struct xof *xof, uint8_t *out, size_t words, bool interleaved) {
     bool is_short = xof->is_plain && xof->offset / 8 < INTERLEAVED_SHORT_WORDS;
     xof_finish(xof);
     for (size_t done = 0; done < words; done += XOF_RATE_WORDS, is_short = false) {
@@ -169,10 +171,27 @@ void xof_output(struct xof *xof, uint8_t *out, size_t words) {
             interleaved_permute((uint32_t *)xof->state, KECCAK_ROUNDS, planes);
         }
         PROFILE_HASH_END(1);
-        state_read_words(xof->state, out + 8 * done, MIN_OF(left, XOF_RATE_WORDS));
+        if (interleaved) {
+            memcpy(out + 8 * done, xof->state, 8 * MIN_OF(left, XOF_RATE_WORDS));
+        } else {
+            state_read_words(xof->state, out + 8 * done, MIN_OF(left, XOF_RATE_WORDS));
+        }
     }
+}
+
+void xof_output(struct xof *xof, uint8_t *out, size_t words) {
+    output(xof, out, words, false);
+}
+
+void xof_output_interleaved(struct xof *xof, uint8_t *out, size_t words) {
+    output(xof, out, words, true);
+}
+
 #else
+
+void xof_output(struct xof *xof, uint8_t *out, size_t words) {
     xof_finish(xof);
     xof_squeeze(xof, out, 8 * words);
-#endif
 }
+
+#endif

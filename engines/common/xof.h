@@ -77,4 +77,10 @@ void xof_squeeze(struct xof *xof, uint8_t *out, size_t length);
 #define xof_output ENGINE_NAMESPACE(xof_output)
 void xof_output(struct xof *xof, uint8_t *out, size_t words);
 
+#if XOF_INTERLEAVED
+/* The same words as they lie in the state. They can be XORed before state_read_words(). */
+#define xof_output_interleaved ENGINE_NAMESPACE(xof_output_interleaved)
+void xof_output_interleaved(struct xof *xof, uint8_t *out, size_t words);
+#endif
+
 #endif

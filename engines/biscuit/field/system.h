@@ -26,7 +26,8 @@ struct public_system {
     element x0[PADDED(EQUATIONS)];
     element y0[PADDED(EQUATIONS)];
     element u0[PADDED(EQUATIONS)];
-    element staged[STAGED_ROWS][PADDED(ROUND_UP(UNKNOWNS, 8))]; /* the padding must be zero */
+    element
+        staged[STAGED_ROWS * UNKNOWNS + 16]; /* with zeros after them, to be read in any steps */
 };
 
 #define system_expand ENGINE_NAMESPACE(system_expand)

@@ -72,15 +72,15 @@ static NEVER_INLINE void tabulate(field_word table[256], const struct products *
     }
 }
 
-/* Adds the products with a strip's first `count` octets, by Horner's rule over the planes. The
- * empty assembly gives each table a register, so that a look-up is one load, and keeps a plane's
- * loads together, so that they overlap. */
-ALWAYS_INLINE void add_strip(struct products *products, const strip_row *planes, size_t count,
-                             size_t rows) {
+/* Adds the products of `words` words of vectors with a strip's first `octets`, by Horner's rule
+ * over the planes. The empty assembly gives each table a register, so that a look-up is one load,
+ * and keeps a plane's loads together, so that they overlap. */
+ALWAYS_INLINE void add_strip(struct products *products, const strip_row *planes, size_t octets,
+                             size_t words, size_t rows) {
     const field_word *tables[TABLES * BATCH_WORDS];
     UNROLLED
-    for (size_t i = 0; i < count * BATCH_WORDS; i++) {
-        tables[i] = products->subsets[i / BATCH_WORDS][i % BATCH_WORDS];
+    for (size_t i = 0; i < octets * words; i++) {
+        tables[i] = products->subsets[i / words][i % words];
         __asm__("" : "+r"(tables[i]));
     }
     for (field_word *out = products->sums; rows > 0; rows--, planes++, out += BATCH_WORDS) {
@@ -89,46 +89,51 @@ ALWAYS_INLINE void add_strip(struct products *products, const strip_row *planes,
         for (size_t bit = ELEMENT_BITS; bit > 0; bit--) {
             field_word terms[TABLES * BATCH_WORDS];
             UNROLLED
-            for (size_t i = 0; i < count * BATCH_WORDS; i++) {
-                terms[i] = tables[i][(*planes)[i / BATCH_WORDS][bit - 1]];
+            for (size_t i = 0; i < octets * words; i++) {
+                terms[i] = tables[i][(*planes)[i / words][bit - 1]];
             }
             __asm__ volatile("" ::: "memory");
             UNROLLED
-            for (size_t i = 0; i < count * BATCH_WORDS; i++) {
-                sums[i % BATCH_WORDS] ^= terms[i];
+            for (size_t i = 0; i < octets * words; i++) {
+                sums[i % words] ^= terms[i];
             }
             UNROLLED
-            for (size_t word = 0; word < BATCH_WORDS; word++) {
+            for (size_t word = 0; word < words; word++) {
                 sums[word] = bit > 1 ? times_x(sums[word]) : sums[word] ^ out[word];
             }
             __asm__ volatile("" ::: "memory");
         }
         UNROLLED
-        for (size_t word = 0; word < BATCH_WORDS; word++) {
+        for (size_t word = 0; word < words; word++) {
             out[word] = sums[word];
         }
     }
 }
 
-static NEVER_INLINE void add_whole_strip(struct products *products, const strip_row *planes,
-                                         size_t rows) {
-    add_strip(products, planes, TABLES, rows);
+/* Gives add_strip() constant counts, and all the registers. */
+static NEVER_INLINE void add_any_strip(struct products *products, const strip_row *planes,
+                                       size_t octets, size_t words, size_t rows) {
+    if (OCTETS % TABLES != 0 && octets < TABLES) {
+        add_strip(products, planes, OCTETS % TABLES, BATCH_WORDS, rows);
+    } else if (words < BATCH_WORDS) {
+        add_strip(products, planes, TABLES, 1, rows);
+    } else {
+        add_strip(products, planes, TABLES, BATCH_WORDS, rows);
+    }
 }
 
 void matrix_apply(struct products *products, const struct matrix *matrix, size_t count,
                   size_t rows) {
+    const size_t words = count > WORD_ELEMENTS ? BATCH_WORDS : 1;
     memset(products->sums, 0, sizeof products->sums);
     for (size_t first = 0; first < OCTETS; first += TABLES) {
-        for (size_t octet = first; octet < MIN_OF(first + TABLES, OCTETS); octet++) {
-            for (size_t word = 0; word < BATCH_WORDS; word++) {
-                tabulate(products->subsets[octet - first][word], products, word, octet);
+        const size_t octets = MIN_OF(OCTETS - first, TABLES);
+        for (size_t i = 0; i < octets; i++) {
+            for (size_t word = 0; word < words; word++) {
+                tabulate(products->subsets[i][word], products, word, first + i);
             }
         }
-        if (first + TABLES <= OCTETS) {
-            add_whole_strip(products, matrix->strips[first / TABLES], rows);
-        } else {
-            add_strip(products, matrix->strips[first / TABLES], OCTETS % TABLES, rows);
-        }
+        add_any_strip(products, matrix->strips[first / TABLES], octets, words, rows);
     }
     for (size_t i = 0; i < count; i++) {
 #pragma GCC unroll 4

@@ -12,7 +12,7 @@ static void place_staged_rows(struct public_system *system, size_t first_row) {
         byte_row square[2][STAGED_ROWS];
         UNROLLED
         for (size_t i = 0; i < STAGED_ROWS; i++) {
-            memcpy(&square[0][i], &system->staged[i][column], STAGED_ROWS);
+            memcpy(&square[0][i], &system->staged[i * UNKNOWNS + column], STAGED_ROWS);
         }
         UNROLLED
         for (size_t pass = 0; pass < 4; pass++) {

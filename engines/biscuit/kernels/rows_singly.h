@@ -6,7 +6,7 @@
 
 static void place_staged_rows(struct public_system *system, size_t first_row) {
     for (size_t k = 0; k < UNKNOWNS; k++) {
-        system->matrix.columns[k][first_row] = system->staged[0][k];
+        system->matrix.columns[k][first_row] = system->staged[k];
     }
 }
 

@@ -28,18 +28,12 @@ static void commit_to_leaves(struct party_batch *batch, struct trees *trees) {
 
 static void draw_shares(struct party_batch *batch, struct trees *trees, size_t length) {
     struct xof *xof = &absorb_run(batch, trees, DOMAIN_TAPE, 0)->one;
-    xof_finish(xof);
 #if SHARES_INTERLEAVED
-    for (size_t done = 0; done < length; done += XOF_RATE) {
-        PROFILE_HASH_BEGIN();
-        permute_one(xof->state);
-        PROFILE_HASH_END(1);
-        memcpy((uint8_t *)batch->shares + done, xof->state,
-               MIN_OF(sizeof(struct share) - done, XOF_RATE));
-    }
+    xof_output_interleaved(xof, (uint8_t *)batch->shares, WORDS_FOR_BYTES(length));
 #elif FIELD_IS_BINARY
-    xof_squeeze(xof, (uint8_t *)batch->shares, length);
+    xof_output(xof, (uint8_t *)batch->shares, WORDS_FOR_BYTES(length));
 #else
+    xof_finish(xof);
     draw(batch->shares[0].drawn, xof, length / ELEMENT_BYTES);
 #endif
 }

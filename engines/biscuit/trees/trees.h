@@ -69,20 +69,10 @@ ALWAYS_INLINE struct xof_lanes *absorb_seeds(struct trees *trees, enum hash_doma
                                              lane_word positions, unsigned position_bytes,
                                              const lane_word *seeds, unsigned active) {
     struct xof_lanes *xof = xof_queue_start(&trees->queue, active);
-    const uint8_t *salt = trees->source.signature + SALT_AT;
-#if XOF_LANES == 1 /* whose sponge is not inline, and pays for each piece */
-    uint8_t input[1 + DIGEST_BYTES + 6 + SEED_BYTES];
-    input[0] = (uint8_t)domain;
-    memcpy(input + 1, salt, DIGEST_BYTES);
-    store_short(input + 1 + DIGEST_BYTES, positions, position_bytes);
-    memcpy(input + 1 + DIGEST_BYTES + position_bytes, seeds, SEED_BYTES);
-    xof_lanes_absorb_shared(xof, input, 1 + DIGEST_BYTES + position_bytes + SEED_BYTES);
-#else
     xof_lanes_absorb_u8(xof, (uint8_t)domain);
-    xof_lanes_absorb_shared(xof, salt, DIGEST_BYTES);
+    xof_lanes_absorb_shared(xof, trees->source.signature + SALT_AT, DIGEST_BYTES);
     xof_lanes_absorb_word(xof, positions, position_bytes);
     xof_lanes_absorb(xof, seeds, SEED_BYTES);
-#endif
     return xof;
 }
 
