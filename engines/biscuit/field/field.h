@@ -47,6 +47,7 @@ static const uint8_t field_reductions[17] = {0,    0x01, 0x03, 0x03, 0x03, 0x05,
 #define FIELD_REDUCTION (field_reductions[ELEMENT_BITS])
 #endif
 
+/* Unless the kernel has its own order, the matrix is stored by columns. */
 #ifndef MATRIX_ENTRIES
 #define MATRIX_ENTRIES WORD_ALIGNED element columns[UNKNOWNS][PADDED(MATRIX_ROWS)];
 #endif
@@ -64,7 +65,7 @@ struct products {
     WORD_ALIGNED element in[MATRIX_BATCH][PADDED(UNKNOWNS)];
     union {
         element out[MATRIX_BATCH][PADDED(MATRIX_ROWS) + WORD_ELEMENTS]; /* read from any row on */
-        KERNEL_EARLY_SCRATCH
+        KERNEL_EARLY_SCRATCH /* done with before `out` is written */
     };
     KERNEL_SCRATCH
 };

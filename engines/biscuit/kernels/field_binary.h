@@ -5,12 +5,14 @@
 #define KERNEL_BINARY
 #define OCTETS CEIL_DIV(UNKNOWNS, 8)
 
-/* More tables, of more words, are faster. A budget allows them if it has this much to spare. */
+/* More tables, of more words, are faster. A budget allows them if it leaves a margin for them
+ * beside the signature, the matrix, and the shares of one repetition and of one batch. */
 #ifdef BISCUIT_RAM_BUDGET
 #define LARGE_ITEMS_BYTES                                                                          \
     (SIGNATURE_BYTES + MATRIX_ROWS * PACKED_BYTES(8 * OCTETS) +                                    \
-     (GROUPS + 1) * (size_t)(UNKNOWNS + 2 * EQUATIONS) * ELEMENT_BYTES)
-enum { ROOMY = LARGE_ITEMS_BYTES + 16384 + (size_t)32 * MATRIX_ROWS <= BISCUIT_RAM_BUDGET };
+     (GROUPS + 1 + 8) * (size_t)(UNKNOWNS + 2 * EQUATIONS) * ELEMENT_BYTES)
+#define MARGIN_BYTES (16384 + (size_t)32 * MATRIX_ROWS)
+enum { ROOMY = LARGE_ITEMS_BYTES + MARGIN_BYTES <= BISCUIT_RAM_BUDGET };
 #else
 enum { ROOMY = 1 };
 #endif
