@@ -47,14 +47,6 @@ static const uint8_t field_reductions[17] = {0,    0x01, 0x03, 0x03, 0x03, 0x05,
 #define FIELD_REDUCTION (field_reductions[ELEMENT_BITS])
 #endif
 
-/* Unless the kernel has its own order, the matrix is stored by columns. */
-#ifndef MATRIX_ENTRIES
-#define MATRIX_ENTRIES WORD_ALIGNED element columns[UNKNOWNS][PADDED(MATRIX_ROWS)];
-#endif
-#ifndef KERNEL_EARLY_SCRATCH
-#define KERNEL_EARLY_SCRATCH
-#endif
-
 /* X, Y and the drawn rows of U, one below the other. */
 struct matrix {
     MATRIX_ENTRIES

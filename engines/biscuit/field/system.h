@@ -9,18 +9,6 @@
 #define Y_ROW EQUATIONS
 #define U_ROW (2 * EQUATIONS)
 
-/* How many rows are drawn before the header named here puts them in the matrix's own order. */
-#if defined(KERNEL_BINARY)
-#define STAGED_ROWS 1
-#define ROWS_KERNEL "rows_in_planes.h"
-#elif XOF_LANES > 1 && ELEMENT_BYTES == 1
-#define STAGED_ROWS 16
-#define ROWS_KERNEL "rows_in_squares.h"
-#else
-#define STAGED_ROWS 1
-#define ROWS_KERNEL "rows_singly.h"
-#endif
-
 struct public_system {
     struct matrix matrix;
     element x0[PADDED(EQUATIONS)];

@@ -22,6 +22,14 @@ enum {
     TABLES = ROOMY ? 4 / BATCH_WORDS : 1,
 };
 
+/* This kernel reads the matrix in an order of its own. */
+#undef MATRIX_ENTRIES
+#undef STAGED_ROWS
+#undef ROWS_KERNEL
+#undef KERNEL_EARLY_SCRATCH
+#define STAGED_ROWS 1
+#define ROWS_KERNEL "rows_in_planes.h"
+
 #define MATRIX_BATCH (BATCH_WORDS * WORD_ELEMENTS)
 #define KERNEL_SCRATCH field_word sums[MATRIX_ROWS * BATCH_WORDS];
 #define KERNEL_EARLY_SCRATCH field_word subsets[TABLES][BATCH_WORDS][256];

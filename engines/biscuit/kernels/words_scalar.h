@@ -9,6 +9,13 @@ typedef field_word element_factor;
 
 #include "words.h"
 
+#define STAGED_ROWS 1
+#define ROWS_KERNEL "rows_singly.h"
+
+#define TAPES_KERNEL "tapes_singly.h"
+#define TAPES_SCRATCH
+#define SHARES_INTERLEAVED (FIELD_IS_BINARY && XOF_INTERLEAVED)
+
 #if !FIELD_IS_BINARY
 #define ADDS_SINGLY /* in field_prime.c */
 

@@ -10,6 +10,27 @@ typedef element element_factor;
 
 #include "words.h"
 
+/* How many rows system.c draws before the header named here places them in the matrix. */
+#if ELEMENT_BYTES == 1
+#define STAGED_ROWS 16
+#define ROWS_KERNEL "rows_in_squares.h"
+#else
+#define STAGED_ROWS 1
+#define ROWS_KERNEL "rows_singly.h"
+#endif
+
+/* How parties.c draws shares, with what room, and whether it leaves them as they lie in a
+ * bit-interleaved state, where they can be summed just as well. */
+#define TAPES_KERNEL "tapes_in_lanes.h"
+#if FIELD_IS_BINARY
+#define TAPES_SCRATCH lane_word tapes[XOF_QUEUE_LENGTH][TAPE_ROOM / 8];
+#else
+#define TAPES_SCRATCH                                                                              \
+    lane_word tapes[XOF_QUEUE_LENGTH][TAPE_ROOM / 8];                                              \
+    element candidates[XOF_LANES][TAPE_ROOM / ELEMENT_BYTES];
+#endif
+#define SHARES_INTERLEAVED 0
+
 #if !FIELD_IS_BINARY
 ALWAYS_INLINE field_word word_subtract(element_word a, element_word b) {
     return (field_word)(a - b + ((element_word)(a < b) & BISCUIT_Q));

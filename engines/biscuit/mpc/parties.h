@@ -20,12 +20,7 @@
 /* Parties of any repetitions. */
 struct party_batch {
     struct share shares[HASHES_AT_ONCE];
-#if XOF_LANES > 1
-    lane_word tapes[XOF_QUEUE_LENGTH][TAPE_ROOM / 8];
-#if !FIELD_IS_BINARY
-    element candidates[XOF_LANES][TAPE_ROOM / ELEMENT_BYTES];
-#endif
-#endif
+    TAPES_SCRATCH
     lane_word seeds[XOF_QUEUE_LENGTH][LEAF_STRIDE / 8]; /* the leaves in lane order */
     lane_word digests[XOF_QUEUE_LENGTH][DIGEST_WORDS];  /* and the commitments */
     uint8_t leaves[HASHES_AT_ONCE][LEAF_STRIDE];
@@ -38,6 +33,18 @@ static inline void batch_append(struct party_batch *batch, struct trees *trees, 
                                 uint32_t party) {
     memcpy(batch->leaves[batch->count], trees_leaf(trees, repetition, party), SEED_BYTES);
     batch->positions[batch->count++] = (uint32_t)repetition | party << 16;
+}
+
+/* Starts a hash of each leaf of a run: the XOF_LANES parties of a batch from `first`. */
+ALWAYS_INLINE struct xof_lanes *absorb_run(const struct party_batch *batch, struct trees *trees,
+                                           enum hash_domain domain, size_t first) {
+    lane_word positions;
+    UNROLLED
+    for (unsigned lane = 0; lane < XOF_LANES; lane++) {
+        LANE(positions, lane) = batch->positions[first + lane];
+    }
+    return absorb_seeds(trees, domain, positions, 4, batch->seeds[first / XOF_LANES],
+                        (unsigned)MIN_OF(batch->count - first, XOF_LANES));
 }
 
 /* Draws the first `share_bytes` of each share, and commits if asked to. */

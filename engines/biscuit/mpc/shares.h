@@ -21,10 +21,7 @@ struct share {
     WORD_ALIGNED element drawn[SHARE_LENGTH];
 };
 
-/* They can even be summed as they lie in a bit-interleaved state. share_decode() then puts them in
- * order, before the first share_read(). */
-#define SHARES_INTERLEAVED (FIELD_IS_BINARY && XOF_INTERLEAVED)
-
+/* Puts the bytes of a share or a sum in order, once, before the first share_read(). */
 static inline void share_decode(struct share *share) {
     if (SHARES_INTERLEAVED) {
         void *words = share->drawn;
