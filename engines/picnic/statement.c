@@ -34,7 +34,7 @@ int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
     sk[0] = pk[0] = KEY_ID;
     memcpy(sk + 1, blocks, sizeof blocks);
     memcpy(pk + 1, ciphertext, (size_t)2 * BLOCK_BYTES);
-    wipe(key, BLOCK_BYTES);
+    wipe(blocks, sizeof blocks);
     wipe_shallow_stack();
     return ENGINE_OK;
 }
