@@ -2,16 +2,19 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
 from mpcbench.design.schemes import soundness_bits
 from mpcbench.results.measurement import Check, Gate, Status
+from mpcbench.sets.parameter_sets import ParameterSet
 from mpcbench.sets.sources import SourceFile, SourceTree
 from mpcbench_runner.build import cache
 from mpcbench_runner.build.builder import BuildError, EngineBuild, build_engine
 from mpcbench_runner.build.linker import copy_of
+from mpcbench_runner.build.toolchains import Toolchain
 from mpcbench_runner.host import known_answers, supercop
 from mpcbench_runner.host.deadlines import host_limits
 from mpcbench_runner.host.harness import (
@@ -22,6 +25,7 @@ from mpcbench_runner.host.harness import (
     run_harness,
 )
 from mpcbench_runner.system import machine, parallel
+from mpcbench_runner.system.sandbox import Sandbox
 
 LEAST_SOUNDNESS_BITS = 40
 REFERENCE_NAMES = ("portable", "ref", "clean")
@@ -56,6 +60,30 @@ def run_gate(build: EngineBuild) -> Gate:
     soundness = soundness_bits(build.recipe.parameter_set)
     key = cache.key_of(build.key, copy_of(harness_folder()).name, cpu, soundness)
     return Gate.model_validate_json((cache.cached("gates", key, make) / _GATE_FILE).read_bytes())
+
+
+def build_for_the_gate(
+    parameter_set: ParameterSet, implementation: str, toolchain: Toolchain, sandbox: Sandbox
+) -> EngineBuild:
+    """As `build_engine`. Our own reference is built beside it, where a core would stand idle."""
+    reference = _reference_for(parameter_set, implementation)
+    with parallel.busy_pool(sandbox.watch) as pool:
+        beside = []
+        if reference and parameter_set.engine.built_in:
+            beside.append(
+                pool.start(build_engine, parameter_set, reference, None, (), sandbox.silent)
+            )
+        build = build_engine(parameter_set, implementation, toolchain, sandbox=sandbox)
+        # The gate finds it in the cache, or meets its failure again.
+        wait(beside)
+    return build
+
+
+def _reference_for(parameter_set: ParameterSet, implementation: str) -> str | None:
+    offered = parameter_set.implementations
+    usable = (n for n in REFERENCE_NAMES if n in offered and "host" in offered[n].platforms)
+    reference = next(usable, None)
+    return None if reference == implementation else reference
 
 
 def _run_checks(build: EngineBuild, names: list[str], lines: list[str]) -> Report:
@@ -177,10 +205,8 @@ class _Run:
     def _reference(self, transcript: str) -> None:
         build, name = self.build, "equals-portable"
         parameter_set = build.recipe.parameter_set
-        offered = parameter_set.implementations
-        usable = (n for n in REFERENCE_NAMES if n in offered and "host" in offered[n].platforms)
-        reference = next(usable, None)
-        if reference is None or reference == build.recipe.name:
+        reference = _reference_for(parameter_set, build.recipe.name)
+        if reference is None:
             self._skip(name, "there is no plainer implementation to compare with")
             return
         # Ours is right with the default, so one build serves all. Added code may need its own.

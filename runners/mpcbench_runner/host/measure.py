@@ -1,13 +1,13 @@
 """Build, gate, measure: one implementation of one set on the machine itself."""
 
 from mpcbench.results.measurement import OperationSamples, Status
-from mpcbench_runner.build.builder import EngineBuild, build_engine
+from mpcbench_runner.build.builder import EngineBuild
 from mpcbench_runner.build.selection import why_unsupported
 from mpcbench_runner.build.toolchains import find_tool
 from mpcbench_runner.host import cores
 from mpcbench_runner.host.constant_time import check_constant_time
 from mpcbench_runner.host.counters import CounterChoice, choose_counter
-from mpcbench_runner.host.gate import run_gate
+from mpcbench_runner.host.gate import build_for_the_gate, run_gate
 from mpcbench_runner.host.harness import EngineError
 from mpcbench_runner.host.instructions import Instructions, count_instructions
 from mpcbench_runner.host.memory import measure_memory
@@ -30,7 +30,7 @@ def observe_host(job: Job) -> Observations:
     with seen.noting_failure():
         if reason := why_unsupported(parameter_set, implementation, toolchain):
             raise EngineError(Status.UNSUPPORTED, reason)
-        seen.build = build_engine(parameter_set, implementation, toolchain, sandbox=job.sandbox)
+        seen.build = build_for_the_gate(parameter_set, implementation, toolchain, job.sandbox)
         seen.gate = run_gate(seen.build)
         _take_figures(seen, seen.build, counter)
     return seen
