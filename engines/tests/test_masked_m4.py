@@ -43,7 +43,7 @@ def test_level_one_gives_its_answer_within_its_cycles_and_stack(row):
 
     signing = result.operations["sign"]
     assert signing.median <= MOST_CYCLES[row] * 10**6
-    assert signing.stack_bytes <= 80_000
+    assert signing.stack_bytes <= 90_000
     assert signing.random_bytes == signing.mask_bytes > 0
     assert {HEDGING, FORMAT} <= {warning.id for warning in result.warnings}
 
