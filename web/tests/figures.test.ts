@@ -54,10 +54,11 @@ test("a tie goes to the even digit, as on the command line", () => {
 });
 
 test("a strength is never rounded up to its goal", () => {
-  expect([127.999, 128, 128.001].map((bits) => formatStrength(bits, 128))).toEqual([
-    "127.99",
+  expect([127.999, 128, 128.001, 130.126].map((bits) => formatStrength(bits, 128))).toEqual([
+    "127.99900",
     "128.00",
     "128.00100",
+    "130.13",
   ]);
 });
 

@@ -73,12 +73,12 @@ export function humanise(identifier: string): string {
 
 export const naturalOrder = new Intl.Collator("en-GB", { numeric: true }).compare;
 
-/** Rounded down, and with as many decimals as show a narrow miss for what it is. */
+/** As `mpcbench check` prints it: with as many decimals as show a narrow miss for what it is. */
 export function formatStrength(bits: number, required: number): string {
-  const floored = (decimals: number): number =>
-    Math.floor(Number((bits * 10 ** decimals).toFixed(3))) / 10 ** decimals;
-  const decimals = [2, 5].find((each) => floored(each) !== required || bits === required) ?? 8;
-  return floored(decimals).toFixed(decimals);
+  const rounded = (decimals: number): number => Number(bits.toFixed(decimals));
+  return bits.toFixed(
+    [2, 5].find((each) => rounded(each) !== required || rounded(7) === required) ?? 8,
+  );
 }
 
 const day = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
