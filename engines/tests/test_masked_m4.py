@@ -89,7 +89,7 @@ HANDLES_PLAIN_VALUES = (
 )
 HANDLES_SHARES = {
     *("masked_linear_steps", "masked_chi_iota", "add_masks", "add_cross_terms", "add_tape"),
-    *("mpc_preprocess", "mpc_broadcast", "round_product", "start_gates", "swap_share"),
+    *("mpc_preprocess", "mpc_broadcast_each", "round_product", "start_gates", "swap_share"),
 }
 
 
