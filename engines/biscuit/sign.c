@@ -25,23 +25,24 @@ struct signer_core {
     uint16_t hidden[REPETITIONS];
 };
 
-/* The sums of the first KEPT repetitions are kept from the first pass to the second. Those of the
- * next LENT wait in the two parts of the signature that only the last pass writes, and the others
- * are recomputed. A budget is the RAM for the workspace and the signature. */
-#ifdef BISCUIT_RAM_BUDGET
-#define COMMITTED_RAM (sizeof(struct signer_core) + sizeof(struct groups) + SIGNATURE_BYTES)
-#define SPARE_RAM (MAX_OF(BISCUIT_RAM_BUDGET, COMMITTED_RAM) - COMMITTED_RAM)
-enum { KEPT = MIN_OF(SPARE_RAM / sizeof(struct groups), REPETITIONS) };
-#else
-enum { KEPT = REPETITIONS };
-#endif
-
+/* Between the first pass and the second, the sums of the first LENT repetitions wait in the two
+ * parts of the signature that only the last pass writes. Those of the next KEPT stay in the
+ * workspace, and the others are recomputed. A budget is the RAM for workspace and signature. */
 #define HIDDEN_ALPHAS_AT (ELEMENTS_AT + PACKED_BYTES(HIDDEN_ALPHA_INDEX(0)))
 enum {
     IN_OPENINGS = (ELEMENTS_AT - OPENING_AT(0)) / sizeof(struct groups),
     IN_ALPHAS = (SIGNATURE_BYTES - HIDDEN_ALPHAS_AT) / sizeof(struct groups),
-    LENT = MIN_OF(IN_OPENINGS + IN_ALPHAS, REPETITIONS - KEPT),
 };
+#ifdef BISCUIT_RAM_BUDGET
+#define COMMITTED_RAM (sizeof(struct signer_core) + sizeof(struct groups) + SIGNATURE_BYTES)
+#define SPARE_RAM (MAX_OF(BISCUIT_RAM_BUDGET, COMMITTED_RAM) - COMMITTED_RAM)
+enum {
+    LENT = MIN_OF(IN_OPENINGS + IN_ALPHAS, REPETITIONS),
+    KEPT = MIN_OF(SPARE_RAM / sizeof(struct groups), (size_t)(REPETITIONS - LENT)),
+};
+#else
+enum { LENT = 0, KEPT = REPETITIONS };
+#endif
 
 struct signer {
     struct signer_core core;
@@ -56,18 +57,13 @@ struct signer {
 };
 
 static struct groups *groups_of(struct signer *signer, int repetition) {
-    return &signer->groups[MIN_OF(repetition, KEPT)];
-}
-
-static int is_lent(int repetition) {
-    return repetition >= KEPT && repetition < KEPT + LENT;
+    return &signer->groups[repetition < LENT ? KEPT : MIN_OF(repetition - LENT, KEPT)];
 }
 
 static uint8_t *lent_room(uint8_t *signature, int repetition) {
-    const int slot = repetition - KEPT;
-    return slot < IN_OPENINGS
-               ? signature + OPENING_AT(0) + slot * sizeof(struct groups)
-               : signature + HIDDEN_ALPHAS_AT + (slot - IN_OPENINGS) * sizeof(struct groups);
+    return repetition < IN_OPENINGS
+               ? signature + OPENING_AT(0) + repetition * sizeof(struct groups)
+               : signature + HIDDEN_ALPHAS_AT + (repetition - IN_OPENINGS) * sizeof(struct groups);
 }
 
 static void draw_coins(struct signer_core *core, uint8_t salt[DIGEST_BYTES], const uint8_t *sk,
@@ -101,7 +97,7 @@ static void commit(struct signer *signer, uint8_t *signature, size_t message_len
     for (int repetition = 0; repetition < REPETITIONS; repetition++) {
         struct groups *groups = groups_of(signer, repetition);
         groups_collect(groups, &core->stream, repetition, &core->hash);
-        if (is_lent(repetition)) {
+        if (repetition < LENT) {
             memcpy(lent_room(signature, repetition), groups, sizeof *groups);
         }
         PROFILE_PHASE("preprocessing");
@@ -120,16 +116,16 @@ static void run_checks(struct signer *signer, uint8_t *signature) {
     struct check *check = &core->check;
     challenge_expand(&core->epsilons, signature + H1_AT);
     challenge_start(&core->hash, DOMAIN_H2, signature, signature + H1_AT, DIGEST_BYTES);
-    stream_seek(&core->stream, KEPT + LENT, 0);
+    stream_seek(&core->stream, LENT + KEPT, 0);
     for (int repetition = 0; repetition < REPETITIONS; repetition++) {
         struct groups *groups = groups_of(signer, repetition);
         draw(check->epsilon, &core->epsilons, EQUATIONS);
 #ifndef BISCUIT_RAM_BUDGET
         memcpy(signer->epsilons[repetition], check->epsilon, sizeof signer->epsilons[0]);
 #endif
-        if (is_lent(repetition)) {
+        if (repetition < LENT) {
             memcpy(groups, lent_room(signature, repetition), sizeof *groups);
-        } else if (repetition >= KEPT) {
+        } else if (repetition >= LENT + KEPT) {
             groups_collect(groups, &core->stream, repetition, NULL);
         }
         PROFILE_PHASE("online");

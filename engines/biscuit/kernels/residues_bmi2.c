@@ -48,10 +48,9 @@ size_t keep_residues(element *candidates, size_t count) {
         const size_t words = CEIL_DIV(taken, WORD_ELEMENTS);
         uint64_t accepted[WORDS_AT_ONCE];
         for (size_t k = 0; k < words; k++) {
-            accepted[k] = find_residues(load_candidates(piece + k * WORD_ELEMENTS));
-        }
-        if (taken % WORD_ELEMENTS != 0) {
-            accepted[words - 1] &= LOW_BITS(taken % WORD_ELEMENTS * ELEMENT_BYTES);
+            const size_t left = MIN_OF(taken - k * WORD_ELEMENTS, WORD_ELEMENTS);
+            accepted[k] = find_residues(load_candidates(piece + k * WORD_ELEMENTS)) &
+                          UINT64_MAX >> (64 - left * ELEMENT_BYTES);
         }
         crypto_declassify(accepted, words * sizeof accepted[0]);
         for (size_t k = 0; k < words; k++) {
