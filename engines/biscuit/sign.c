@@ -215,7 +215,7 @@ static NEVER_INLINE int sign_message(struct signer *signer, uint8_t *sm, const u
     if (status != ENGINE_OK) {
         return status;
     }
-    vector_subtract(check->u0_minus_t, check->system.u0, core->key.t, EQUATIONS);
+    vector_subtract(check->system.u0_minus_t, check->system.u0, core->key.t, EQUATIONS);
     draw_coins(core, salt, sk, message, length);
     if (length > 0) {
         memmove(sm + SIGNATURE_BYTES, message, length);

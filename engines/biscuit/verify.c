@@ -45,7 +45,7 @@ MUST_CHECK static int verify(struct verifier *verifier, const uint8_t *signature
     memset(verifier, 0, offsetof(struct verifier, groups));
     system_expand(&check->system, pk);
     unpack(check->value, pk + SEED_BYTES, 0, EQUATIONS);
-    vector_subtract(check->u0_minus_t, check->system.u0, check->value, EQUATIONS);
+    vector_subtract(check->system.u0_minus_t, check->system.u0, check->value, EQUATIONS);
 
     PROFILE_PHASE("challenge");
     challenge_hidden_parties(verifier->hidden, &verifier->h2, signature + H2_AT);

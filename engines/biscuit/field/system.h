@@ -13,7 +13,10 @@ struct public_system {
     struct matrix matrix;
     element x0[PADDED(EQUATIONS)];
     element y0[PADDED(EQUATIONS)];
-    element u0[PADDED(EQUATIONS)];
+    union {
+        element u0[PADDED(EQUATIONS)];
+        element u0_minus_t[PADDED(EQUATIONS)]; /* which replaces it once the key is read */
+    };
     element
         staged[STAGED_ROWS * UNKNOWNS + 16]; /* with zeros after them, to be read in any steps */
 };

@@ -29,7 +29,7 @@ static void compute_v(element *out, struct check *check, size_t which, const str
     system_summand(term, &check->products, which);
     if (holds_party_0) {
         vector_add(out, out, check->delta_c, EQUATIONS);
-        vector_add(term, term, check->u0_minus_t, EQUATIONS);
+        vector_add(term, term, check->system.u0_minus_t, EQUATIONS);
     }
     vector_subtract(out, zeros, out, EQUATIONS);
     vector_multiply_add(out, term, check->epsilon, out);

@@ -14,7 +14,6 @@
 struct check {
     struct public_system system;
     struct products products;
-    element u0_minus_t[PADDED(EQUATIONS)];
 
     /* The repetition at hand. */
     element delta_s[PADDED(UNKNOWNS)];
