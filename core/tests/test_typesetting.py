@@ -30,6 +30,12 @@ def test_a_footnote_is_printed_once():
     assert (text.count("; a | x"), text.count("(a) x")) == (50, 1)
 
 
+def test_a_note_raises_the_exponent_of_a_strength_and_nothing_else():
+    text = write_latex([table("At 2^139.00, below 2^143. Not x2^3 or 2^3x")])
+    raised = r"At 2\textsuperscript{139.00}, below 2\textsuperscript{143}."
+    assert rf"\,{raised} {latex_text('Not x2^3 or 2^3x')}\par" in text
+
+
 @given(st.text(alphabet="\\{}$&#^_~%|<>[]*`\n\r\"',τ漢 a").map("a{}".format))
 def test_no_text_can_add_a_cell_a_line_or_a_command(text):
     def skeletons(name):

@@ -21,6 +21,7 @@ _NAME_WIDTHS = (120, 100, 85, 70)
 _LABEL_WIDTH, _FIGURE_WIDTH = 45, 80
 # LaTeX can hold only so many floats back.
 _FLOATS_HELD_BACK = 16
+_POWER_OF_TWO = re.compile(rf"(?<!\S){re.escape(latex_text('2^'))}(\d+(?:\.\d+)?)(?=[.,;]?(?!\S))")
 
 
 @dataclass(frozen=True)
@@ -164,9 +165,10 @@ def _tabular(columns: Sequence[_Column], rows: range) -> list[str]:
 
 
 def _paragraph(text: str) -> str:
-    """A long word, such as a URL, may break anywhere."""
+    """A long word, such as a URL, may break anywhere. A word such as 2^128 is set as a power."""
     pieces = re.split(r"(?<=\S{16})(?=\S{8})", " ".join(text.split()))
-    return r"\allowbreak{}".join(map(latex_text, pieces))
+    spelt = r"\allowbreak{}".join(map(latex_text, pieces))
+    return _POWER_OF_TWO.sub(r"2\\textsuperscript{\1}", spelt)
 
 
 def _prose_height(text: str, scale: float = 1) -> float:
