@@ -189,6 +189,21 @@ def test_a_plot_has_the_pareto_front_of_each_level_among_the_rows_with_a_place(s
     assert "Pareto front of level 1: weak." in words("--rank-below-level")
 
 
+def test_a_plot_says_each_points_implementation_and_level(store):
+    def words(*chosen):
+        plot = compare("--format=svg", f"--id={' '.join(chosen)}")
+        return " ".join(re.findall("<text[^>]*>([^<]*)", plot))
+
+    a, b, c = (
+        add(store, sign, spec=name, set_fingerprint=name, implementation=build, level=level)
+        for sign, name, build, level in ((1, "a", "m4", 1), (2, "b", "m4", 1), (3, "c", "ref", 2))
+    )
+    assert "Implementation: m4. Intended level: 1." in words(a, b)
+    mixed = words(a, b, c)
+    assert "Implementation m4: a; b. Implementation ref: c." in mixed
+    assert "Intended level 1: a; b. Intended level 2: c." in mixed
+
+
 def test_quoted_rows_come_with_citations_that_bibtex_reads(store, tmp_path):
     for name in ("csv", "json", "markdown", "latex"):
         text = compare("picnic3-L1-M252", "--origin=published", f"--format={name}")

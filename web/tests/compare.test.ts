@@ -115,6 +115,15 @@ test("any caveat but a note is marked in the plot and in its picture's caption",
   expect(pictureCaption(ranking)).toContain("‡ unheard of: a (portable).");
 });
 
+test("a picture says each point's implementation and level", () => {
+  const caption = (...rows) => pictureCaption(shown(rows)[0]).join(" ");
+  const [a, b] = ["a", "b"].map((spec) => row(1, 1, { spec, level: 1 }));
+  expect(caption(a, b)).toContain("Implementation: portable. Intended level: 1.");
+  expect(caption(a, b, row(2, 2, { spec: "c", implementation: "masked", level: 2 }))).toContain(
+    "Implementation portable: a; b. Implementation masked: c. Intended level 1: a; b. Intended level 2: c.",
+  );
+});
+
 test("rows of one set have the server's labels in a plot, and its figures as they were sent", () => {
   const rows = ["gcc", "clang"].map((name) => row(1, 7, { spec: "a", label: `a (${name})` }));
   const [ranking] = shown(rows);

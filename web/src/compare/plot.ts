@@ -108,6 +108,13 @@ export function describeCaveats(standings: Standings): string[] {
   );
 }
 
+/** What a table has a column for, and a point does not show. */
+function describeTrait(rows: Row[], title: string, key: "implementation" | "level"): string[] {
+  const first = rows[0]?.[key];
+  if (rows.every((row) => row[key] === first)) return first ? [`${title}: ${first}.`] : [];
+  return listed(rows.map((row) => [`${title} ${row[key] ?? "not stated"}`, row.spec]));
+}
+
 /** What a picture must say once it has left the page. */
 export function pictureCaption(standings: Standings): string[] {
   const rows = standings.points.map(({ row }) => row);
@@ -118,6 +125,8 @@ export function pictureCaption(standings: Standings): string[] {
         `${title} (${origin}): ${[description, conditions].filter(Boolean).join(" · ")}`,
     ),
     `Compiler: ${[...compilers].join("; ")}`,
+    ...describeTrait(rows, "Implementation", "implementation"),
+    ...describeTrait(rows, "Intended level", "level"),
     ...listed(
       rows.flatMap((row): [string, string][] => {
         const name = standings.names.get(row.series);

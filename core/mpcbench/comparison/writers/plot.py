@@ -3,7 +3,7 @@
 import io
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 import matplotlib as mpl
@@ -120,17 +120,32 @@ def _listed(names: Sequence[str]) -> str:
     return "; ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
 
 
+def _remarks(made: Iterable[tuple[str, str]]) -> list[str]:
+    """A sentence for each remark, with the names of the points that it is made of."""
+    whose = defaultdict(list)
+    for remark, name in made:
+        whose[remark].append(name)
+    return [f"{remark}: {_listed(names)}." for remark, names in whose.items()]
+
+
+def _traits(title: str, values: Sequence[tuple[str | int | None, str]]) -> list[str]:
+    """What a table has a column for, and a point does not show. Each value has its point's name."""
+    first = values[0][0]
+    if all(value == first for value, _ in values):
+        return [f"{title}: {first}."] if first else []
+    return _remarks((f"{title} {value or 'not stated'}", name) for value, name in values)
+
+
 def _caption(table: Standings, x: str, y: str) -> list[str]:
     points = _points(table, x, y)
-    names, marked = _names(table, points), defaultdict(list)
-    for row, *_ in points:
-        for caveat in row.caveats:
-            marked[caveat.label].append(names[row.id])
-    sentences = [caption_of(table), conditions_text(table)]
-    if len(builds := {row.implementation for row, *_ in points}) == 1 and None not in builds:
-        sentences.append(f"Implementation: {builds.pop()}.")
-    for label, whose in marked.items():
-        sentences.append(f"{label.capitalize()}: {_listed(whose)}.")
+    names, rows = _names(table, points), [row for row, *_ in points]
+    sentences = [
+        caption_of(table),
+        conditions_text(table),
+        *_traits("Implementation", [(row.implementation, names[row.id]) for row in rows]),
+        *_traits("Intended level", [(row.level, names[row.id]) for row in rows]),
+        *_remarks((each.label.capitalize(), names[r.id]) for r in rows for each in r.caveats),
+    ]
     for level, front in sorted(_fronts(table, points).items(), key=lambda item: item[0] or 0):
         members = _listed([names[row.id] for row, *_ in front])
         sentences.append(f"Pareto front{f' of level {level}' if level else ''}: {members}.")
@@ -138,7 +153,7 @@ def _caption(table: Standings, x: str, y: str) -> list[str]:
         sentences.append("Hollow marks are not ranked by default.")
     if missing := len(table.entries) - len(points):
         sentences.append(f"Rows not drawn, for lack of a figure: {missing}.")
-    return textwrap.wrap(printable(" ".join(sentences)), 80)
+    return textwrap.wrap(printable(" ".join(sentences)), 80, break_on_hyphens=False)
 
 
 def _by_scheme(points: Sequence[_Point]) -> Iterator[tuple[str, list[_Point]]]:
