@@ -122,7 +122,10 @@ def has_recovered(change: Change, value: float | str, threshold: float) -> bool:
     before, after = change.before, change.after
     if isinstance(value, str) or isinstance(before, str) or isinstance(after, str):
         return value == (Status.OK if change.figure == STATUS else before)
-    allowed = 0 if change.figure.startswith("sizes.") else before * threshold
+    if change.figure.startswith("sizes."):
+        return value <= before
+    # What would raise no alert must not hold one open.
+    allowed = max(before * threshold, _LEAST_MEMORY_CHANGE if change.unit == "bytes" else 0)
     return value <= before + min(allowed, (after - before) / 2)
 
 

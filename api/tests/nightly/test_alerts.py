@@ -47,6 +47,15 @@ def figures(alert):
     return [finding["figure"] for finding in alert["findings"]]
 
 
+def test_memory_is_back_once_what_is_left_would_raise_no_alert(board):
+    outcomes = []
+    for stack in (2000, 1072, 1064):
+        board.commit("Change the stack", stack=stack)
+        outcomes += [cell["outcome"] for cell in board.night()["cells"]]
+    assert [alert["state"] for alert in board.alerts()] == ["resolved"]
+    assert outcomes == ["worse", "better", "ok"]
+
+
 def test_one_commit_makes_one_alert_on_the_first_night_and_is_named(lab):
     lab.add_agent()
     lab.add_schedule({"specs": ["small:rounds=1,2"]})
