@@ -18,7 +18,7 @@ from mpcbench_cli.main import main
 def command(monkeypatch):
     """In this process, which saves a start of Python for each of many small commands."""
 
-    def run(*arguments, env=None, status=0):
+    def run(*arguments, env=None, status=0, stderr=False):
         monkeypatch.setattr(sys, "argv", ["mpcbench", *map(str, arguments)])
         with CliRunner().isolation(env=env) as (out, err, _):
             with pytest.raises(SystemExit) as ending:
@@ -27,7 +27,7 @@ def command(monkeypatch):
             sys.stderr.flush()
             printed, complaints = out.getvalue().decode(), err.getvalue().decode()
         assert (ending.value.code or 0) == status, printed + complaints
-        return printed + complaints if status else printed
+        return printed + complaints if status or stderr else printed
 
     return run
 
@@ -83,6 +83,26 @@ def test_schedules_alerts_and_webhooks_are_managed_by_commands(start_lab, comman
     admin("alerts", "webhook", "remove", "chat")
     admin("schedule", "remove", "toy")
     assert lab.get("/schedules")["total"] == lab.get("/webhooks")["total"] == 0
+
+
+def test_a_saved_schedule_is_offered_for_running_only_if_it_can_be_measured(
+    start_lab, command, monkeypatch
+):
+    lab = start_lab()
+    lab.add_agent()
+
+    def once_checked(fetch):
+        lab.scheduler.tick()
+        yield fetch()
+
+    def advice(*arguments):
+        return command("schedule", *arguments, env=lab.service.environment, stderr=True)
+
+    monkeypatch.setattr("mpcbench_cli.commands.schedule.polling", once_checked)
+    refused = advice("add", "toy", lab.repository.folder, "smal", "--target", BOARD)
+    assert "cannot be measured" in refused
+    assert refused.endswith("`mpcbench schedule edit toy` changes it\n")
+    assert advice("edit", "toy", "small").endswith("schedule run toy --wait` measures it now\n")
 
 
 @pytest.fixture

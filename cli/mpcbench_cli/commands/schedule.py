@@ -100,6 +100,10 @@ def _show_saved(client: Client, schedule: Schedule, as_json: bool) -> None:
                 break
             show("trying the repository", 0, None)
     _print_schedules([latest])
+    if latest.check.problems:
+        click.echo(f"it is saved; `mpcbench schedule edit {latest.name}` changes it", err=True)
+    else:
+        click.echo(f"`mpcbench schedule run {latest.name} --wait` measures it now", err=True)
 
 
 @click.group()
@@ -117,7 +121,6 @@ def add(as_json: bool, **options: Any) -> None:
     with Client.from_environment() as client:
         request = ScheduleRequest(**_merged({}, options))
         _show_saved(client, client.ask(Schedule, "POST", "/schedules", request), as_json)
-    click.echo(f"`mpcbench schedule run {request.name} --wait` measures it now", err=True)
 
 
 @command.command()
@@ -160,7 +163,7 @@ def remove(name: str) -> None:
 
 @command.command()
 @click.argument("name")
-@click.option("--wait", is_flag=True, help="Print the report. Fails unless everything is ok.")
+@click.option("--wait", is_flag=True, help="Print the report. Fails unless all was measured.")
 @json_option
 def run(name: str, wait: bool, as_json: bool) -> None:
     """Run a schedule now."""
