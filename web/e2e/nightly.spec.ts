@@ -36,6 +36,7 @@ test("a nightly regression is traced to its commit and triaged", async ({ page }
   await page.getByLabel("Note").fill("Mine, <b>sorry</b>");
   await button(page, "Acknowledge").click();
   await expect(region(page, "Triage").getByRole("list")).toContainText("Mine, <b>sorry</b>");
+  await expect(button(page, "Acknowledge")).toBeDisabled();
   await button(page, "Mute for 7 days").click();
   await expect(button(page, "Unmute")).toBeVisible();
   await button(page, "Accept as the new baseline").click();

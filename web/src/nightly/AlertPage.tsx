@@ -44,7 +44,7 @@ function Triage({ alert }: { alert: Alert }): ReactNode {
   const button = (label: string, body: Schemas["Triage"]): ReactNode => (
     <button
       key={label}
-      disabled={triage.isPending}
+      disabled={triage.isPending || body.state === state}
       onClick={() =>
         triage.mutate({ ...body, note: note.trim() || undefined }, { onSuccess: () => setNote("") })
       }
@@ -57,9 +57,8 @@ function Triage({ alert }: { alert: Alert }): ReactNode {
     <>
       <TextField label="Note" value={note} onChange={setNote} placeholder="optional" />
       <div className="row">
-        {MOVES.filter(([next]) => next !== state).map(([next, label]) =>
-          button(label, { state: next }),
-        )}
+        {/* All keep their places, or a double click on one would land on its neighbour. */}
+        {MOVES.map(([next, label]) => button(label, { state: next }))}
         {muted_until
           ? button("Unmute", { mute_days: 0 })
           : button(`Mute for ${MUTE_DAYS} days`, { mute_days: MUTE_DAYS })}

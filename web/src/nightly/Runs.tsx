@@ -149,7 +149,7 @@ export function Runs(): ReactNode {
           <>
             <Card
               title="Suite by night"
-              lead="The newest first, each with its median cost of signing. A percentage is the largest change in any figure, such as instructions or memory, or what is left of an earlier one."
+              lead="The newest first, each with its median cost of signing. A percentage is the worst change in any operation’s speed, or else in size or memory, or what is left of an earlier one."
             >
               <div className="fields wide">
                 <SelectField
