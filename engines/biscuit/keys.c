@@ -73,8 +73,6 @@ struct generator {
 
 static NEVER_INLINE void generate(struct generator *generator, uint8_t *pk, uint8_t *sk) {
     struct secret_key *key = &generator->key;
-    __builtin_prefetch(pk, 1); /* so that a miss overlaps the hashing */
-    __builtin_prefetch(sk, 1);
     randombytes(generator->seeds, sizeof generator->seeds);
     expand_public_seed(&generator->system, generator->seeds);
     derive(key, &generator->system, &generator->products, generator->seeds + SEED_BYTES);
