@@ -16,9 +16,6 @@
 #endif
 
 int crypto_sign_keypair(unsigned char *pk, unsigned char *sk) {
-    /* The keys are made here and copied at the end, by when the caller's buffers have arrived. */
-    __builtin_prefetch(pk);
-    __builtin_prefetch(sk);
     uint8_t blocks[3 * BLOCK_BYTES];
     uint8_t *key = blocks;
     uint8_t *ciphertext = key + BLOCK_BYTES;

@@ -88,6 +88,7 @@ void TimeOneCall(benchmark::State &state, sample *subject, step which) {
     int status = 0;
     while (state.KeepRunning()) {
         operation *call = prepare_step(subject, which);
+        touch_keys(subject, which);
         on_core = NanosecondsOnCore();
         elapsed = Nanoseconds(CLOCK_MONOTONIC_RAW);
         count = Count(call, subject, &status);

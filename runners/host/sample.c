@@ -70,14 +70,26 @@ static const struct buffer *buffer_of(const struct sample *s, size_t index) {
     return all[index];
 }
 
+static void touch(const struct buffer *buffer) {
+    volatile uint8_t *bytes = buffer->bytes;
+    for (size_t place = 0; place < buffer->capacity; place += CACHE_LINE) {
+        bytes[place] = bytes[place];
+    }
+    bytes[buffer->capacity] = bytes[buffer->capacity];
+}
+
 void touch_sample(const struct sample *sample) {
     for (size_t i = 0; i < BUFFERS; i++) {
-        const struct buffer *buffer = buffer_of(sample, i);
-        volatile uint8_t *bytes = buffer->bytes;
-        for (size_t place = 0; place < buffer->capacity; place += CACHE_LINE) {
-            bytes[place] = bytes[place];
-        }
-        bytes[buffer->capacity] = bytes[buffer->capacity];
+        touch(buffer_of(sample, i));
+    }
+}
+
+void touch_keys(const struct sample *sample, enum step step) {
+    if (step != PROVE) {
+        touch(&sample->public_key);
+    }
+    if (step != VERIFY) {
+        touch(&sample->secret_key);
     }
 }
 

@@ -47,6 +47,9 @@ void start_sample(struct sample *sample, uint64_t seed, uint64_t index);
 /* In a new process, keeps page faults on its buffers out of the timed calls. */
 void touch_sample(const struct sample *sample);
 
+/* Brings the step's keys into the caches, where a loop over one pair of buffers would have them. */
+void touch_keys(const struct sample *sample, enum step step);
+
 /* Seeds the step's randomness, and returns the bare call for the caller to measure. */
 operation *prepare_step(struct sample *sample, enum step step);
 
