@@ -107,6 +107,18 @@ def test_a_restore_that_fails_changes_nothing(database_url, empty_url, backups, 
     assert sql(database_url, "SELECT to_regclass('added_since')") == [(None,)]
 
 
+def test_ids_given_out_since_a_backup_are_not_given_out_again(database_url, empty_url, backups):
+    def next_id(url, table):
+        return sql(url, f"SELECT nextval(pg_get_serial_sequence('{table}', 'id'))")[0][0]
+
+    backup = backups.take(database_url)
+    result, message = next_id(database_url, "results"), next_id(database_url, "deliveries")
+    for url in (database_url, empty_url):
+        put_back(url, backup, backups)
+        assert next_id(url, "deliveries") > message
+    assert next_id(database_url, "results") == result + 1
+
+
 def test_a_restore_deletes_no_backup_not_even_the_oldest_from_which_it_reads(database_url, backups):
     days = [datetime(2020, 1, day, tzinfo=UTC) for day in range(1, 21)]
     old = [placed(backups, day, "before-restore") for day in days]

@@ -19,6 +19,9 @@ from mpcbench_cli.commands import backup
 
 PASSWORD = "it's p@ss/word"
 
+# A restore skips the ids that webhooks may have seen since.
+COUNTERS = "SELECT sequencename, last_value FROM pg_sequences WHERE sequencename !~ 'deliveries'"
+
 
 def contents(url):
     """Every row of every table, every counter, and the name of every view."""
@@ -26,7 +29,7 @@ def contents(url):
         connection.execute("SET timezone = 'UTC'")
         tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
         queries = [f"SELECT t::text FROM {name} t" for (name,) in tables]
-        queries.append("SELECT sequencename, last_value FROM pg_sequences")
+        queries.append(COUNTERS)
         queries.append(f"SELECT viewname FROM pg_views WHERE schemaname = '{SCHEMA}'")
         return {query: sorted(connection.execute(query)) for query in queries}
 
@@ -76,12 +79,13 @@ def test_a_lab_moves_to_an_external_server_with_all_that_it_has(mpcbench, tmp_pa
         assert service.get("/comparison") == comparison
         assert service.scripted_agent().work() == ["toy/small:rounds=2"]
         stack.close()
+        counted_on = {COUNTERS: contents(env["DATABASE_URL"])[COUNTERS]}
 
         with Path(backup).open("rb") as piped:
             options = ("-", "--replace", "--data", data)
             again = mpcbench("backup", "restore", *options, env=env, stdin=piped)
         assert "before-restore.dump" in again.stdout, again.stderr
-        assert contents(env["DATABASE_URL"]) == before
+        assert contents(env["DATABASE_URL"]) == before | counted_on
 
 
 @pytest.mark.full

@@ -23,6 +23,16 @@ _TABLES = f"SELECT relname FROM pg_class WHERE relnamespace::regnamespace::text 
 _OTHER_CLIENTS = """
     SELECT FROM pg_stat_activity WHERE datname = current_database() AND usename = session_user
         AND backend_type = 'client backend' AND pid <> pg_backend_pid()"""
+# Links and webhooks' receivers remember ids, so none may come to mean something else. An empty
+# database does not know which messages were sent, but their ids cannot have outrun the clock.
+_NOTE_IDS = """
+    CREATE TEMPORARY TABLE issued AS
+    SELECT schemaname, sequencename, last_value AS id FROM pg_sequences
+    UNION ALL SELECT 'public', 'deliveries_id_seq', extract(epoch FROM now())::bigint;"""
+_SKIP_IDS = """
+    SELECT setval(format('%I.%I', schemaname, sequencename), max(id))
+    FROM pg_sequences JOIN pg_temp.issued USING (schemaname, sequencename)
+    WHERE id > coalesce(last_value, 0) GROUP BY schemaname, sequencename;"""
 
 
 def restore(url: str, archive: IO[bytes], backups: BackupFolder, *, replace: bool) -> Path | None:
@@ -84,11 +94,12 @@ def _load(programs: Programs, archive: IO[bytes], clearing: str) -> None:
         with programs.start("psql", *options, bufsize=0, **streams) as psql:
             assert psql.stdin is not None
             try:
-                psql.stdin.write(f"SET client_min_messages = error; BEGIN; {clearing}\n".encode())
+                opening = f"SET client_min_messages = error; BEGIN; {_NOTE_IDS} {clearing}\n"
+                psql.stdin.write(opening.encode())
                 # Roles belong to a server, and this may be another.
                 portable = ("--no-owner", "--no-acl", "--no-tablespaces", "--file=-")
                 programs.run("pg_restore", *portable, stdin=archive, stdout=psql.stdin)
-                psql.stdin.write(b"ANALYZE; COMMIT;\n")
+                psql.stdin.write(f"{_SKIP_IDS} ANALYZE; COMMIT;\n".encode())
             except MpcbenchError as error:
                 unread = error
             except BrokenPipeError:
