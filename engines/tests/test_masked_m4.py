@@ -43,7 +43,7 @@ def test_level_one_gives_its_answer_within_its_cycles_and_stack(row):
 
     signing = result.operations["sign"]
     assert signing.median <= MOST_CYCLES[row] * 10**6
-    assert signing.stack_bytes <= 90_000
+    assert signing.stack_bytes <= 32_000
     assert signing.random_bytes == signing.mask_bytes > 0
     assert {HEDGING, FORMAT} <= {warning.id for warning in result.warnings}
 
@@ -89,7 +89,8 @@ HANDLES_PLAIN_VALUES = (
 )
 HANDLES_SHARES = {
     *("masked_linear_steps", "masked_chi_iota", "add_masks", "add_cross_terms", "add_tape"),
-    *("mpc_preprocess", "mpc_broadcast_each", "round_product", "start_gates", "swap_share"),
+    *("mpc_preprocess", "start_broadcast", "round_product", "start_gates", "swap_share"),
+    *("read_gate_masks", "join_rounds"),
 }
 
 

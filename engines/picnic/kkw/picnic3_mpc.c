@@ -95,9 +95,6 @@ uint64_t mpc_online(struct mpc_scratch *scratch, struct kkw_record *records,
     return difference;
 }
 
-/* Rounds of this many words in all are worth unrolling, so that every shift is a constant. */
-#define UNROLLED_ROUND_WORDS 24
-
 static void broadcast_of_group(struct kkw_broadcast *restrict broadcast,
                                const struct kkw_record *restrict record,
                                const struct kkw_tape *restrict tape) {

@@ -7,6 +7,9 @@
 
 #define PARTIAL_LAYER (LAYER_BITS < LOWMC_BITS)
 
+/* Rounds of this many words in all are worth unrolling, so that every shift is a constant. */
+#define UNROLLED_ROUND_WORDS 24
+
 /* Where a round starts in aux and in a broadcast. On a tape it starts at twice that. */
 ALWAYS_INLINE size_t position_of(size_t round) {
     return round == 0 ? 0 : LOWMC_BITS + (round - 1) * LAYER_BITS;

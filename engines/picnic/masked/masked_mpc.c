@@ -1,6 +1,23 @@
 #include "masked_mpc.h"
 
-#include "picnic3_rounds.h"
+ONE_SHARE void read_gate_masks(struct masked_mpc *mpc, unsigned share,
+                               const struct kkw_tape *tape) {
+    lane_word *inputs = mpc->input_masks[share];
+    gather_rounds(inputs, tape, INPUT_MASKS);
+    UNROLLED_GATES
+    for (size_t index = 0; index < GATE_WORDS; index++) {
+        set_gate_operands(&mpc->gate_masks[share], inputs, index);
+    }
+}
+
+void masked_preprocess(struct masked_mpc *mpc) {
+    FOR_EACH_SHARE(share) {
+        mpc_preprocess(&mpc->scratch[share], &mpc->record[share], &mpc->sum[share], 1);
+        read_gate_masks(mpc, share, &mpc->sum[share]);
+    }
+    masked_complete_and(ENCODING_OF(mpc->record, aux), ENCODING_OF(mpc->gate_masks, left),
+                        ENCODING_OF(mpc->gate_masks, right), GATE_WORDS);
+}
 
 ONE_SHARE void read_masks(struct operands *masks, const struct kkw_tape *tape, size_t round) {
     lane_word mask[LAYER_WORDS];
@@ -8,45 +25,18 @@ ONE_SHARE void read_masks(struct operands *masks, const struct kkw_tape *tape, s
     sbox_operands(masks, mask);
 }
 
-static void start_cross_terms(struct masked_mpc *mpc, const struct kkw_tape tape[SHARES],
-                              size_t round) {
+/* A gate has the product of its masked values, and two of a masked value and a mask. */
+static void set_cross_terms(struct masked_mpc *mpc, size_t round) {
+    const struct encoding terms = ENCODING(mpc->cross_terms);
+    const struct encoding left = ENCODING_OF(mpc->record, masked[round].left);
+    const struct encoding right = ENCODING_OF(mpc->record, masked[round].right);
     memset(mpc->cross_terms, 0, sizeof mpc->cross_terms);
     FOR_EACH_SHARE(share) {
-        read_masks(&mpc->masks[share], &tape[share], round);
+        read_masks(&mpc->masks[share], &mpc->sum[share], round);
     }
-}
-
-ONE_SHARE void add_at_round(lane_word *string, size_t round, const lane_word *terms) {
-    bits_add(string, position_of(round), terms, LAYER_BITS);
-}
-
-static void add_cross_terms_to(struct encoding string, const struct masked_mpc *mpc, size_t round) {
-    FOR_EACH_SHARE(share) {
-        add_at_round(string.share[share], round, mpc->cross_terms[share]);
-    }
-}
-
-static void complete_gates(struct masked_mpc *mpc, struct encoding left, struct encoding right) {
-    masked_complete_and(ENCODING(mpc->cross_terms), left, right, LAYER_WORDS);
-}
-
-/* The two products of a masked value and a mask that each gate has. */
-static void complete_mixed_gates(struct masked_mpc *mpc, size_t round) {
-    complete_gates(mpc, ENCODING_OF(mpc->record, masked[round].left),
-                   ENCODING_OF(mpc->masks, right));
-    complete_gates(mpc, ENCODING_OF(mpc->record, masked[round].right),
-                   ENCODING_OF(mpc->masks, left));
-}
-
-void masked_preprocess(struct masked_mpc *mpc) {
-    FOR_EACH_SHARE(share) {
-        mpc_preprocess(&mpc->scratch[share], &mpc->record[share], &mpc->sum[share], 1);
-    }
-    for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
-        start_cross_terms(mpc, mpc->sum, round);
-        complete_gates(mpc, ENCODING_OF(mpc->masks, left), ENCODING_OF(mpc->masks, right));
-        add_cross_terms_to(ENCODING_OF(mpc->record, aux), mpc, round);
-    }
+    masked_complete_and(terms, left, right, LAYER_WORDS);
+    masked_complete_and(terms, left, ENCODING_OF(mpc->masks, right), LAYER_WORDS);
+    masked_complete_and(terms, right, ENCODING_OF(mpc->masks, left), LAYER_WORDS);
 }
 
 ONE_SHARE void add_aux(struct masked_mpc *mpc, unsigned share) {
@@ -82,6 +72,16 @@ ONE_SHARE void end_run(struct lowmc_run *run, const lowmc_offsets *offsets) {
     }
 }
 
+ONE_SHARE void join_rounds(struct gate_strings *restrict values,
+                           const struct kkw_record *restrict record) {
+    memset(values, 0, sizeof *values);
+    UNROLLED_GATES
+    for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
+        bits_add(values->left, position_of(round), record->masked[round].left, LAYER_BITS);
+        bits_add(values->right, position_of(round), record->masked[round].right, LAYER_BITS);
+    }
+}
+
 static void online_round(struct masked_mpc *mpc, const lowmc_offsets offsets[SHARES],
                          size_t round) {
     FOR_EACH_SHARE(share) {
@@ -92,10 +92,7 @@ static void online_round(struct masked_mpc *mpc, const lowmc_offsets offsets[SHA
     FOR_EACH_SHARE(share) {
         start_gates(mpc, share, &offsets[share], round);
     }
-    start_cross_terms(mpc, mpc->sum, round);
-    complete_gates(mpc, ENCODING_OF(mpc->record, masked[round].left),
-                   ENCODING_OF(mpc->record, masked[round].right));
-    complete_mixed_gates(mpc, round);
+    set_cross_terms(mpc, round);
     FOR_EACH_SHARE(share) {
         end_round(&mpc->scratch[share].values, mpc->cross_terms[share], round);
     }
@@ -111,6 +108,7 @@ uint64_t masked_online(struct masked_mpc *mpc, struct encoding key,
     }
     FOR_EACH_SHARE(share) {
         end_run(&mpc->scratch[share].values, &offsets[share]);
+        join_rounds(&mpc->gate_values[share], &mpc->record[share]);
     }
     lane_word *missed = mpc->scratch[0].values.block[0];
     masked_decode(missed, ENCODING_OF(mpc->scratch, values.block[0]), BLOCK_WORDS);
@@ -121,17 +119,31 @@ uint64_t masked_online(struct masked_mpc *mpc, struct encoding key,
     return difference;
 }
 
+/* All of a broadcast that takes its factors from one share. */
+ONE_SHARE void start_broadcast(struct kkw_broadcast *restrict broadcast,
+                               const struct gate_strings *restrict masks,
+                               const struct gate_strings *restrict values,
+                               const struct kkw_tape *restrict tape) {
+    gather_rounds(broadcast->word, tape, PRODUCT_SHARES);
+    UNROLLED_GATES
+    for (size_t index = 0; index < GATE_WORDS; index++) {
+        broadcast->word[index] ^= (values->left[index] & masks->right[index]) ^
+                                  (values->right[index] & masks->left[index]);
+    }
+}
+
 void masked_broadcast(struct masked_mpc *mpc, const struct kkw_tape tape[SHARES], bool is_last) {
     FOR_EACH_SHARE(share) {
-        mpc_broadcast(&mpc->scratch[share], &mpc->broadcast[share], &mpc->record[share],
-                      &tape[share], 1);
+        read_gate_masks(mpc, share, &tape[share]);
+        start_broadcast(&mpc->broadcast[share], &mpc->gate_masks[share], &mpc->gate_values[share],
+                        &tape[share]);
         if (is_last) {
             add_aux(mpc, share);
         }
     }
-    for (size_t round = 0; round < LOWMC_ROUNDS; round++) {
-        start_cross_terms(mpc, tape, round);
-        complete_mixed_gates(mpc, round);
-        add_cross_terms_to(ENCODING_OF(mpc->broadcast, word), mpc, round);
-    }
+    const struct encoding broadcast = ENCODING_OF(mpc->broadcast, word);
+    masked_complete_and(broadcast, ENCODING_OF(mpc->gate_values, left),
+                        ENCODING_OF(mpc->gate_masks, right), GATE_WORDS);
+    masked_complete_and(broadcast, ENCODING_OF(mpc->gate_values, right),
+                        ENCODING_OF(mpc->gate_masks, left), GATE_WORDS);
 }

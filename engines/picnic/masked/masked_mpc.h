@@ -10,7 +10,7 @@
 #define PICNIC_MASKED_MPC_H
 
 #include "gadgets.h"
-#include "kkw_mpc.h"
+#include "gate_strings.h"
 
 #if PICNIC_SCHEME != 3
 #error "PICNIC_MASKED needs PICNIC_SCHEME 3"
@@ -21,15 +21,18 @@ struct masked_mpc {
     struct kkw_record record[SHARES];
     struct kkw_broadcast broadcast[SHARES];
     struct mpc_scratch scratch[SHARES];
-    struct operands masks[SHARES]; /* of one round, from one tape or from the sum */
+    struct operands masks[SHARES]; /* of one round, from the sum */
     lane_word cross_terms[SHARES][LAYER_WORDS];
+    lane_word input_masks[SHARES][GATE_WORDS]; /* of all rounds, from one tape or from the sum */
+    struct gate_strings gate_masks[SHARES];    /* the same, as operands */
+    struct gate_strings gate_values[SHARES];   /* the record's `masked` */
 };
 
 /* From `sum`, sets the record's `aux`, and its `masked_key` to the key's mask. */
 #define masked_preprocess ENGINE_NAMESPACE(masked_preprocess)
 void masked_preprocess(struct masked_mpc *mpc);
 
-/* Adds the key, which is in bytes, and sets the record's `masked`. The offsets' `output` includes
+/* Adds the key, which is in bytes, and sets `gate_values`. The offsets' `output` includes
  * the ciphertext. Returns zero if the run ends there. */
 #define masked_online ENGINE_NAMESPACE(masked_online)
 MUST_CHECK uint64_t masked_online(struct masked_mpc *mpc, struct encoding key,

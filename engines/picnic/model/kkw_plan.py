@@ -22,7 +22,9 @@ class KkwPlan(NamedTuple):
     """The parties, rounded up to whole squares, or 0 if they run singly."""
 
     @classmethod
-    def of(cls, picnic: Picnic, room: int, tape_room: int, *, masked: bool) -> "KkwPlan":
+    def of(
+        cls, picnic: Picnic, room: int, tape_room: int, *, most_spare: int, masked: bool
+    ) -> "KkwPlan":
         shares, instances, parties = 1 + masked, picnic.instances, picnic.parties
         tape = 8 * _ceiling(picnic.kkw_tape, 8)
         sliced_tapes = _SLICED_STATES * _ceiling(parties, _SLICED_STATES)
@@ -35,6 +37,7 @@ class KkwPlan(NamedTuple):
         )
         room -= sliced_run * slices_parties
         spare = max(0, room - _instance_work(picnic, shares, tape_room) - instances * picnic.digest)
+        spare = min(spare, most_spare)
         depth, pair = ceil_log2(instances), 8 + 2 * shares * picnic.seed
         inner_nodes = 2**depth // 2 - 1 + _ceiling(instances, 2)
         keeps_seed_tree = inner_nodes * pair <= spare

@@ -29,7 +29,10 @@ def repeated(
         room = max(0, _RESPONSE_AND_KEPT_BYTES - _response_bound(picnic))
     if picnic.scheme == "picnic1":
         return _zkb(picnic, room)
-    return _kkw(picnic, KkwPlan.of(picnic, room, tape_bytes, masked="PICNIC_MASKED" in defines))
+    spare_bytes = defines.get("STREAMED_SPARE_BYTES")
+    most_spare = spare_bytes if isinstance(spare_bytes, int) else room
+    masked = "PICNIC_MASKED" in defines
+    return _kkw(picnic, KkwPlan.of(picnic, room, tape_bytes, most_spare=most_spare, masked=masked))
 
 
 def _response_bound(picnic: Picnic) -> int:

@@ -28,8 +28,13 @@
     (4096 + 8ULL * (COVER_MAX + PICNIC_OPENED) +                                                   \
      LESSER(PICNIC_PARTIES * (SUM_BYTES + 16), STREAMED_TAPE_BYTES) + 4 * SUM_BYTES +              \
      32ULL * KEPT_SHARES * (4 * BLOCK_WORDS + LOWMC_ROUNDS * LAYER_WORDS))
+#ifndef STREAMED_SPARE_BYTES
+#define STREAMED_SPARE_BYTES STREAMED_KEEP_BYTES
+#endif
 #define SPARE_BYTES                                                                                \
-    ROOM_AFTER(KEEPING_BYTES, INSTANCE_WORK_BYTES + 1ULL * PICNIC_INSTANCES * DIGEST_BYTES)
+    LESSER(                                                                                        \
+        ROOM_AFTER(KEEPING_BYTES, INSTANCE_WORK_BYTES + 1ULL * PICNIC_INSTANCES * DIGEST_BYTES),   \
+        STREAMED_SPARE_BYTES)
 
 /* A pair is the seeds of a node's children. There is one for each inner node, or for each depth. */
 #define PAIR_BYTES (8 + 2ULL * KEPT_SHARES * SEED_BYTES)

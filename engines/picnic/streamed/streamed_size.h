@@ -2,6 +2,7 @@
  *
  *     STREAMED_KEEP_BYTES   room for results that would otherwise be computed again
  *     STREAMED_BATCH_BYTES  Picnic1, optional: room to simulate several repetitions at once
+ *     STREAMED_SPARE_BYTES  Picnic2 and Picnic3, optional: the most to keep beside Merkle leaves
  *     STREAMED_TAPE_BYTES   Picnic2 and Picnic3: room for the tapes of one instance */
 #ifndef PICNIC_STREAMED_SIZE_H
 #define PICNIC_STREAMED_SIZE_H
