@@ -17,7 +17,7 @@ from mpcbench.results.measurement import Status
 from mpcbench.sets.sources import SourceFile, SourceTree, collect, walk
 from mpcbench_runner.build import cache
 from mpcbench_runner.build.recipe import CXX_SUFFIXES
-from mpcbench_runner.build.toolchains import Toolchain, installation_of
+from mpcbench_runner.build.toolchains import Toolchain, UnusableToolError, installation_of
 from mpcbench_runner.system import machine, parallel
 from mpcbench_runner.system.failures import BlamedError, raise_if_killed
 from mpcbench_runner.system.processes import MEBIBYTE, Limits
@@ -242,7 +242,8 @@ class Compiler:
         except BuildError as error:
             cause = error.log.strip().partition("\n")[0][:500] or error
             where = " in the sandbox" if self.sandbox.mode == "bubblewrap" else ""
-            raise LabFaultError(f"{tool} cannot compile an empty file{where}: {cause}") from error
+            fault = f"{tool} cannot compile an empty file{where}: {cause}"
+            raise UnusableToolError(fault) from error
 
 
 def _only_preprocess(flags: Sequence[str]) -> list[str]:

@@ -30,6 +30,10 @@ EXCLUSIVE_OPTIONS = ("-O", "-march=", "-mtune=", "-mcpu=")
 _DRY_RUN = ("-###", "-save-temps", os.devnull, "-o", "program")
 
 
+class UnusableToolError(LabFaultError):
+    """Unlike other faults of the lab, it lasts until something is installed."""
+
+
 class Toolchain(StrictDocument):
     """It asks its compiler about itself once. `find_toolchain` gives one that asks afresh."""
 
@@ -54,7 +58,7 @@ class Toolchain(StrictDocument):
         """Name and version, as the compiler gives them."""
         finished = _ask(self.c_compiler, ["--version"])
         if finished.returncode != 0 or not finished.stdout.strip():
-            raise LabFaultError(
+            raise UnusableToolError(
                 f"{self.c_compiler} does not answer to --version, so it is no compiler"
             )
         return finished.stdout.strip().splitlines()[0]
@@ -188,7 +192,7 @@ def available_toolchains(platform: Platform = "host") -> dict[str, str]:
 def find_tool(name: str) -> Path:
     found = shutil.which(name)
     if found is None:
-        raise LabFaultError(f"{name} is not installed, or not on the PATH")
+        raise UnusableToolError(f"{name} is not installed, or not on the PATH")
     path = Path(found).absolute()
     # A compiler cache would look for its store, which the sandbox hides.
     if path.resolve().name == "ccache":
@@ -227,7 +231,7 @@ def _ask(compiler: Path, options: Sequence[str]) -> subprocess.CompletedProcess[
             env={"PATH": f"{compiler.parent}:/usr/bin:/bin"},
         )
     except OSError as error:
-        raise LabFaultError(f"cannot run {compiler}: {error.strerror}") from error
+        raise UnusableToolError(f"cannot run {compiler}: {error.strerror}") from error
 
 
 def file_state(name: str) -> tuple[int, int] | None:

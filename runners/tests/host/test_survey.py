@@ -1,5 +1,7 @@
 """Folders whose names and text mislead, and what trial builds make of them."""
 
+import signal
+
 import pytest
 
 from mpcbench.errors import InputError
@@ -8,8 +10,11 @@ from mpcbench.intake.origins import open_origin
 from mpcbench.results.options import RunOptions
 from mpcbench.sets.catalogue import Catalogue
 from mpcbench_runner.build.survey.folders import survey
+from mpcbench_runner.build.survey.trials import Trials
+from mpcbench_runner.build.toolchains import find_tool
 from mpcbench_runner.job import open_job
 from mpcbench_runner.measure import measure_job
+from mpcbench_runner.system.failures import raise_if_killed
 from mpcbench_runner.system.machine import architecture
 from mpcbench_runner.system.watch import Watch
 
@@ -84,6 +89,25 @@ def test_a_job_surveys_what_was_drafted_without_a_compiler(tmp_path):
     on_a_board = measure_job(opened_as_the_service_read_it(tmp_path, target="emu-stm32f407"))
     assert on_a_board.status == "build-failed"
     assert "default is not for emu-stm32f407" in on_a_board.detail
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "arm-none-eabi-gcc"])
+def test_a_killed_trial_build_leaves_no_guess_as_a_finding(tmp_path, monkeypatch, compiler):
+    usual = Trials.compile
+
+    def killed(trials, *what):
+        raise_if_killed("compiling", signal.SIGKILL if trials.toolchain.cc == compiler else 0)
+        return usual(trials, *what)
+
+    monkeypatch.setattr(Trials, "compile", killed)
+    assert surveyed(tmp_path, {"api.h": API.format(1), "a.c": "int a;"})["toy"].unsurveyed
+
+
+def test_without_its_cross_compiler_a_folder_stays_where_its_name_puts_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(Trials, "compile", lambda *_: find_tool("absent-gcc"))
+    found = surveyed(tmp_path, {"m4/api.h": API.format(1), "m4/a.c": "int a;"})["toy"]
+    assert [each.platforms for each in found.implementations.values()] == [["cortex-m4"]]
+    assert found.unsurveyed is None
 
 
 def test_only_a_live_include_links_a_library(tmp_path):

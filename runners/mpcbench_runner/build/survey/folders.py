@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mpcbench.errors import LabFaultError
 from mpcbench.intake.implementations import (
     ON_AARCH64,
     ON_CORTEX_M4,
@@ -23,7 +22,12 @@ from mpcbench_runner.build.compiler import BuildError
 from mpcbench_runner.build.survey import x86
 from mpcbench_runner.build.survey.makefile import Made, read_makefile
 from mpcbench_runner.build.survey.trials import NoInterfaceError, Trials, symbols, system_headers
-from mpcbench_runner.build.toolchains import AARCH64, find_toolchain, toolchain_for
+from mpcbench_runner.build.toolchains import (
+    AARCH64,
+    UnusableToolError,
+    find_toolchain,
+    toolchain_for,
+)
 from mpcbench_runner.system import machine
 from mpcbench_runner.system.sandbox import Sandbox, open_sandbox
 
@@ -44,7 +48,7 @@ def survey(
     show: Callable[[str, int, int], None],
     sandbox: Sandbox | None = None,
 ) -> list[ImplementationFolder]:
-    """Without those whose api.h is no interface. Raises LabFaultError if nothing can be built."""
+    """Without those whose api.h is no interface. A fault of the lab ends it, as findings last."""
     surveyed, sandbox = [], sandbox or open_sandbox(engine)
     for done, folder in enumerate(folders):
         show(f"trial builds of {engine.manifest.name}", done, len(folders))
@@ -61,7 +65,7 @@ def _survey(engine: Engine, folder: ImplementationFolder, sandbox: Sandbox) -> I
         found = replace(way.findings, sizes=trials.sizes() or _sizes_on_a_board(trials))
         asked = x86.Needs.of_flags([*(folder.named_for or {}).get("flags", []), *way.machine_flags])
         # Without the cross compiler that it needs, a folder stays where its name puts it.
-        with suppress(BuildError, LabFaultError):
+        with suppress(BuildError, UnusableToolError):
             found = _choose_sources(trials, found, asked)
             return replace(folder, found=_place(trials, found, asked))
         failed.append(replace(folder, found=found))
@@ -73,7 +77,7 @@ def _for_a_board(trials: Trials) -> Trials:
 
 
 def _sizes_on_a_board(trials: Trials) -> tuple[int, ...] | None:
-    with suppress(LabFaultError):
+    with suppress(UnusableToolError):
         return _for_a_board(trials).sizes()
     return None
 
@@ -154,7 +158,7 @@ def _beside_the_host(trials: Trials, sources: Sequence[str]) -> Placement:
     """Of code that needs none of the host's extensions."""
     try:
         error = _why_not(ON_CORTEX_M4, trials, sources)
-    except LabFaultError:
+    except UnusableToolError:
         error = None
     if error is None:
         return {"platforms": ["host", "cortex-m4"]}
