@@ -15,6 +15,8 @@
 #define FIRST_BIT ((uint64_t)1 << 63)
 
 static long calls_to_fault;
+static uint64_t (*cipher)[LAYER_WORDS];
+static const struct lowmc_run *first_party;
 
 void randombytes(unsigned char *out, unsigned long long length) {
     static uint8_t next;
@@ -41,11 +43,18 @@ void WRAPPER(lowmc_trace)(uint64_t layers[LOWMC_ROUNDS][LAYER_WORDS],
                           const uint8_t key[BLOCK_BYTES], const uint8_t plaintext[BLOCK_BYTES]) {
     REAL(lowmc_trace)(layers, key, plaintext);
     layers[0][0] ^= fault();
+    cipher = layers;
+    first_party = NULL;
 }
 
 void WRAPPER(lowmc_read)(struct lowmc_run *run, size_t round) {
     REAL(lowmc_read)(run, round);
     LANE(run->layer[0][0], 0) ^= fault();
+    if (first_party == NULL) {
+        first_party = run;
+    } else if (run != first_party) {
+        cipher[round][0] ^= fault(); /* this one reaches every repetition from here on */
+    }
 }
 
 void WRAPPER(lowmc_advance)(struct lowmc_run *run, size_t round) {

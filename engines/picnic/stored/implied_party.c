@@ -7,11 +7,12 @@
 void implied_party_start(struct implied_party *implied, const uint8_t key[BLOCK_BYTES],
                          const struct statement *statement) {
     memset(implied, 0, sizeof *implied);
+    implied->groups_left = CEIL_DIV(PICNIC_REPETITIONS, XOF_LANES);
     lowmc_trace(implied->cipher, key, statement->plaintext);
 }
 
 ALWAYS_INLINE struct run_sum *sum_for(struct implied_party *implied, unsigned group) {
-    return &implied->sums[implied->has_first_group || group > 0];
+    return &implied->sums[group + 1 == implied->groups_left];
 }
 
 ALWAYS_INLINE void add_words(lane_word *restrict sum, const lane_word *restrict in, size_t words) {
@@ -49,7 +50,7 @@ void implied_party_simulate(struct implied_party *restrict implied, struct lowmc
         add_words(sum->transcript, view->transcript, PICNIC_WORDS(GATE_COUNT));
         add_words(sum->output, view->output, BLOCK_WORDS);
     }
-    implied->has_first_group = true;
+    implied->groups_left -= groups;
 }
 
 ALWAYS_INLINE lane_word difference_of(const lane_word *one, const lane_word *other, size_t bits) {

@@ -17,13 +17,14 @@ struct run_sum {
     lane_word output[BLOCK_WORDS];
 };
 
-/* The first group has a sum of its own, so that a fault common to all groups cannot cancel. */
+/* The same error in an even number of groups cancels. So the last group, which a lasting fault
+ * reaches whenever it began, has a sum of its own. */
 #define RUN_SUMS 2
 
 struct implied_party {
     struct run_sum sums[RUN_SUMS];
     uint64_t cipher[LOWMC_ROUNDS][LAYER_WORDS]; /* its S-boxes' inputs */
-    bool has_first_group;
+    unsigned groups_left;
 };
 
 #define implied_party_start ENGINE_NAMESPACE(implied_party_start)
