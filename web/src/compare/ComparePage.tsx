@@ -6,12 +6,13 @@ import { Notice, Page } from "../components/layout";
 import { Empty, Loaded } from "../components/states";
 import { hasFigure } from "../figures/columns";
 import { readMemory } from "../text/memory";
-import { counted, formatWhole, naturalOrder } from "../text/units";
+import { counted, formatWhole } from "../text/units";
 import { Exporting } from "./Exporting";
 import { Filters, NO_FILTERS } from "./Filters";
 import { JobsUnderWay } from "./JobsUnderWay";
 import { Leaders } from "./Leaders";
 import { Naming } from "./Naming";
+import { schemesByColour } from "./plot";
 import { RankingPlot } from "./RankingPlot";
 import { RankingTable } from "./RankingTable";
 import { Settings } from "./Settings";
@@ -19,7 +20,7 @@ import { Sharing } from "./Sharing";
 import { SetChooser, SideBySide } from "./SideBySide";
 import { select, type Standings } from "./standings";
 import { useView, type ViewProps } from "./useView";
-import { FACETS, hiddenForUnknownLevel, withUnknownLevel } from "./view";
+import { hiddenForUnknownLevel, withUnknownLevel } from "./view";
 
 const Handshakes = lazy(async () => ({ default: (await import("../tls/Handshakes")).Handshakes }));
 
@@ -111,12 +112,7 @@ function Comparison({ answer, ...viewing }: { answer: Rows } & ViewProps): React
   const rows = useMemo(() => rankings.flatMap((ranking) => ranking.rows), [rankings]);
   const offered = useMemo(() => figures.filter(({ key }) => hasFigure(rows, key)), [figures, rows]);
   const missing = describeMissing(answer, view.pinned);
-  const schemes = useMemo(() => {
-    const sorted = (some: typeof rows) =>
-      [...new Set(some.map(FACETS.scheme.read))].sort(naturalOrder);
-    const ours = sorted(rows.filter(({ linked }) => linked));
-    return [...new Set([...ours, ...sorted(rows)])];
-  }, [rows]);
+  const schemes = useMemo(() => schemesByColour(rows), [rows]);
   const { shown, withheld, lostBaselines } = useMemo(() => select(answer, view), [answer, view]);
   const plotted = shown.filter(({ points }) => points.length);
   const columns = [...new Set(shown.flatMap((each) => each.figures.map(({ key }) => key)))];

@@ -1,6 +1,13 @@
 import type { Mark, Scatter, ScatterAxis } from "../charts/scatter";
 import { graveCaveats, type Row } from "../figures/row";
-import { formatCount, formatRatio, formatTime, formatWhole, humanise } from "../text/units";
+import {
+  formatCount,
+  formatRatio,
+  formatTime,
+  formatWhole,
+  humanise,
+  naturalOrder,
+} from "../text/units";
 import { type Axis, type Point, rankingOf, type Standings } from "./standings";
 import { FACETS } from "./view";
 
@@ -19,6 +26,15 @@ const TICKS = {
 const MOST_SCHEMES = 6;
 
 const schemeOf = FACETS.scheme.read;
+
+/** Colours are few: our own schemes get them first, then measured ones that have a level. */
+export function schemesByColour(rows: readonly Row[]): string[] {
+  const linked = rows.filter((row) => row.linked);
+  const levelled = linked.filter(({ level }) => level !== null);
+  const ours = levelled.filter(({ verdict }) => verdict !== "claimed");
+  const groups = [ours, levelled, linked, rows];
+  return [...new Set(groups.flatMap((some) => some.map(schemeOf).sort(naturalOrder)))];
+}
 
 /** Only rows of several rankings can have the same label. */
 export function nameIn(standings: Standings, row: Row): string {
