@@ -31,7 +31,7 @@ BACKUP = "backup.dump"
 # An export says on which day it was made, and by which service.
 _STAMP = re.compile(
     r"""(?P<kept>Exported\ by\ mpcbench\ on\ |"exported_on":\ ?")[\d-]{10}
-    | \d{4}-\d\d-\d\d(?=,"?MPCBENCH_URL=|,\r?\n)
+    | \d{4}-\d\d-\d\d(?=","MPCBENCH_URL=|",""\r?\n)
     | (?<=MPCBENCH_URL=)\S+""",
     re.VERBOSE,
 )
