@@ -29,10 +29,10 @@ const schemeOf = FACETS.scheme.read;
 
 /** Colours are few: our own schemes get them first, then measured ones that have a level. */
 export function schemesByColour(rows: readonly Row[]): string[] {
-  const linked = rows.filter((row) => row.linked);
-  const levelled = linked.filter(({ level }) => level !== null);
+  const measured = rows.filter(({ origin }) => origin === "measured");
+  const levelled = measured.filter(({ level }) => level !== null);
   const ours = levelled.filter(({ verdict }) => verdict !== "claimed");
-  const groups = [ours, levelled, linked, rows];
+  const groups = [ours, levelled, measured, rows.filter(({ linked }) => linked), rows];
   return [...new Set(groups.flatMap((some) => some.map(schemeOf).sort(naturalOrder)))];
 }
 
