@@ -162,6 +162,13 @@ def with_results_of_a_board(reader):
     reader.type("mpcbench submit picnic3-L1 --target emu-stm32f407 --samples 1 --wait")
 
 
+def with_part_of_the_starter_suite(reader):
+    """Its packages take minutes to build."""
+    reader.stand_ins |= {"faest-128f ": "", " ml-dsa-44": ""}
+    for target in ("host", "emu-nucleo-l4r5zi"):
+        reader.type(f"mpcbench submit picnic3-L1 biscuit128f --target {target} --samples 1 --wait")
+
+
 def with_something_to_retract(reader):
     with_results(reader)
     stored = json.loads(reader.type("mpcbench import benchmarks.csv --json"))
@@ -203,6 +210,7 @@ def with_little_patience(reader):
 
 
 PREPARATIONS = {
+    "docs/tutorial.md": with_part_of_the_starter_suite,
     "docs/how-to/tls.md": with_little_patience,
     "docs/reference/grafana.md": with_a_password,
     "docs/how-to/adding-an-engine.md": with_third_party_code,
