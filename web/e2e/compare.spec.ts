@@ -287,7 +287,7 @@ test("a set's page gathers formulas, measurements, papers and history", async ({
   await expect(region(page, "Published and imported")).toContainText("ABE21");
   await expect(region(page, "Measured here")).toContainText("rig-laptop");
   await expect(region(page, "Figures under a like name")).toContainText("picnic3-L1-M252, in KZ20");
-  await expect(region(page, "Memory")).toContainText("on rig-desk");
+  await expect(region(page, "Memory")).toContainText("on x86 (rig-desk)");
   await expect(region(page, "Time by phase")).toContainText("Hashing takes 80.0%");
   await expect(region(page, "Memory")).toContainText("161,000 bytes");
   await expect(region(page, "Memory")).toContainText("only a run there tells");
@@ -300,7 +300,7 @@ test("a set's page gathers formulas, measurements, papers and history", async ({
   await rowOf(region(page, "x86 (rig-laptop)"), "picnic3-L1")
     .getByRole("link", { name: "picnic3-L1" })
     .click();
-  await expect(region(page, "Memory")).toContainText("on rig-laptop");
+  await expect(region(page, "Memory")).toContainText("on x86 (rig-laptop)");
   await page.goto("/results/1");
   await page.getByRole("link", { name: "The set’s page" }).click();
   await expect(page.getByLabel("A closer look at")).toHaveValue("1");

@@ -157,7 +157,7 @@ test("a masked result has its overhead, and the paper's row beside it", async ({
   // The set also has a host's result, of 161,000 bytes, which is the one shown by default.
   await rowOf(ranking, "masked-half").getByRole("link", { name: "picnic3-L1" }).click();
   const memory = region(page, "Memory");
-  await expect(memory).toContainText("Of masked-half on rig-board");
+  await expect(memory).toContainText("Of masked-half on Emulated Cortex-M4 (rig-board)");
   await expect(memory).toContainText(/32,768 bytes, against.*128 KiB25\.0%/);
   await expect(memory).not.toContainText("too much");
   const svg = String(await saved(page, button(memory, "Save the memory as SVG")));
