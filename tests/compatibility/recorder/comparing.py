@@ -45,7 +45,7 @@ def lost_values(old: Json, new: Json, place: str = "", *, strict: bool = False) 
 
 
 def _may_differ(key: str, old: Json, new: Json) -> bool:
-    if key == "total" and "items" in old:
+    if key == "total" and old.keys() & {"items", "rankings"}:
         return isinstance(new[key], int) and new[key] >= old[key]
     return key in _PROSE and isinstance(old[key], str) and isinstance(new[key], str)
 
