@@ -2,7 +2,7 @@
 #ifndef EFFECTS_H
 #define EFFECTS_H
 
-#include "symbolic.h"
+#include "symbolic_core.h"
 
 /* Data-processing operations, numbered as in the 32-bit encodings. */
 enum opcode {
