@@ -2,7 +2,7 @@
 #ifndef THUMB_H
 #define THUMB_H
 
-#include "symbolic.h"
+#include "symbolic_core.h"
 
 void run_narrow(struct symbolic_core *core, unsigned code);
 void run_wide(struct symbolic_core *core, unsigned first, unsigned second);
