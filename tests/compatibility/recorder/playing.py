@@ -123,6 +123,8 @@ def play_commands(
     (home / "cache").symlink_to(cache)
     environment: Mapping[str, str] = service.environment | {
         "MPCBENCH_HOME": str(home),
+        # Enough for a result to have a `choice`.
+        "MPCBENCH_SEARCH_SECONDS": "0.001",
         "DATABASE_URL": service.running.settings.database_url,
     }
     for example in examples:
