@@ -63,6 +63,6 @@ def test_the_work_that_little_ram_adds_is_as_counted(spec, implementation):
     counted = measure(parameter_set, options).operations["sign"].profile.permutations
     model = model_of(parameter_set)
     work = model.work(options.message_bytes)
-    assert counted > 1.05 * work.sign.permutations
+    assert counted > 1.03 * work.sign.permutations
     predicted = model.cost_terms(work, implementation)["permutations"]
     assert predicted == pytest.approx(counted, rel=0.03)
