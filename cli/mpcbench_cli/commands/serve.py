@@ -127,8 +127,10 @@ def _say_where(service: "Service", data: Path) -> None:
     from mpcbench_api.preparation import holder_of
 
     url, token_file = service.url, data / ADMIN_TOKEN_FILE
+    # Asked first, so that a database which fails after the announcement is only started again.
+    holder = holder_of(service.database, token_file)
     announce(f"mpcbench is serving at {url} (Ctrl-C stops it)")
-    if holder_of(service.database, token_file) is None:
+    if holder is None:
         announce("Sign in with a token from an admin; --new-admin-token replaces a lost one.")
         return
     announce(f"Sign in there with the token in {token_file}")
